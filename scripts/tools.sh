@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Finds each tool on PATH, or installs a pinned one outside the tree: from conda-forge if
+# there is a conda client, and otherwise with rustup and cargo.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+TOOLS=${JOBSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/jobscope}
+RUST_VERSION=1.96
+TRUNK_VERSION=0.21.14
+WASM_TARGET=wasm32-unknown-unknown
+CONDA=$(command -v micromamba || command -v mamba || command -v conda || true)
+
+has() { command -v "$1" >/dev/null; }
+
+missing() {
+  echo "Jobscope needs $1" >&2
+  exit 1
+}
+
+# from_conda NAME PACKAGE...: fails if there is no conda client.
+from_conda() {
+  local prefix=$TOOLS/$1
+  if [[ ! -e $prefix/.complete ]]; then
+    [[ -n $CONDA ]] || return 1
+    echo "Installing ${*:2} into $prefix" >&2
+    rm -rf "$prefix"
+    "$CONDA" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" >&2 ||
+      missing "${*:2}, and $CONDA could not install that."
+    touch "$prefix/.complete"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+# from_cargo CRATE VERSION COMMAND
+from_cargo() {
+  local prefix=$TOOLS/$1-$2
+  [[ -x $prefix/bin/$3 ]] || cargo install --locked --debug --root "$prefix" --version "$2" --bin "$3" "$1" ||
+    missing "$1 $2, and cargo could not install it."
+  PATH=$prefix/bin:$PATH
+}
+
+# from_apt PACKAGE...: only as root, so that no one is asked for a password.
+from_apt() {
+  [[ $(id -u) == 0 ]] && has apt-get && apt-get update -qq >&2 &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >&2
+}
+
+has_wasm_target() {
+  has rustc && [[ -d $(rustc --print target-libdir --target $WASM_TARGET 2>/dev/null) ]]
+}
+
+need_rust() {
+  has_wasm_target && return
+  from_conda "rust-$RUST_VERSION" "rust=$RUST_VERSION" "rust-std-$WASM_TARGET=$RUST_VERSION" && return
+  has rustup && rustup target add $WASM_TARGET && return
+  missing "Rust 1.95 or later with the $WASM_TARGET target. Install rustup from https://rustup.rs, or micromamba."
+}
+
+# Trunk would download wasm-bindgen and wasm-opt itself, but not every machine lets it.
+need_trunk() {
+  need_rust
+  has trunk || from_conda "trunk-$TRUNK_VERSION" "trunk=$TRUNK_VERSION" || from_cargo trunk $TRUNK_VERSION trunk
+  local bindgen
+  bindgen=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $bindgen" ]] ||
+    from_cargo wasm-bindgen-cli "$bindgen" wasm-bindgen
+  has wasm-opt || from_conda binaryen-121 binaryen=121 || from_cargo wasm-opt 0.116.1 wasm-opt
+  cargo fetch --locked --quiet
+}
+
+# need_linter COMMAND VERSION
+need_linter() {
+  has "$1" || from_conda "$1-$2" "$1=$2" || missing "$1 $2 to run its checks. Install it, or install micromamba."
+}
+
+need_browser() {
+  if [[ ${JOBSCOPE_BROWSER:-chromium} == firefox ]]; then
+    { has firefox && has geckodriver; } || from_conda firefox-157.0 firefox=157.0 geckodriver=0.37.1 ||
+      missing "firefox and geckodriver on PATH. Install them, or install micromamba."
+  else
+    has chromedriver || from_apt chromium chromium-driver fonts-dejavu-core ||
+      missing "Chromium and its driver. On Debian: sudo apt-get install chromium chromium-driver"
+  fi
+}

@@ -1,0 +1,243 @@
+//! What to ask for next time. One job is a group of one, so both go by the same rules.
+
+use super::steps::Step;
+use super::thresholds::*;
+use crate::slurm::amount::{self, GIB, MIB, Per, counted, readable_size, with_commas};
+use crate::slurm::duration::{readable, standard};
+use crate::slurm::field::Field;
+use crate::slurm::state::State;
+use crate::slurm::time::{DAY, HOUR, MINUTE};
+use crate::store::attempt::Attempt;
+use crate::store::resources::memory_request;
+use crate::store::usage::Basis;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Advice {
+    /// `#SBATCH` lines.
+    pub lines: Vec<String>,
+    /// Why each line is as it is, or why there is none.
+    pub reasons: Vec<String>,
+    /// What the lines would have saved these jobs.
+    pub savings: Vec<String>,
+}
+
+/// What one job shows about time, or about memory in the unit that it was asked for in.
+#[derive(Clone, Copy)]
+struct Need {
+    asked: u64,
+    used: Option<u64>,
+    /// Whether the job ended for want of it.
+    ran_out: bool,
+    /// Why `used` may be less than the job needs.
+    doubt: Option<&'static str>,
+}
+
+/// What the rules need of one job, so that a large group is gathered without holding its jobs.
+pub struct Observation {
+    is_completed: bool,
+    run_seconds: u64,
+    cpus: u64,
+    time: Option<Need>,
+    /// With the unit's name, and how many of them the job held.
+    memory: Option<(Need, Per, u64)>,
+}
+
+impl Observation {
+    pub fn of(attempt: &Attempt) -> Option<Self> {
+        let run_seconds = attempt.run_seconds.filter(|_| !attempt.never_started).map(|seconds| seconds as u64);
+        let is = |state| attempt.state == Some(state);
+        let time = attempt.limit_seconds.map(|limit| Need {
+            asked: limit as u64,
+            used: run_seconds,
+            ran_out: is(State::Timeout),
+            doubt: run_seconds.is_none().then_some("the run time is not in these files"),
+        });
+        (!attempt.never_started).then(|| Self {
+            is_completed: is(State::Completed),
+            run_seconds: run_seconds.unwrap_or(0),
+            cpus: attempt.resources.cpus.unwrap_or(0),
+            time,
+            memory: memory_need(attempt, is(State::OutOfMemory)),
+        })
+    }
+}
+
+fn memory_need(attempt: &Attempt, ran_out: bool) -> Option<(Need, Per, u64)> {
+    let held = attempt.resources;
+    let by_line = attempt
+        .records
+        .latest(|snapshot| snapshot.text(Field::SubmitLine))
+        .is_some_and(|line| line.contains("--mem-per-cpu"));
+    let (per, units) = match memory_request(attempt.records) {
+        Some((_, Per::Cpu)) => (Per::Cpu, held.cpus?),
+        _ if by_line => (Per::Cpu, held.cpus?),
+        _ => (Per::Node, held.nodes?),
+    };
+    let (nodes, peak) = (held.nodes.unwrap_or(1).max(1), attempt.usage.peak);
+    let steps: Vec<_> = Step::all(attempt).collect();
+    // The limit binds on each node, so what counts is the fullest one.
+    let fullest_node = |step: &Step| {
+        let count = |field| step.records.latest(|snapshot| snapshot.count(field)).filter(|count| *count > 0);
+        let largest = step.records.latest(|s| s.bytes(Field::MaxRss).or(s.used(Field::UsageInMax).memory_bytes));
+        let crowded = || largest?.checked_mul(count(Field::NumTasks)?.div_ceil(count(Field::NumNodes)?));
+        Some(step.usage.peak?.bytes.min(crowded().unwrap_or(u64::MAX)))
+    };
+    let on_a_node = steps.iter().filter_map(fullest_node).max().filter(|_| nodes > 1).or(peak.map(|peak| peak.bytes));
+    let mut launched: Vec<_> = steps.iter().filter(|step| step.is_launched()).filter_map(Step::span).collect();
+    launched.sort_unstable();
+    let is_late = attempt
+        .sampled_seconds()
+        .zip(attempt.run_seconds)
+        .is_some_and(|(at, run)| at as f64 >= run as f64 * LATE_SAMPLE_SHARE);
+    let doubt = match peak.map(|peak| peak.basis) {
+        None => Some("peak memory is not in these files"),
+        Some(Basis::LargestTask) => Some("the figure is for one task of what may be several"),
+        _ if !is_late => Some("memory was last sampled early in the run"),
+        _ if launched.windows(2).any(|pair| pair[1].0 < pair[0].1) => {
+            Some("steps ran side by side, and their total is not known")
+        }
+        _ if nodes > 1 && !steps.iter().any(Step::is_launched) => Some("only the first of its nodes was measured"),
+        _ => None,
+    };
+    let used = on_a_node.map(|bytes| bytes.saturating_mul(nodes).div_ceil(units.max(1)));
+    Some((Need { asked: held.memory_bytes? / units.max(1), used, ran_out, doubt }, per, units))
+}
+
+pub fn for_one(attempt: &Attempt) -> Advice {
+    Advice { savings: Vec::new(), ..for_group(Observation::of(attempt).as_slice()) }
+}
+
+pub fn for_group(jobs: &[Observation]) -> Advice {
+    let mut advice = Advice::default();
+    let of_time: Vec<_> = jobs.iter().filter_map(|job| Some((job, job.time?))).collect();
+    advise(&TIME, "time", &of_time, &mut advice, |(job, need), new| (need.asked - new) as f64 * job.cpus as f64);
+
+    // Requests in different forms can't be compared, so the commoner form stands for the group.
+    let per_cpu = jobs.iter().filter(|job| matches!(job.memory, Some((_, Per::Cpu, _)))).count();
+    let (form, option) = if per_cpu * 2 > jobs.len() { (Per::Cpu, "mem-per-cpu") } else { (Per::Node, "mem") };
+    let of_memory: Vec<_> = jobs
+        .iter()
+        .filter_map(|job| job.memory.filter(|(_, per, _)| *per == form).map(|(need, ..)| (job, need)))
+        .collect();
+    let units = |job: &Observation| job.memory.map_or(1, |(.., units)| units);
+    let scope = match form {
+        Per::Cpu => " per CPU",
+        _ if of_memory.iter().any(|(job, _)| units(job) > 1) => " per node",
+        _ => "",
+    };
+    advise(&Resource { scope, ..MEMORY }, option, &of_memory, &mut advice, |(job, need), new| {
+        (need.asked - new) as f64 * units(job) as f64 / GIB as f64 * job.run_seconds as f64
+    });
+    advice
+}
+
+struct Resource {
+    name: &'static str,
+    scope: &'static str,
+    headroom: f64,
+    /// Whether coming near the limit is a reason to ask for more. For memory it is not: file cache fills it harmlessly.
+    grows_near_limit: bool,
+    /// Below each amount, the step that requests are rounded up to.
+    steps: &'static [(u64, u64)],
+    for_slurm: fn(u64) -> String,
+    for_people: fn(u64) -> String,
+    saved_unit: &'static str,
+}
+
+const TIME: Resource = Resource {
+    name: "Time",
+    scope: "",
+    headroom: TIME_HEADROOM,
+    grows_near_limit: true,
+    steps: &[
+        (HOUR as u64, 5 * MINUTE as u64),
+        (4 * HOUR as u64, 15 * MINUTE as u64),
+        (2 * DAY as u64, HOUR as u64),
+        (u64::MAX, 6 * HOUR as u64),
+    ],
+    for_slurm: |seconds| standard(seconds as i64),
+    for_people: |seconds| readable(seconds as i64),
+    saved_unit: "core-hours that the scheduler had to find room for",
+};
+
+const MEMORY: Resource = Resource {
+    name: "Memory",
+    scope: "",
+    headroom: MEMORY_HEADROOM,
+    grows_near_limit: false,
+    steps: &[(900 * MIB, 100 * MIB), (4 * GIB, GIB / 2), (16 * GIB, GIB), (128 * GIB, 4 * GIB), (u64::MAX, 16 * GIB)],
+    for_slurm: amount::request,
+    for_people: readable_size,
+    saved_unit: "GiB-hours of memory held",
+};
+
+impl Resource {
+    fn with_headroom(&self, amount: u64) -> u64 {
+        let wanted = ((amount as f64 * self.headroom).ceil() as u64).clamp(1, 1 << 62);
+        wanted.next_multiple_of(self.steps.iter().find(|(below, _)| wanted <= *below).map_or(1, |(_, step)| *step))
+    }
+}
+
+/// `saved` gives the unit-seconds that a lower request would have saved one job.
+fn advise(
+    resource: &Resource,
+    option: &str,
+    jobs: &[(&Observation, Need)],
+    advice: &mut Advice,
+    saved: impl Fn(&(&Observation, Need), u64) -> f64,
+) {
+    let Some(asked) = jobs.iter().map(|(_, need)| need.asked).max() else { return };
+    let shown = |amount| format!("{}{}", (resource.for_people)(amount), resource.scope);
+    let (is_one, name) = (jobs.len() == 1, resource.name);
+    let mut say = |new: Option<u64>, reason: String| {
+        advice.lines.extend(new.map(|new| format!("#SBATCH --{option}={}", (resource.for_slurm)(new))));
+        advice.reasons.push(format!("{name}: {reason}."));
+    };
+    let hours = |seconds: f64| with_commas((seconds / HOUR as f64).round() as u64);
+    let most_used = jobs.iter().filter_map(|(_, need)| need.used).max();
+    let completed = || jobs.iter().filter(|(job, _)| job.is_completed);
+    let short: Vec<_> = jobs.iter().filter(|(_, need)| need.ran_out).collect();
+
+    if let Some(bound) = short.iter().map(|(_, need)| need.asked).max() {
+        let who = if is_one { "it".into() } else { counted(short.len() as u64, "job") };
+        // A job that completed with more shows what is enough, and must still fit.
+        let enough = completed().filter(|(_, need)| need.asked > bound).filter_map(|(_, need)| need.used).max();
+        let new = resource.with_headroom(bound.max(enough.unwrap_or(0)));
+        say(Some(new), format!("{who} ran out at {}, so this is a lower bound and more may be needed", shown(bound)));
+        let lost: f64 = short.iter().map(|(job, _)| job.run_seconds as f64 * job.cpus as f64).sum();
+        advice.savings.push(format!(
+            "Up to {} core-hours, spent on the {who} that ran out of {}.",
+            hours(lost),
+            name.to_lowercase()
+        ));
+        return;
+    }
+    let Some(longest) = completed().map(|(job, _)| job.run_seconds).max() else {
+        return say(None, "no change, since only a completed run shows what is needed".into());
+    };
+    let used = most_used.unwrap_or(0);
+    let (new, share) = (resource.with_headroom(used), used as f64 / asked.max(1) as f64);
+    let who = if is_one { "it" } else { "the largest" };
+    let measured = format!("{who} used {} of {}", shown(used), shown(asked));
+    let with_headroom = format!("{measured}; this is that × {}, rounded up", resource.headroom);
+    match completed().find_map(|(_, need)| need.doubt) {
+        _ if resource.grows_near_limit && used as f64 * resource.headroom > asked as f64 => {
+            say(Some(new), with_headroom)
+        }
+        _ if share >= AT_LIMIT_SHARE => say(
+            None,
+            "no change. It reached its limit and still completed, and file cache can fill memory harmlessly".into(),
+        ),
+        Some(doubt) => say(None, format!("no change, since {doubt}")),
+        None if share >= SHARE_WORTH_CUTTING || new >= asked => say(None, format!("no change, since {measured}")),
+        None if longest <= SHORTEST_RUN_TO_CUT as u64 => {
+            say(None, format!("no change, since a run of {} is too short to go by", readable(longest as i64)))
+        }
+        None => {
+            say(Some(new), with_headroom);
+            let total: f64 = jobs.iter().filter(|(_, need)| need.asked > new).map(|job| saved(job, new)).sum();
+            advice.savings.push(format!("{} {}.", hours(total), resource.saved_unit));
+        }
+    }
+}

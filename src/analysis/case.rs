@@ -1,0 +1,70 @@
+//! One job with everything known about it, as the rules see it.
+
+use crate::read::log::{Clue, LogLine};
+use crate::slurm::field::Field;
+use crate::slurm::pool::TextId;
+use crate::slurm::state::State;
+use crate::store::attempt::Attempt;
+use crate::store::job::Job;
+use crate::store::snapshot::Place;
+use crate::store::summary::Summary;
+
+pub struct Case<'a> {
+    pub job: Job<'a>,
+    pub summary: &'a Summary,
+    pub latest: Attempt<'a>,
+    pub earlier: Vec<Attempt<'a>>,
+    /// The sources that are its logs.
+    pub logs: Vec<u32>,
+}
+
+impl<'a> Case<'a> {
+    /// `job` is the replay of job number `index`.
+    pub fn new(job: Job<'a>, index: usize) -> Self {
+        let mut earlier = job.attempts();
+        let latest = earlier.pop().unwrap_or_else(|| job.latest_attempt());
+        Self { job, summary: &job.store.jobs[index], latest, earlier, logs: job.store.logs_of(index).collect() }
+    }
+
+    pub fn attempts(&self) -> impl Iterator<Item = &Attempt<'a>> {
+        self.earlier.iter().chain([&self.latest])
+    }
+
+    pub fn is(&self, state: State) -> bool {
+        self.latest.state == Some(state)
+    }
+
+    pub fn shown(&self, id: TextId) -> String {
+        self.job.pool().shown(id).into()
+    }
+
+    /// A field's latest value in the latest attempt, if it is set.
+    pub fn field(&self, field: Field) -> Option<String> {
+        Some(self.latest.records.with(field)?.get(field).shown(self.job.pool()).into())
+    }
+
+    /// The telling lines of its logs, the most specific first.
+    pub fn clues(&self) -> Vec<(Clue, Place, String)> {
+        let of_source = |source: &u32| {
+            let (source, clues) = (*source, &self.job.store.sources[*source as usize].log.clues);
+            clues.iter().map(move |(clue, LogLine { line, text })| {
+                (*clue, Place { source, line: *line }, self.job.pool().masked(text).into())
+            })
+        };
+        let mut clues: Vec<_> = self.logs.iter().flat_map(of_source).collect();
+        clues.sort_by_key(|(clue, ..)| *clue);
+        clues
+    }
+
+    /// Peak memory as a share of what was held.
+    pub fn memory_share(&self) -> Option<f64> {
+        Some(self.latest.usage.peak?.bytes as f64 / self.latest.resources.memory_bytes? as f64)
+    }
+
+    /// How many cores it kept busy on average, over the time that its CPU time covers.
+    pub fn busy_cores(&self) -> Option<f64> {
+        let attempt = &self.latest;
+        let seconds = if attempt.usage.is_cpu_final { attempt.run_seconds } else { attempt.sampled_seconds() };
+        Some(attempt.usage.cpu_millis? as f64 / 1000.0 / seconds.filter(|seconds| *seconds > 0)? as f64)
+    }
+}

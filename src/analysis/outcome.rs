@@ -1,0 +1,42 @@
+//! A job's state as a badge, and its name as a heading.
+
+use crate::slurm::exit::Exit;
+use crate::slurm::field::Field;
+use crate::slurm::pool::Pool;
+use crate::slurm::state::{State, Tone};
+use crate::store::job::Job;
+use crate::store::logs::base_name;
+use crate::store::summary::{Label, Summary};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Badge {
+    pub text: String,
+    pub tone: Tone,
+}
+
+impl Badge {
+    pub fn of(state: Option<State>, exit: Option<Exit>) -> Self {
+        let text = match (state, exit) {
+            (None, _) => "State unknown".into(),
+            (Some(State::Failed), Some(Exit { status: 1.., .. })) => {
+                format!("Failed, exit {}", exit.unwrap_or_default().status)
+            }
+            (Some(State::Failed), Some(Exit { signal: signal @ 1.., .. })) => format!("Failed, signal {signal}"),
+            (Some(state), _) => state.label().into(),
+        };
+        Self { text, tone: state.map_or(Tone::Plain, State::tone) }
+    }
+}
+
+/// Its name or, if the files give none, its script's.
+pub fn name(job: &Summary, pool: &Pool) -> Option<String> {
+    let script = || Some(base_name(&pool.shown(job.label(Label::Script)?)).into());
+    job.label(Label::Name).map(|name| pool.shown(name).into()).or_else(script)
+}
+
+/// What is left of a name that a column's width cut off, with its `+`.
+pub fn cut_name(job: Job) -> Option<String> {
+    job.latest(|snapshot| Some(snapshot.get(Field::JobName)).filter(|name| name.is_cut()))
+        .map(|name| name.shown(job.pool()).into())
+}

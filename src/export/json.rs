@@ -1,0 +1,49 @@
+//! The JSON export, one job to a line.
+
+use super::record::KEYS;
+use crate::analysis::case::Case;
+use crate::slurm::field::Field;
+use crate::store::Store;
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
+
+pub const OPENING: &str = "{\"format\":\"jobscope\",\"version\":1,\"jobs\":[";
+
+struct Job<'a>(&'a Case<'a>);
+
+impl Serialize for Job<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(None)?;
+        KEYS.iter().try_for_each(|(key, read)| map.serialize_entry(key, &read(self.0)))?;
+        map.serialize_entry("fields", &Fields(self.0))?;
+        map.end()
+    }
+}
+
+struct Fields<'a>(&'a Case<'a>);
+
+impl Serialize for Fields<'_> {
+    /// The second group of nodes is `Nodes#2`, `CPU_IDs#2` and so on.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (pool, mut group) = (self.0.job.pool(), 0);
+        serializer.collect_map(self.0.job.latest_values().into_iter().map(|(_, slot, value)| {
+            group += u32::from(slot.field == Field::Nodes);
+            let name = slot.shown_name(pool);
+            (
+                if group > 1 && slot.field.is_per_node() { Cow::from(format!("{name}#{group}")) } else { name },
+                value.shown(pool),
+            )
+        }))
+    }
+}
+
+pub fn write_job(case: &Case, is_first: bool, text: &mut String) {
+    *text += if is_first { "\n" } else { ",\n" };
+    text.extend(serde_json::to_string(&Job(case)));
+}
+
+pub fn write_closing(store: &Store, text: &mut String) {
+    let problem = |problem: crate::store::source::FileProblem| serde_json::json!({ "file": problem.file, "line": problem.place.line, "message": problem.message });
+    *text += &format!("\n],\"problems\":{}}}\n", store.problems().map(problem).collect::<serde_json::Value>());
+}

@@ -1,0 +1,36 @@
+//! SVG, and the escaping that keeps users' text as text in it and in HTML.
+
+use crate::analysis::draw::Drawing;
+
+/// Both are the page's own style sheets, so that what is saved looks like what was seen.
+pub const COLOURS: &str = include_str!("../../style/colours.css");
+pub const CHART_STYLE: &str = include_str!("../../style/chart.css");
+
+pub fn escaped(text: &str) -> String {
+    // XML has no way to write most control characters.
+    let printable = text.replace(|c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    printable.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// `style` goes inside, for a file that stands alone.
+pub fn svg(drawing: &Drawing, title: &str, style: &str) -> String {
+    let Drawing { width, height, .. } = drawing;
+    let shapes = drawing.shapes.iter().map(|shape| {
+        let tip = shape.tip.as_ref().map(|tip| format!("<title>{}</title>", escaped(tip))).unwrap_or_default();
+        format!("<path class=\"{}\" d=\"{}\">{tip}</path>\n", shape.class, shape.path)
+    });
+    let labels = drawing.labels.iter().map(|label| {
+        format!("<text class=\"{}\" x=\"{}\" y=\"{}\">{}</text>\n", label.class, label.x, label.y, escaped(&label.text))
+    });
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"chart\" role=\"img\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
+         <title>{}</title>\n{style}<rect class=\"paper\" width=\"100%\" height=\"100%\"/>\n{}</svg>\n",
+        escaped(title),
+        shapes.chain(labels).collect::<String>()
+    )
+}
+
+/// Always in the light colours, since a picture is pasted into pages of its own.
+pub fn svg_file(drawing: &Drawing, title: &str) -> String {
+    svg(drawing, title, &format!("<style>{}{}</style>\n", escaped(COLOURS), escaped(CHART_STYLE)))
+}

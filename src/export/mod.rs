@@ -1,0 +1,70 @@
+//! Writers for what people take away. The lists of jobs are written a part at a time, so that a million fit.
+
+mod csv;
+mod json;
+pub mod markup;
+mod record;
+pub mod report;
+mod trace;
+
+use crate::analysis::case::Case;
+use crate::store::Store;
+use crate::store::history::History;
+use serde::{Deserialize, Serialize};
+
+/// Small enough that the worker answers other requests in between.
+const PART_BYTES: usize = 2 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ListFormat {
+    Json,
+    Csv,
+    Trace,
+}
+
+impl ListFormat {
+    pub fn file_name(self) -> &'static str {
+        ["jobscope.json", "jobscope.csv", "jobscope-trace.json"][self as usize]
+    }
+
+    pub fn media_type(self) -> &'static str {
+        if self == Self::Csv { "text/csv" } else { "application/json" }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub text: String,
+    /// Where in the list the next part starts, if there is one.
+    pub next: Option<u32>,
+}
+
+/// Writes the part that starts at `order[from]`.
+pub fn part(store: &Store, order: &[u32], format: ListFormat, from: u32) -> Part {
+    let (mut text, mut history, mut next) = (String::new(), History::default(), from as usize);
+    if from == 0 {
+        text += &match format {
+            ListFormat::Json => json::OPENING.into(),
+            ListFormat::Csv => csv::header(),
+            ListFormat::Trace => trace::OPENING.into(),
+        };
+    }
+    while let Some(index) = order.get(next).filter(|_| text.len() < PART_BYTES) {
+        let case = Case::new(store.replay(*index as usize, &mut history), *index as usize);
+        match format {
+            ListFormat::Json => json::write_job(&case, next == 0, &mut text),
+            ListFormat::Csv => csv::write_job(&case, &mut text),
+            ListFormat::Trace => trace::write_job(&case, next, &mut text),
+        }
+        next += 1;
+    }
+    if next < order.len() {
+        return Part { text, next: Some(next as u32) };
+    }
+    match format {
+        ListFormat::Json => json::write_closing(store, &mut text),
+        ListFormat::Csv => {}
+        ListFormat::Trace => text += trace::CLOSING,
+    }
+    Part { text, next: None }
+}

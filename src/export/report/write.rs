@@ -1,0 +1,76 @@
+//! A report as Markdown, as plain text, or as one HTML file with no script in it.
+
+use super::{Block, Report, ReportFormat};
+use crate::export::markup::{CHART_STYLE, COLOURS, escaped, svg};
+
+const PAGE_STYLE: &str = include_str!("../../../style/report.css");
+
+/// A name with a newline in it must not start a block of its own.
+fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn markdown(text: &str) -> String {
+    let marks = on_one_line(text)
+        .chars()
+        .map(|c| if r"\`*_[]<>|~&#$@!".contains(c) { format!("\\{c}") } else { c.to_string() })
+        .collect::<String>();
+    // Addresses would turn into links.
+    marks.replace("://", "\\://").replace("www.", "www\\.")
+}
+
+/// Indented code has no closing fence that its text could imitate.
+fn indented(code: &str) -> String {
+    code.lines().map(|line| format!("    {}", on_one_line(line))).collect::<Vec<_>>().join("\n")
+}
+
+impl Report {
+    pub fn write(&self, format: ReportFormat) -> String {
+        let title = [
+            format!("# {}", markdown(&self.title)),
+            on_one_line(&self.title),
+            format!("<h1>{}</h1>", escaped(&self.title)),
+        ];
+        let blocks = self.blocks.iter().filter_map(|block| block.write(format));
+        let body = [title[format as usize].clone()].into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n") + "\n";
+        if format != ReportFormat::Html {
+            return body;
+        }
+        format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <title>{}</title>\n<style>{COLOURS}{CHART_STYLE}{PAGE_STYLE}</style>\n<main class=\"report\">\n{body}</main>\n</html>\n",
+            escaped(&self.title)
+        )
+    }
+}
+
+impl Block {
+    fn write(&self, format: ReportFormat) -> Option<String> {
+        let each = |items: &[String], write: fn(&str) -> String| {
+            items.iter().map(|item| write(item)).collect::<Vec<_>>().join("\n")
+        };
+        Some(match (self, format) {
+            (Self::Heading(text), ReportFormat::Markdown) => format!("## {}", markdown(text)),
+            (Self::Heading(text), ReportFormat::Text) => {
+                format!("{}\n{}", on_one_line(text), "-".repeat(text.chars().count()))
+            }
+            (Self::Heading(text), ReportFormat::Html) => format!("<h2>{}</h2>", escaped(text)),
+            (Self::Paragraph(text), ReportFormat::Markdown) => markdown(text),
+            (Self::Paragraph(text), ReportFormat::Text) => on_one_line(text),
+            (Self::Paragraph(text), ReportFormat::Html) => format!("<p>{}</p>", escaped(text)),
+            (Self::List(items), ReportFormat::Markdown) => each(items, |item| format!("- {}", markdown(item))),
+            (Self::List(items), ReportFormat::Text) => each(items, |item| format!("- {}", on_one_line(item))),
+            (Self::List(items), ReportFormat::Html) => {
+                format!("<ul>\n{}\n</ul>", each(items, |item| format!("<li>{}</li>", escaped(item))))
+            }
+            (Self::Code(code), ReportFormat::Html) => format!("<pre>{}</pre>", escaped(code)),
+            (Self::Code(code), _) => indented(code),
+            (Self::Picture(drawing), ReportFormat::Html) => {
+                svg(drawing, "Chart, described in the text that follows", "")
+            }
+            (Self::Picture(_), _) => return None,
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! Puts stand-ins in place of identities.
+
+use super::find;
+use crate::slurm::field::{Field, Kind};
+use crate::slurm::pool::Mask;
+use crate::slurm::time::Time;
+use aho_corasick::AhoCorasick;
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// An identity this long is no accident even inside a word. A shorter one, such as `ada` in `adapter`, may be.
+const TELLING_LENGTH: usize = 5;
+/// For what only its shape gives away, in text that was not among the loaded values.
+const UNLISTED: &str = "hidden";
+
+pub struct Masker {
+    /// `None` if it could not be built, in which case all text is hidden.
+    searcher: Option<AhoCorasick>,
+    stand_ins: Vec<String>,
+}
+
+impl Masker {
+    /// Takes each identity in lower case, with its stand-in.
+    pub(super) fn new<'a>(identities: impl Iterator<Item = (&'a str, String)>) -> Self {
+        let (mut patterns, mut stand_ins) = (Vec::new(), Vec::new());
+        for (text, stand_in) in identities {
+            // The searcher ignores case only in ASCII.
+            let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+            let others = (!text.is_ascii()).then(|| [text.to_uppercase(), first.to_uppercase() + rest]);
+            for spelling in [text.to_owned()].into_iter().chain(others.into_iter().flatten()) {
+                patterns.push(spelling);
+                stand_ins.push(stand_in.clone());
+            }
+        }
+        Self { searcher: AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).ok(), stand_ins }
+    }
+}
+
+impl Mask for Masker {
+    fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let Some(searcher) = &self.searcher else { return UNLISTED.into() };
+        let listed = searcher.find_overlapping_iter(text).filter(|found| is_identity(text, found.range()));
+        let mut spans: Vec<_> = listed.map(|found| (found.range(), self.stand_ins[found.pattern()].as_str())).collect();
+        spans.extend(find::by_pattern(text).into_iter().map(|identity| (identity.span, UNLISTED)));
+        if spans.is_empty() {
+            return text.into();
+        }
+        spans.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
+        let (mut masked, mut done) = (String::new(), 0);
+        for (span, stand_in) in spans {
+            if span.end > done {
+                masked += &text[done..span.start.max(done)];
+                masked += stand_in;
+                done = span.end;
+            }
+        }
+        (masked + &text[done..]).into()
+    }
+}
+
+/// Whether a match is the identity, and not a part of some other word, a number or one of Slurm's keys.
+fn is_identity(text: &str, span: Range<usize>) -> bool {
+    let (before, found, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let (previous, next) = (before.chars().next_back(), after.chars().next());
+    if found.bytes().all(|byte| byte.is_ascii_digit()) {
+        let key = before.strip_suffix('=').and_then(|rest| rest.rsplit([' ', ',']).next());
+        let is_figure = key.is_some_and(|key| {
+            !matches!(Field::for_key(key).kind(), Kind::Names(_) | Kind::Word | Kind::Text)
+                || ["cpu", "billing"].contains(&key)
+        });
+        let is_year = text.get(span.start..span.start + 19).is_some_and(|time| Time::parse_standard(time).is_some());
+        let is_apart = !previous.is_some_and(|c| c.is_ascii_digit())
+            && !next.is_some_and(|c| c.is_ascii_digit() || "KMGT".contains(c));
+        // A number this short is everywhere, and is an id only where it stands alone or in brackets.
+        let is_telling = found.len() > 2 || found == text || previous == Some('(');
+        return is_apart && is_telling && !is_figure && !is_year;
+    }
+    let is_in_key = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let (key_start, key_end) =
+        (before.trim_end_matches(is_in_key).len(), text.len() - after.trim_start_matches(is_in_key).len());
+    let is_key = text[key_end..].starts_with('=') && Field::for_key(&text[key_start..key_end]) != Field::Unknown;
+    let is_resource = (before.ends_with("gres/") && found == "gpu")
+        || (["cpu", "mem", "node"].contains(&found) && after.starts_with('='));
+    // A capital starts a new word, as in `runAda`.
+    let joins = |a: Option<char>, b: Option<char>| {
+        a.zip(b).is_some_and(|(a, b)| {
+            a.is_ascii_alphabetic() && b.is_ascii_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
+        })
+    };
+    let is_apart = !joins(previous, found.chars().next()) && !joins(found.chars().next_back(), next);
+    !is_key && !is_resource && (is_apart || found.chars().count() >= TELLING_LENGTH)
+}

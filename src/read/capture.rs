@@ -1,0 +1,114 @@
+//! What comes before a record: a bare `date` line, or the head of a site's capture.
+//!
+//! ```text
+//! [site's title]JOB DETAILS FOR JOB <id>
+//! captured <output of date>
+//! [MaxRAM= MaxVMSize= AveCPUFreq= AveDiskRead= AveDiskWrite=]
+//! ```
+
+use super::problem::Problems;
+use super::record::{Slot, Vocabulary, is_sound};
+use super::scontrol::key_at;
+use crate::slurm::date;
+use crate::slurm::field::{Field, Group, Kind};
+use crate::slurm::id::JobId;
+use crate::slurm::pool::Pool;
+use crate::slurm::value::Value;
+use memchr::memmem::Finder;
+use std::sync::LazyLock;
+
+const HEADER: &str = "JOB DETAILS FOR JOB ";
+
+/// The id in a capture's header, and what follows it on the line.
+pub fn header(line: &str) -> Option<(&str, &str)> {
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(HEADER));
+    let rest = line[FINDER.find(line.as_bytes())? + HEADER.len()..].trim_ascii_start();
+    Some(rest.split_at(rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count()))
+}
+
+pub fn is_usage(field: Field) -> bool {
+    field.about().group == Group::Usage
+}
+
+#[derive(Default)]
+pub struct Capture {
+    /// The header's job and line, until a record follows.
+    pub job: Option<(JobId, u32)>,
+    /// The values of `Field::Captured` and `Field::CaptureZone`.
+    pub time: [Value; 2],
+    /// Counts the times read, so that a job seen twice under one of them is not given it twice.
+    pub serial: u32,
+    /// The header's id and the usage lines, each with its line in the file.
+    pub fields: Vec<(Field, u32, Value)>,
+}
+
+impl Capture {
+    pub fn read_header(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
+        let Some((text, rest)) = header(line) else { return false };
+        self.abandon(problems);
+        self.forget_time();
+        match JobId::parse(text) {
+            Some((id, _)) => {
+                self.job = Some((id, number));
+                self.fields.push((Field::JobId, number, Value::pack(text, Kind::Id, pool)));
+            }
+            None => problems.add(number, "This capture's header has no job id that can be read.".into()),
+        }
+        self.read_time(rest.trim_ascii(), number, pool, problems);
+        true
+    }
+
+    pub fn read_time(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
+        let labelled = line.strip_prefix("captured ");
+        let Some(date) = date::parse(labelled.unwrap_or(line)) else {
+            let is_capture = labelled.is_some() && self.job.is_some();
+            if is_capture {
+                problems.once("captured", number, || "The capture's time is not in a form that `date` prints.".into());
+            }
+            return is_capture;
+        };
+        self.time =
+            [Value::of_time(date.time), date.zone.map_or(Value::ABSENT, |zone| Value::pack(zone, Kind::Word, pool))];
+        self.serial += 1;
+        true
+    }
+
+    pub fn read_usage(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
+        let mut found = false;
+        for word in line.split_ascii_whitespace().filter(|_| self.job.is_some()) {
+            let Some((key, field)) = key_at(word).filter(|(_, field)| is_usage(*field)) else { break };
+            let text = &word[key.len() + 1..];
+            let value = Value::pack(text, field.kind(), pool);
+            if !is_sound(value, text, field.kind()) {
+                problems.bad_value(number, key, field.kind(), text);
+            }
+            if self.fields.iter().all(|(known, ..)| *known != field) {
+                self.fields.push((field, number, value));
+            }
+            found = true;
+        }
+        found
+    }
+
+    pub fn forget_time(&mut self) {
+        self.time = [Value::ABSENT; 2];
+    }
+
+    /// The head has had its record, or Slurm's word that there is none.
+    pub fn settle(&mut self) {
+        self.job = None;
+        self.fields.clear();
+    }
+
+    pub fn abandon(&mut self, problems: &mut Problems) {
+        if let Some((id, line)) = self.job {
+            problems.add(line, format!("This capture of job {id} has no record after it. It may have been cut off."));
+        }
+        self.settle();
+    }
+}
+
+/// The slots that hold `Capture::time`. One date can stand for thousands of records, so they point at the record.
+pub fn time_slots(vocabulary: &mut Vocabulary) -> [Slot; 2] {
+    [vocabulary.slot("captured", Field::Captured, 0), vocabulary.slot("zone", Field::CaptureZone, 0)]
+}

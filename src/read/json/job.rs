@@ -1,0 +1,148 @@
+//! Turns one job's JSON into a record, and each of its steps into another.
+
+use super::leaves::{Leaves, LineCounter};
+use crate::read::record::{Draft, Format, Output};
+use crate::slurm::field::Field;
+use crate::slurm::id::{JobId, Part};
+use crate::slurm::small_number;
+use serde_json::value::RawValue;
+
+pub fn read(value: &RawValue, line: u32, out: &mut Output) -> Option<()> {
+    let job = Leaves::of(value, false);
+    let number = |paths: [&str; 2]| small_number(paths.iter().find_map(|path| job.text(path))?);
+    let own = small_number(job.text("job_id")?)?;
+    let waiting = job.text("array_task_string").or(job.text("array.task")).is_some_and(|tasks| !tasks.is_empty());
+    let array = number(["array_job_id", "array.job_id"]).filter(|array| *array > 0);
+    // NO_VAL, from releases that don't wrap their numbers.
+    let task = number(["array_task_id", "array.task_id"]).filter(|task| *task < u32::MAX - 1);
+    let id = match (array, task, number(["het_job_id", "het.job_id"]).filter(|leader| *leader > 0)) {
+        (Some(number), Some(task), _) => JobId { number, part: Part::Task(task) },
+        (Some(number), None, _) if waiting => JobId { number, part: Part::Waiting },
+        (.., Some(leader)) => {
+            JobId { number: leader, part: Part::Component(number(["het_job_offset", "het.job_offset"]).unwrap_or(0)) }
+        }
+        _ => JobId::whole(own),
+    };
+    let own_number = matches!(id.part, Part::Task(_) | Part::Component(_)).then_some(own);
+    let format = if job.text("job_state").is_some() { Format::QueueJson } else { Format::SacctJson };
+    draft(&job, Draft::default(), job_field, out).emit(id, own_number, format, line, out);
+
+    let mut lines = LineCounter::new(value);
+    for raw in &job.steps {
+        let step = Leaves::of(raw, true);
+        let name = step.text("step.id").or(step.text("step.id.step_id")).and_then(|id| id.rsplit('.').next());
+        let mut head = Draft::default();
+        head.add("JobID", Field::JobId, 0, &format!("{id}.{}", name.unwrap_or("unnamed")), out.vocabulary);
+        let line = line.saturating_add_signed(lines.line_of(raw));
+        draft(&step, head, step_field, out).emit(id, own_number, format, line, out);
+    }
+    Some(())
+}
+
+fn draft(leaves: &Leaves, mut draft: Draft, field_of: fn(&str) -> Field, out: &mut Output) -> Draft {
+    for leaf in &leaves.list {
+        draft.add(&leaf.path, field_of(&leaf.path), leaf.line, &leaf.text, out.vocabulary);
+    }
+    draft
+}
+
+/// The queue's flat names first in each arm, then accounting's nested ones.
+fn job_field(path: &str) -> Field {
+    match path {
+        "job_id" => Field::JobIdRaw,
+        "array_task_string" | "array.task" => Field::ArrayTaskId,
+        "name" => Field::JobName,
+        "user_name" | "user" => Field::User,
+        "user_id" => Field::Uid,
+        "group_name" | "group" => Field::Group,
+        "group_id" => Field::Gid,
+        "account" | "association.account" => Field::Account,
+        "cluster" => Field::Cluster,
+        "partition" => Field::Partition,
+        "qos" => Field::Qos,
+        "priority" => Field::Priority,
+        "wckey" | "wckey.wckey" => Field::WcKey,
+        "mcs_label" | "mcs.label" => Field::McsLabel,
+        "mail_user" => Field::MailUser,
+        "allocating_node" => Field::AllocNode,
+        "kill_request_user" => Field::KilledBy,
+        "job_state" | "state.current" => Field::State,
+        "state_reason" | "state.reason" => Field::Reason,
+        "failed_node" => Field::FailedNode,
+        "dependency" => Field::Dependency,
+        "restart_cnt" => Field::Restarts,
+        "derived_exit_code" => Field::DerivedExitCode,
+        "submit_time" | "time.submission" => Field::Submit,
+        "eligible_time" | "time.eligible" => Field::Eligible,
+        "accrue_time" => Field::Accrue,
+        "start_time" => Field::Start,
+        "end_time" => Field::End,
+        "deadline" => Field::Deadline,
+        "preempt_time" => Field::PreemptTime,
+        "suspend_time" => Field::SuspendTime,
+        "pre_sus_time" => Field::SecsPreSuspend,
+        "last_sched_evaluation" => Field::LastSchedEval,
+        "time_limit" | "time.limit" => Field::TimeLimitRaw,
+        "nodes" => Field::NodeList,
+        "batch_host" => Field::BatchHost,
+        "node_count" | "allocation_nodes" => Field::NumNodes,
+        "cpus" => Field::NumCpus,
+        "required.CPUs" => Field::ReqCpus,
+        "tasks" => Field::NumTasks,
+        "cpus_per_task" => Field::CpusPerTask,
+        "memory_per_node" | "required.memory_per_node" => Field::MemoryPerNode,
+        "memory_per_cpu" | "required.memory_per_cpu" => Field::MemoryPerCpu,
+        "tres_req_str" | "tres.requested" => Field::ReqTres,
+        "tres_alloc_str" => Field::AllocTres,
+        "tres_per_job" => Field::TresPerJob,
+        "tres_per_node" => Field::TresPerNode,
+        "tres_per_task" => Field::TresPerTask,
+        "gres_detail" => Field::JobGres,
+        "features" | "constraints" => Field::Features,
+        "command" => Field::Command,
+        "submit_line" => Field::SubmitLine,
+        "current_working_directory" | "working_directory" => Field::WorkDir,
+        "standard_output" | "stdout" => Field::StdOut,
+        "standard_error" | "stderr" => Field::StdErr,
+        "standard_input" | "stdin" => Field::StdIn,
+        "comment" | "comment.job" => Field::Comment,
+        "admin_comment" | "comment.administrator" => Field::AdminComment,
+        "system_comment" | "comment.system" => Field::SystemComment,
+        _ => shared_field(path),
+    }
+}
+
+fn step_field(path: &str) -> Field {
+    match path {
+        "step.name" => Field::JobName,
+        "state" => Field::State,
+        "kill_request_user" => Field::KilledBy,
+        "tasks.count" => Field::NumTasks,
+        "nodes.count" => Field::NumNodes,
+        "nodes.range" => Field::NodeList,
+        "tres.requested.total" => Field::UsageInTotal,
+        "tres.requested.average" => Field::UsageInAverage,
+        "tres.requested.max" => Field::UsageInMax,
+        "tres.requested.min" => Field::UsageInMin,
+        "tres.consumed.total" => Field::UsageOutTotal,
+        "tres.consumed.average" => Field::UsageOutAverage,
+        "tres.consumed.max" => Field::UsageOutMax,
+        "tres.consumed.min" => Field::UsageOutMin,
+        _ => shared_field(path),
+    }
+}
+
+fn shared_field(path: &str) -> Field {
+    match path {
+        "exit_code" => Field::ExitCode,
+        "time.start" => Field::Start,
+        "time.end" => Field::End,
+        "time.elapsed" => Field::ElapsedRaw,
+        "time.suspended" => Field::SuspendedRaw,
+        "time.total" => Field::TotalCpu,
+        "time.user" => Field::UserCpu,
+        "time.system" => Field::SystemCpu,
+        "tres.allocated" => Field::AllocTres,
+        _ => Field::Unknown,
+    }
+}

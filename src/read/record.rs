@@ -1,0 +1,147 @@
+//! What every format is read into: a record is a job's id, a shape and one value for each slot of the shape.
+
+use crate::slurm::field::{Field, Kind};
+use crate::slurm::id::JobId;
+use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::value::Value;
+use hashbrown::HashMap;
+use std::borrow::Cow;
+use std::rc::Rc;
+
+/// In rising order of trust, where two sources show a job at the same stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Format {
+    Log,
+    Sstat,
+    QueueJson,
+    SacctJson,
+    Sacct,
+    Scontrol,
+}
+
+impl Format {
+    pub fn label(self) -> &'static str {
+        ["log", "sstat", "queue JSON", "sacct JSON", "sacct", "scontrol"][self as usize]
+    }
+
+    pub fn is_accounting(self) -> bool {
+        matches!(self, Self::Sacct | Self::SacctJson)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    /// As the file names it.
+    pub name: TextId,
+    pub field: Field,
+    /// Counted from the record's first line.
+    pub line: i32,
+}
+
+impl Slot {
+    /// A name that Jobscope does not know is users' text like any other.
+    pub fn shown_name<'a>(&self, pool: &'a Pool) -> Cow<'a, str> {
+        if self.field == Field::Unknown { pool.shown(self.name) } else { pool.raw(self.name).into() }
+    }
+}
+
+/// The fields that a record has, in order. Records of one layout share a shape.
+pub struct Shape {
+    pub format: Format,
+    pub slots: Rc<[Slot]>,
+    positions: [u16; Field::COUNT],
+}
+
+impl Shape {
+    /// Where the field first stands.
+    pub fn position(&self, field: Field) -> Option<usize> {
+        let position = self.positions[field as usize];
+        (position != u16::MAX).then_some(position.into())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ShapeId(pub u32);
+
+/// The texts and shapes that records refer to.
+#[derive(Default)]
+pub struct Vocabulary {
+    pub pool: Pool,
+    shapes: Vec<Shape>,
+    shape_ids: [HashMap<Rc<[Slot]>, ShapeId>; Format::Scontrol as usize + 1],
+}
+
+impl Vocabulary {
+    pub fn shape(&self, id: ShapeId) -> &Shape {
+        &self.shapes[id.0 as usize]
+    }
+
+    pub fn shape_id(&mut self, format: Format, slots: &[Slot]) -> ShapeId {
+        let known = &mut self.shape_ids[format as usize];
+        if let Some(id) = known.get(slots) {
+            return *id;
+        }
+        let mut positions = [u16::MAX; Field::COUNT];
+        for (position, slot) in slots.iter().enumerate().take(u16::MAX.into()).rev() {
+            positions[slot.field as usize] = position as u16;
+        }
+        let (id, slots) = (ShapeId(self.shapes.len() as u32), Rc::from(slots));
+        known.insert(Rc::clone(&slots), id);
+        self.shapes.push(Shape { format, slots, positions });
+        id
+    }
+
+    /// The fields that any record has had.
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        let all = Field::TABLE.iter().map(|about| about.field);
+        all.filter(|field| self.shapes.iter().any(|shape| shape.position(*field).is_some()))
+    }
+
+    pub fn slot(&mut self, name: &str, field: Field, line: i32) -> Slot {
+        Slot { name: self.pool.intern(name), field, line }
+    }
+}
+
+pub struct Record<'a> {
+    pub id: JobId,
+    /// The number by which logs and sstat know an array task or a component.
+    pub own_number: Option<u32>,
+    pub format: Format,
+    pub shape: ShapeId,
+    pub line: u32,
+    pub values: &'a [Value],
+}
+
+pub trait Sink {
+    fn record(&mut self, record: Record);
+}
+
+pub struct Output<'a> {
+    pub vocabulary: &'a mut Vocabulary,
+    pub sink: &'a mut dyn Sink,
+}
+
+/// A record being put together one field at a time.
+#[derive(Default)]
+pub struct Draft {
+    pub slots: Vec<Slot>,
+    pub values: Vec<Value>,
+}
+
+impl Draft {
+    pub fn add(&mut self, name: &str, field: Field, line: i32, text: &str, vocabulary: &mut Vocabulary) {
+        self.slots.push(vocabulary.slot(name, field, line));
+        self.values.push(Value::pack(text, field.kind(), &mut vocabulary.pool));
+    }
+
+    pub fn emit(&self, id: JobId, own_number: Option<u32>, format: Format, line: u32, out: &mut Output) {
+        let shape = out.vocabulary.shape_id(format, &self.slots);
+        out.sink.record(Record { id, own_number, format, shape, line, values: &self.values });
+    }
+}
+
+/// Whether a packed value is sound. One that packed as a figure always is.
+pub fn is_sound(value: Value, text: &str, kind: Kind) -> bool {
+    let is_typed = kind.is_number() || matches!(kind, Kind::Time | Kind::Duration | Kind::State | Kind::Exit);
+    !is_typed || value.text_id().is_none() || kind.accepts(text)
+}

@@ -1,0 +1,241 @@
+//! Walks a file's text, and hands each line to the format that it belongs to.
+
+use super::capture::Capture;
+use super::json::Json;
+use super::line::Line;
+use super::log::{self, Log, Mark};
+use super::problem::{Problem, Problems};
+use super::record::Output;
+use super::scontrol::{self, Scontrol, Start};
+use super::table::{self, Table};
+use crate::slurm::field::Field;
+use crate::slurm::id::JobId;
+
+/// A line longer than the lookahead is searched in pieces that overlap by this much.
+const OVERLAP: usize = 256;
+/// What Slurm prints for a job that it has forgotten.
+pub const FORGOTTEN: &str = "Invalid job id specified";
+
+#[derive(Default)]
+pub struct Scanner {
+    pub lookahead: usize,
+    pub line: u32,
+    capture: Capture,
+    scontrol: Scontrol,
+    table: Option<Table>,
+    json: Option<Json>,
+    log: Log,
+    problems: Problems,
+    has_words: bool,
+    has_forgotten_job: bool,
+    saw_json: bool,
+}
+
+/// The bytes and the line ends that something took.
+type Taken = (usize, u32);
+
+impl Scanner {
+    pub fn new(lookahead: usize) -> Self {
+        Self { lookahead, line: 1, ..Self::default() }
+    }
+
+    /// Reads as much of `text` as can be read without seeing more, and returns how many bytes that was.
+    pub fn scan(&mut self, text: &str, at_end: bool, is_lossy: bool, out: &mut Output) -> usize {
+        let mut at = 0;
+        while at < text.len() && (at_end || text.len() - at >= self.lookahead) {
+            let taken = if let Some(json) = &mut self.json {
+                let Some(step) = json.read(&text[at..], at_end, self.line, &mut self.problems, out) else { break };
+                if step.is_last {
+                    self.json = None;
+                }
+                (step.length, memchr::memchr_iter(b'\n', &text.as_bytes()[at..at + step.length]).count() as u32)
+            } else {
+                let view = &text[at..text.floor_char_boundary(at + self.lookahead)];
+                self.read_item(view, text.len() - at >= self.lookahead, is_lossy, out)
+            };
+            at += taken.0;
+            self.line = self.line.saturating_add(taken.1);
+        }
+        at
+    }
+
+    pub fn is_in_json(&self) -> bool {
+        self.json.is_some()
+    }
+
+    pub fn why_empty(&self) -> Option<&'static str> {
+        if self.has_forgotten_job {
+            Some(
+                "Slurm had already forgotten the job (“Invalid job id specified”). For a job that has ended, use sacct.",
+            )
+        } else if self.saw_json {
+            Some("This is Slurm's JSON, but its list of jobs is empty.")
+        } else if self.table.is_some() {
+            Some("The table has a header but no rows.")
+        } else {
+            (!self.has_words).then_some("The file has only blank lines.")
+        }
+    }
+
+    pub fn finish(mut self) -> (Vec<Problem>, Log) {
+        self.capture.abandon(&mut self.problems);
+        if let Some(json) = self.json {
+            json.report_cut_off(self.line, &mut self.problems);
+        }
+        (self.problems.into_list(), self.log)
+    }
+
+    /// Reads whatever `view` starts with. `is_full` says that the file may go on beyond it.
+    fn read_item(&mut self, view: &str, is_full: bool, is_lossy: bool, out: &mut Output) -> Taken {
+        let line = Line::first(view);
+        let whole_line = (line.length, u32::from(line.has_end));
+        let text = line.text.trim_ascii();
+        if text.is_empty() {
+            return whole_line;
+        }
+        self.has_words = true;
+        let is_endless = is_full && !line.has_end;
+        let number = self.line;
+
+        let row = self.table.as_mut().filter(|_| !is_endless);
+        let taken =
+            row.and_then(|table| table.read_row(&line, view, number, self.capture.time, &mut self.problems, out));
+        if let Some(taken) = taken.or_else(|| self.read_record(text, view, out)) {
+            if is_lossy {
+                self.problems.check_encoding(number, &view[..taken.0]);
+            }
+            return taken;
+        }
+        if let Some(json) = Json::open(text, view) {
+            (self.json, self.saw_json) = (Some(json), true);
+            return (view.find(['{', '[']).unwrap_or(0), 0);
+        }
+        if is_endless {
+            let piece = &view[..view.floor_char_boundary(view.len().saturating_sub(OVERLAP))];
+            let marks = log::marks(view).take_while(|(at, _)| *at < piece.len());
+            return self.read_marks(marks, view, view, out).unwrap_or((piece.len().max(view.ceil_char_boundary(1)), 0));
+        }
+        let (pool, problems) = (&mut out.vocabulary.pool, &mut self.problems);
+        if self.capture.read_usage(text, number, pool, problems)
+            || self.capture.read_time(text, number, pool, problems)
+            || self.capture.read_header(text, number, pool, problems)
+        {
+            self.problems.end_run();
+            return whole_line;
+        }
+        if let Some((table, taken)) = Table::open(&line, view, number, problems, out.vocabulary) {
+            self.table = table;
+            return taken;
+        }
+        self.read_prose(&line.text, view, out).unwrap_or(whole_line)
+    }
+
+    fn read_record(&mut self, text: &str, view: &str, out: &mut Output) -> Option<Taken> {
+        let job = match scontrol::opening(text) {
+            Some(number) => JobId::whole(number),
+            None => self.capture.job.filter(|_| scontrol::is_headless(text))?.0,
+        };
+        self.problems.end_run();
+        Some(self.scontrol.read(Start { text: view, line: self.line, job }, &mut self.capture, &mut self.problems, out))
+    }
+
+    /// Reads a line that is no record. If a record starts within it, takes only what comes before.
+    fn read_prose(&mut self, line: &str, view: &str, out: &mut Output) -> Option<Taken> {
+        let text = line.trim_ascii();
+        if let Some(message) = stray_fields(text).or_else(|| table::stray_row(text)) {
+            self.problems.unreadable(self.line, || message.into());
+            // The capture's header is not at fault as well.
+            self.capture.settle();
+            return None;
+        }
+        self.problems.end_run();
+        if text.ends_with(FORGOTTEN) {
+            self.read_forgotten(text, out);
+        }
+        if let Some(before) = self.read_marks(log::marks(line), line, view, out) {
+            return Some(before);
+        }
+        // A date belongs to a record only if no program's output came between.
+        if self.capture.time[0] != Default::default() && self.capture.job.is_none() && !is_slurm_or_rule(text) {
+            self.capture.forget_time();
+        }
+        self.log.note_line(line.trim_ascii_end(), self.line);
+        None
+    }
+
+    fn read_marks(
+        &mut self,
+        marks: impl Iterator<Item = (usize, Mark)>,
+        line: &str,
+        view: &str,
+        out: &mut Output,
+    ) -> Option<Taken> {
+        for (at, mark) in marks {
+            match mark {
+                Mark::Record if scontrol::opening(&line[at..]).is_some() => {
+                    // Cleaning may have moved it, so find it again in the line as written.
+                    let nth = line[..at].matches("JobId=").count();
+                    let start =
+                        view.match_indices("JobId=").nth(nth).map(|(start, _)| start).filter(|start| *start > 0);
+                    if let Some(start) = start.filter(|start| !view[..*start].contains('\n')) {
+                        return Some((start, 0));
+                    }
+                }
+                Mark::Record => {}
+                Mark::Message => drop(log::read_message(&line[at..], self.line, out)),
+                Mark::OomKill => drop(log::read_oom_kill(line, at, self.line, out)),
+                Mark::Clue(clue) => self.log.note_clue(clue, line, at, self.line),
+            }
+        }
+        None
+    }
+
+    /// The first "Invalid job id" of a poll of one job shows that the job was over by then.
+    fn read_forgotten(&mut self, text: &str, out: &mut Output) {
+        self.capture.settle();
+        if !std::mem::replace(&mut self.has_forgotten_job, true)
+            && let Some(Some(job)) = self.scontrol.only_job
+        {
+            let time = self.capture.time[0].raw(&out.vocabulary.pool).into_owned();
+            log::emit(&job.to_string(), text, [(Field::Captured, &*time)].into_iter(), self.line, out);
+        }
+    }
+}
+
+/// Says why, if `text` is a record's line with no record around it.
+fn stray_fields(text: &str) -> Option<&'static str> {
+    let is_known = |word: &&str| scontrol::key_at(word).is_some_and(|(_, field)| field != Field::Unknown);
+    let mut words = text.split_ascii_whitespace();
+    let first = words.next()?;
+    if !is_known(&first) {
+        return (scontrol::is_headless(text) && text.contains(" GroupId=")).then_some(NO_START);
+    }
+    if text.starts_with("JobId=3D") {
+        return Some(
+            "This is a mail's raw source, in which = is written =3D. Copy the text from the mail as it is shown.",
+        );
+    }
+    let is_record_only = scontrol::key_at(first).is_some_and(|(_, field)| {
+        matches!(field, Field::State | Field::MaxRam | Field::DerivedExitCode | Field::Accrue | Field::BatchHost)
+            || (Field::ReqTres..=Field::JobGres).contains(&field)
+            || matches!(
+                field,
+                Field::NodeList | Field::Command | Field::WorkDir | Field::StdErr | Field::StdIn | Field::StdOut
+            )
+            || (Field::Power..=Field::MailUser).contains(&field)
+    });
+    if first.starts_with("JobId=") {
+        let is_alone = text == first || "JobName=".starts_with(text[first.len()..].trim_ascii_start());
+        return (is_alone || text.contains(" JobName="))
+            .then_some("This record's first line is cut off, or its job id can't be read.");
+    }
+    (is_record_only || words.any(|word| is_known(&word))).then_some(NO_START)
+}
+
+const NO_START: &str = "These are fields of a job, but the line that starts its record (JobId=… JobName=…) is missing.";
+
+/// Whether a line is a Slurm command, one of their errors, or only a rule or a fence.
+fn is_slurm_or_rule(text: &str) -> bool {
+    ["scontrol", "sstat", "sacct", "slurm_load"].iter().any(|command| text.contains(command))
+        || !text.contains(char::is_alphanumeric)
+}

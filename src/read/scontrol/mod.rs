@@ -1,0 +1,188 @@
+//! Records of `scontrol show job`, in any release from 17.11 on, with or without `-d` and `-o`.
+//!
+//! `tokens` is the grammar. A job's first record goes through it and becomes a `template`; the polls that follow are
+//! compared with that template, and only the values that differ are read.
+
+mod lines;
+mod template;
+mod tokens;
+
+use super::capture::{Capture, time_slots};
+use super::problem::Problems;
+use super::record::{Format, Output, Record, Slot, is_sound};
+use crate::slurm::field::{Field, Kind};
+use crate::slurm::id::{JobId, Part};
+use crate::slurm::value::Value;
+use crate::slurm::{small_number, split_digits};
+use hashbrown::HashMap;
+use template::Template;
+use tokens::Tokens;
+
+/// Room for the templates of a queue of some 20,000 jobs. Jobs beyond that are tokenised each time.
+const TEMPLATE_BYTES: usize = 64 << 20;
+/// Slurm 20.11 prints this one key with a colon.
+const KEY_WITH_COLON: &str = "NtasksPerTRES:";
+
+/// The key that `text` starts with, if `=` follows it.
+pub fn key_at(text: &str) -> Option<(&str, Field)> {
+    text.bytes().next().filter(u8::is_ascii_uppercase)?;
+    let length =
+        text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'/' | b':')).count();
+    let key = match text.as_bytes().get(length) {
+        Some(b'=') => &text[..length],
+        _ => text.starts_with(KEY_WITH_COLON).then(|| &text[..KEY_WITH_COLON.len() - 1])?,
+    };
+    Some((key, Field::for_key(key)))
+}
+
+/// The number in `JobId=123`, if the rest of a record's first line follows it.
+pub fn opening(text: &str) -> Option<u32> {
+    let (number, rest) = split_digits(text.strip_prefix("JobId=")?);
+    let next = key_at(rest.trim_ascii_start()).map(|(_, field)| field);
+    small_number(number).filter(|_| matches!(next, Some(Field::JobName | Field::ArrayJobId | Field::HetJobId)))
+}
+
+/// Whether a line is what some captures begin their record with: the value of `UserId`, without its key.
+pub fn is_headless(line: &str) -> bool {
+    let login = line.bytes().take_while(|byte| !matches!(byte, b'(' | b' ' | b'=')).count();
+    matches!(line.as_bytes()[login..], [b'(', b'0'..=b'9', ..]) && login > 0 || line.starts_with("UserId=")
+}
+
+/// Where a record starts, and what is known of it so far.
+pub struct Start<'a> {
+    /// From the record's first byte to the end of the lookahead.
+    pub text: &'a str,
+    pub line: u32,
+    /// By its own number, or by the capture's header.
+    pub job: JobId,
+}
+
+#[derive(Default)]
+pub struct Scontrol {
+    templates: HashMap<JobId, Template>,
+    template_bytes: usize,
+    tokens: Tokens,
+    values: Vec<Value>,
+    /// The one job that the file has shown, while there is only one.
+    pub only_job: Option<Option<JobId>>,
+}
+
+impl Scontrol {
+    /// Reads one record. Returns the bytes and the lines that it took.
+    pub fn read(
+        &mut self,
+        start: Start,
+        capture: &mut Capture,
+        problems: &mut Problems,
+        out: &mut Output,
+    ) -> (usize, u32) {
+        let pool = &mut out.vocabulary.pool;
+        let repeated = self.templates.get_mut(&start.job).and_then(|template| {
+            let length = template.read_repeat(start.text, &mut self.values, pool)?;
+            Some((template, length))
+        });
+        if let Some((template, length)) = repeated {
+            emit(template, &mut self.values, start.line, capture, out);
+            return (length, template.line_count);
+        }
+
+        self.tokens.read(start.text);
+        let taken = (self.tokens.length, self.tokens.line_count);
+        let Some(mut template) = self.interpret(&start, problems, out) else {
+            capture.settle();
+            return taken;
+        };
+        self.only_job = Some(Some(template.id).filter(|id| self.only_job.is_none_or(|only| only == Some(*id))));
+        if let Some(earlier) = self.templates.remove(&start.job) {
+            template.capture_serial = earlier.capture_serial;
+            self.template_bytes -= earlier.size();
+        }
+        self.values.clone_from(&template.values);
+        emit(&mut template, &mut self.values, start.line, capture, out);
+        if self.template_bytes < TEMPLATE_BYTES {
+            self.template_bytes += template.size();
+            self.templates.insert(start.job, template);
+        }
+        taken
+    }
+
+    /// Packs the tokens just read, and reports what is wrong with them.
+    fn interpret(&mut self, start: &Start, problems: &mut Problems, out: &mut Output) -> Option<Template> {
+        let (tokens, vocabulary) = (&mut self.tokens, &mut *out.vocabulary);
+        let last_line = start.line.saturating_add(tokens.line_count - u32::from(tokens.ends_with_newline));
+        // A last line without its newline is usual in a paste. It was cut only if the job's earlier record had more.
+        let earlier = self.templates.get(&start.job);
+        let stops_short = !tokens.ends_with_newline
+            && tokens.list.last().is_some_and(|last| {
+                let whole = earlier.and_then(|template| template.value_of(last.field)).map(|v| v.raw(&vocabulary.pool));
+                whole.is_some_and(|whole| whole.strip_prefix(&*tokens.value(last)).is_some_and(|rest| !rest.is_empty()))
+            });
+        let mut is_clean = tokens.is_complete() && !stops_short;
+        if !is_clean {
+            let last = tokens.list.last().map_or("its start", |token| tokens.key(token)).to_owned();
+            if !tokens.ends_with_newline {
+                tokens.list.pop();
+            }
+            let is_usable = tokens.find(Field::State).is_some();
+            let outcome =
+                if is_usable { "The fields before that were read" } else { "It has no state, and was left out" };
+            problems.add(last_line, format!("The record of job {} is cut off at “{last}”. {outcome}.", start.job));
+            is_usable.then_some(())?;
+        }
+
+        let (mut slots, mut values) = (Vec::with_capacity(tokens.list.len()), Vec::with_capacity(tokens.list.len()));
+        for token in &tokens.list {
+            let (key, text, kind) = (tokens.key(token), tokens.value(token), token.field.kind());
+            let value = Value::pack(&text, kind, &mut vocabulary.pool);
+            // SLURM_TIME_FORMAT can make a time look like anything.
+            if kind != Kind::Time && !is_sound(value, &text, kind) {
+                problems.bad_value(start.line.saturating_add(token.line), key, kind, &text);
+                is_clean = false;
+            }
+            slots.push(vocabulary.slot(key, token.field, token.line as i32));
+            values.push(value);
+        }
+
+        let text = |field| tokens.find(field).map(|token| tokens.value(token));
+        let number = |field| small_number(&text(field)?);
+        let id = match (number(Field::ArrayJobId), text(Field::ArrayTaskId), number(Field::HetJobId)) {
+            (Some(array), Some(tasks), _) => JobId::in_array(array, &tasks),
+            (.., Some(leader)) => {
+                JobId { number: leader, part: Part::Component(number(Field::HetJobOffset).unwrap_or(0)) }
+            }
+            _ => start.job,
+        };
+        let own_number = number(Field::JobId).filter(|_| matches!(id.part, Part::Task(_) | Part::Component(_)));
+        Some(Template::new(id, own_number, slots, values, tokens, is_clean.then_some(start.text)))
+    }
+}
+
+/// Sends on `values`, which are the template's fields, with those of the capture after them.
+fn emit(template: &mut Template, values: &mut Vec<Value>, line: u32, capture: &mut Capture, out: &mut Output) {
+    if std::mem::replace(&mut template.capture_serial, capture.serial) == capture.serial {
+        capture.forget_time();
+    }
+    let has_id = template.slots.first().is_some_and(|slot| slot.field == Field::JobId);
+    let head = capture.fields.iter().filter(|(field, ..)| !(has_id && *field == Field::JobId));
+    let layout = head.clone().map(|(field, at, _)| (*field, at.wrapping_sub(line) as i32));
+    let shape = match &template.shape {
+        Some((shape, known)) if known.iter().copied().eq(layout.clone()) => *shape,
+        _ => {
+            let mut slots: Vec<Slot> = template.slots.clone();
+            slots.extend(layout.clone().map(|(field, line)| out.vocabulary.slot(field.name(), field, line)));
+            slots.extend(time_slots(out.vocabulary));
+            template.shape.insert((out.vocabulary.shape_id(Format::Scontrol, &slots), layout.collect())).0
+        }
+    };
+    values.extend(head.map(|(.., value)| value));
+    values.extend(capture.time);
+    out.sink.record(Record {
+        id: template.id,
+        own_number: template.own_number,
+        format: Format::Scontrol,
+        shape,
+        line,
+        values,
+    });
+    capture.settle();
+}

@@ -1,0 +1,138 @@
+//! Splits a line into cells.
+
+use crate::slurm::bytes::each_position;
+use std::borrow::Cow;
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layout {
+    /// Each column's span, as the line of dashes gives it.
+    Fixed(Vec<Range<usize>>),
+    Delimited {
+        separator: String,
+        /// Whether each line ends with the separator, as under `-p`.
+        is_trailing: bool,
+        /// Whether a cell may be in quotes, as in CSV. Slurm itself never quotes.
+        may_quote: bool,
+    },
+}
+
+impl Layout {
+    pub fn may_be_from_spreadsheet(&self) -> bool {
+        matches!(self, Self::Delimited { may_quote: true, .. })
+    }
+}
+
+/// Where each cell stands in the text that `split` returned.
+#[derive(Default)]
+pub struct Cells {
+    pub spans: Vec<Range<usize>>,
+}
+
+impl Cells {
+    pub fn count(&self) -> usize {
+        self.spans.len()
+    }
+
+    #[inline]
+    pub fn get<'a>(&self, index: usize, text: &'a str) -> Option<&'a str> {
+        let span = self.spans.get(index)?;
+        // The last cell runs on over any lines that were added to it.
+        let end = if span.end == usize::MAX { text.len() } else { span.end };
+        text.get(span.start..end).map(str::trim_ascii)
+    }
+
+    pub fn are_blank(&self, text: &str) -> bool {
+        self.count() > 1 && (0..self.count()).all(|index| self.get(index, text) == Some(""))
+    }
+
+    /// Whether a cell fills its width and ends in the `+` with which Slurm marks a cut.
+    #[inline]
+    pub fn is_cut(&self, layout: &Layout, index: usize, text: &str) -> bool {
+        let Layout::Fixed(columns) = layout else { return false };
+        self.get(index, text).is_some_and(|cell| {
+            cell.ends_with('+')
+                && self.spans[index].len() >= columns[index].len()
+                && text[..self.spans[index].end].ends_with('+')
+        })
+    }
+
+    /// Returns the text that the cells refer to, which differs from `line` where quotes were taken off.
+    pub fn split<'a>(&mut self, layout: &Layout, line: Cow<'a, str>) -> Cow<'a, str> {
+        self.spans.clear();
+        match layout {
+            Layout::Fixed(columns) => self.split_fixed(columns, &line),
+            Layout::Delimited { separator, is_trailing, may_quote } => {
+                let line = match separator.as_bytes() {
+                    [byte] if *may_quote && has_quoted_cell(&line, *byte) => self.split_quoted(*byte, &line).into(),
+                    _ => {
+                        self.split_plain(separator, &line);
+                        line
+                    }
+                };
+                if *is_trailing && self.count() > 1 && self.get(self.count() - 1, &line) == Some("") {
+                    self.spans.pop();
+                }
+                return line;
+            }
+        }
+        line
+    }
+
+    fn split_plain(&mut self, separator: &str, line: &str) {
+        let mut start = 0;
+        let mut cut_at = |at: usize| {
+            self.spans.push(start..at);
+            start = at + separator.len();
+        };
+        match separator.as_bytes() {
+            [byte] => each_position(line.as_bytes(), *byte, cut_at),
+            _ => line.match_indices(separator).for_each(|(at, _)| cut_at(at)),
+        }
+        self.spans.push(start..usize::MAX);
+    }
+
+    /// A quote that is still open at the end leaves one cell, so that the row is taken to be unfinished.
+    fn split_quoted(&mut self, separator: u8, line: &str) -> String {
+        let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
+        let (result, _, written, count) = reader.read_record(format!("{line}\n").as_bytes(), &mut bytes, &mut ends);
+        let starts = [0].into_iter().chain(ends.iter().copied());
+        self.spans.extend(starts.zip(&ends[..count]).map(|(start, end)| start..*end));
+        if result != csv_core::ReadRecordResult::Record {
+            self.spans.truncate(count.max(1));
+        }
+        String::from_utf8_lossy(&bytes[..written]).into()
+    }
+
+    /// Slurm pads by bytes, and some other tools by characters. A row that fits neither way has no cells.
+    fn split_fixed(&mut self, columns: &[Range<usize>], line: &str) {
+        let by_bytes = |at: usize| at.min(line.len());
+        // A character that Slurm cut in two left a byte, and its replacement has three.
+        let by_source = |at: usize| {
+            let mut width = 0;
+            let is_reached = |(_, c): &(usize, char)| {
+                let before = width;
+                width += if *c == char::REPLACEMENT_CHARACTER { 1 } else { c.len_utf8() };
+                before >= at
+            };
+            line.char_indices().find(is_reached).map_or(line.len(), |(start, _)| start)
+        };
+        let by_chars = |at: usize| line.char_indices().nth(at).map_or(line.len(), |(start, _)| start);
+        let is_gap = |at: usize| line.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
+        for place in [&by_bytes as &dyn Fn(usize) -> usize, &by_source, &by_chars]
+            .into_iter()
+            .take(if line.is_ascii() { 1 } else { 3 })
+        {
+            self.spans.extend(columns.iter().map(|column| place(column.start)..place(column.end)));
+            if self.spans.iter().all(|span| is_gap(span.end) && line.is_char_boundary(span.start)) {
+                return;
+            }
+            self.spans.clear();
+        }
+    }
+}
+
+fn has_quoted_cell(line: &str, separator: u8) -> bool {
+    memchr::memchr_iter(b'"', line.as_bytes()).any(|at| at == 0 || line.as_bytes()[at - 1] == separator)
+}

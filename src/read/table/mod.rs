@@ -1,0 +1,265 @@
+//! Tables from `sacct` and `sstat`: fixed-width, `-P`, `-p`, any `--delimiter`, and as spreadsheets save them.
+
+mod cells;
+mod header;
+mod repair;
+
+use super::capture::time_slots;
+use super::line::{Line, lines};
+use super::problem::Problems;
+use super::record::{Format, Output, Record, ShapeId, Slot, Vocabulary, is_sound};
+use crate::slurm::field::{Field, Group, Kind};
+use crate::slurm::id::{JobId, Part};
+use crate::slurm::small_number;
+use crate::slurm::state::State;
+use crate::slurm::value::Value;
+use cells::{Cells, Layout};
+use header::Column;
+use std::borrow::Cow;
+
+pub struct Table {
+    layout: Layout,
+    columns: Vec<Column>,
+    id_column: usize,
+    raw_id_column: Option<usize>,
+    /// sacct's once a job's own row is seen, since sstat lists only steps.
+    format: Format,
+    slots: Vec<Slot>,
+    shape: ShapeId,
+    cells: Cells,
+    values: Vec<Value>,
+    /// The last job's own row, where a spreadsheet may have turned its step `.0` into the same number.
+    job_row: Option<(JobId, Vec<Value>)>,
+    /// Whether no other text has come since the header or the last row.
+    is_unbroken: bool,
+}
+
+impl Table {
+    /// Reads a header. Gives no table, and a problem, if its rows could not be read.
+    pub fn open(
+        line: &Line,
+        view: &str,
+        number: u32,
+        problems: &mut Problems,
+        vocabulary: &mut Vocabulary,
+    ) -> Option<(Option<Self>, (usize, u32))> {
+        let (header, taken) = header::read(line, view)?;
+        let position = |field| header.columns.iter().position(|column| column.field == field);
+        let id_column = position(Field::JobId).or(position(Field::JobIdRaw));
+        let (Some(layout), Some(id_column)) = (header.layout, id_column) else {
+            let message = match id_column {
+                None => "This table has no JobID column, so its rows belong to no job. Add JobID to the -o list.",
+                Some(_) => {
+                    "This table has no line of dashes under its header, so its columns can't be told apart. Use \
+                     sacct -P, or squeue --json."
+                }
+            };
+            problems.unreadable(number, || message.into());
+            return Some((None, taken));
+        };
+        problems.end_run();
+        let raw_id_column = position(Field::JobIdRaw);
+        let is_in_sstat = |column: &Column| match column.field {
+            Field::JobId | Field::NumTasks | Field::NodeList | Field::Pids | Field::AllocTres | Field::Unknown => true,
+            Field::CpuMinFreq | Field::CpuMaxFreq | Field::Governor | Field::ReqCpuFreq => true,
+            Field::TotalCpu | Field::UserCpu | Field::SystemCpu => false,
+            field => field.about().group == Group::Usage,
+        };
+        let format = if header.columns.iter().all(is_in_sstat) { Format::Sstat } else { Format::Sacct };
+        let mut slots: Vec<_> =
+            header.columns.iter().map(|column| vocabulary.slot(&column.name, column.field, 0)).collect();
+        slots.extend(time_slots(vocabulary));
+        let table = Self {
+            layout,
+            columns: header.columns,
+            id_column,
+            raw_id_column,
+            format,
+            shape: vocabulary.shape_id(format, &slots),
+            slots,
+            cells: Cells::default(),
+            values: Vec::new(),
+            job_row: None,
+            is_unbroken: true,
+        };
+        Some((Some(table), taken))
+    }
+
+    /// Reads `line` if it is a row, and returns the bytes and lines taken.
+    pub fn read_row(
+        &mut self,
+        line: &Line,
+        view: &str,
+        number: u32,
+        time: [Value; 2],
+        problems: &mut Problems,
+        out: &mut Output,
+    ) -> Option<(usize, u32)> {
+        let mut taken = (line.length, u32::from(line.has_end));
+        let mut text = self.cells.split(&self.layout, Cow::Borrowed(&line.text));
+        if self.cells.are_blank(&text) {
+            return Some(taken);
+        }
+        let expected = self.columns.len();
+        let looks_like_row = self.id(&text).is_some() && (self.cells.count() > 1 || expected == 1);
+        if self.cells.count() != expected || !looks_like_row {
+            let is_candidate = self.cells.count() > 1 && (looks_like_row || self.is_unbroken);
+            match is_candidate.then(|| repair::row(&self.layout, &self.columns, &mut self.cells, view)).flatten() {
+                Some(repaired) => {
+                    if repaired.is_ambiguous {
+                        problems.once("separator", number, || AMBIGUOUS.into());
+                    }
+                    (text, taken) = (repaired.text.into(), repaired.taken);
+                }
+                None => return self.refuse(line, view, looks_like_row, number, problems).then_some(taken),
+            }
+        } else if !self.is_unbroken && !self.is_wholly_sound(&text) {
+            return None;
+        }
+        if self.columns[expected - 1].field.kind() == Kind::Text && matches!(self.layout, Layout::Delimited { .. }) {
+            self.take_continuation(&mut text, &mut taken, view);
+        }
+        self.is_unbroken = true;
+        problems.end_run();
+        self.emit(&text, number, time, problems, out);
+        Some(taken)
+    }
+
+    /// The row's job and step. A JobID cut off by its width gives way to JobIDRaw.
+    fn id<'a>(&self, text: &'a str) -> Option<(JobId, Option<&'a str>)> {
+        let parse = |column| JobId::parse(self.cells.get(column, text)?);
+        parse(self.id_column)
+            .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
+    }
+
+    fn is_wholly_sound(&self, text: &str) -> bool {
+        let is_sound = |(index, column): (usize, &Column)| {
+            self.cells.is_cut(&self.layout, index, text)
+                || self.cells.get(index, text).is_some_and(|cell| column.field.kind().accepts(cell))
+        };
+        self.columns.iter().enumerate().all(is_sound)
+    }
+
+    /// Reports a line that is meant to be a row, and says whether it was.
+    fn refuse(&mut self, line: &Line, view: &str, has_id: bool, number: u32, problems: &mut Problems) -> bool {
+        let text = self.cells.split(&self.layout, Cow::Borrowed(&line.text));
+        let (found, expected) = (self.cells.count(), self.columns.len());
+        let is_cut_off = !line.has_end && text.starts_with(|c: char| c.is_ascii_digit());
+        let id = self.cells.get(self.id_column, &text).unwrap_or("");
+        let is_row = self.is_unbroken
+            && (has_id
+                || is_cut_off
+                || (found == expected && id.starts_with(|c: char| c.is_ascii_digit()))
+                || stray_row(&text).is_some())
+            && header::read(line, view).is_none()
+            && crate::slurm::date::parse(text.trim_ascii()).is_none();
+        self.is_unbroken = is_row;
+        if is_row {
+            problems.unreadable(number, || match found == expected {
+                true if id.ends_with('+') => {
+                    format!("The job id “{id}” is cut off. Use sacct -P, or widen it with JobID%30.")
+                }
+                true => "This row has no job id that can be read.".into(),
+                false if found == 0 => "This row does not line up with the table's columns.".into(),
+                false => format!("This row has {found} cells where the header has {expected}. It may be cut off."),
+            });
+        }
+        is_row
+    }
+
+    /// Lines between a row that ends in free text and the next row are more of that text.
+    fn take_continuation(&self, text: &mut Cow<str>, taken: &mut (usize, u32), view: &str) {
+        let (mut cells, mut more) = (Cells::default(), String::new());
+        let mut length = 0;
+        for ((line, end), count) in lines(&view[taken.0..]).zip(0..repair::MAX_ROW_LINES) {
+            let next = cells.split(&self.layout, Cow::Borrowed(&line.text));
+            if cells.count() > 1 && cells.get(self.id_column, &next).and_then(JobId::parse).is_some() {
+                if !more.trim_ascii().is_empty() {
+                    *text.to_mut() += &more;
+                    *taken = (taken.0 + length, taken.1 + count);
+                }
+                return;
+            }
+            if header::read(&line, "").is_some() || crate::slurm::date::parse(&line.text).is_some() {
+                return;
+            }
+            more = more + "\n" + &line.text;
+            length = end;
+        }
+    }
+
+    fn emit(&mut self, text: &str, number: u32, time: [Value; 2], problems: &mut Problems, out: &mut Output) {
+        let Some((id, step)) = self.id(text) else { return };
+        let pool = &mut out.vocabulary.pool;
+        self.values.clear();
+        for (index, column) in self.columns.iter().enumerate() {
+            let (cell, kind) = (self.cells.get(index, text).unwrap_or(""), column.kind);
+            let value = if kind != Kind::Id && self.cells.is_cut(&self.layout, index, text) {
+                Value::cut(cell, kind, pool)
+            } else {
+                Value::pack(cell, kind, pool)
+            };
+            if !is_sound(value, cell, kind) {
+                problems.bad_value(number, &column.name, kind, cell);
+            }
+            self.values.push(value);
+        }
+        if step.is_none() && self.layout.may_be_from_spreadsheet() {
+            if self.is_step_zero(id) {
+                self.values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, pool);
+            } else {
+                self.job_row = Some((id, self.values.clone()));
+            }
+        }
+        if step.is_none() && self.format == Format::Sstat {
+            self.format = Format::Sacct;
+            self.shape = out.vocabulary.shape_id(self.format, &self.slots);
+        }
+        self.values.extend(time);
+        let is_part = matches!(id.part, Part::Task(_) | Part::Component(_));
+        let own_number =
+            self.raw_id_column.filter(|_| is_part).and_then(|column| small_number(self.cells.get(column, text)?));
+        out.sink.record(Record {
+            id,
+            own_number,
+            format: self.format,
+            shape: self.shape,
+            line: number,
+            values: &self.values,
+        });
+    }
+
+    /// Whether this row has its job's number but the cells of a step.
+    fn is_step_zero(&self, id: JobId) -> bool {
+        let Some((_, job_row)) = self.job_row.as_ref().filter(|(job, _)| *job == id) else { return false };
+        self.columns.iter().zip(job_row.iter().zip(&self.values)).any(|(column, (job, this))| match column.field {
+            Field::User | Field::Partition | Field::TimeLimit | Field::ReqMem | Field::ReqTres => {
+                *job != Value::EMPTY && *this == Value::EMPTY
+            }
+            Field::MaxRss | Field::NumTasks => *job == Value::EMPTY && *this != Value::EMPTY,
+            // The rows of a requeued job have one name.
+            Field::JobName => job != this,
+            _ => false,
+        })
+    }
+}
+
+const AMBIGUOUS: &str = "A name or comment in this row holds the separator, and could belong to more than one column. \
+                         It was given to the likeliest. Use sacct --delimiter to choose another separator.";
+
+/// Says why, if `text` is a row of a table whose header was not seen.
+pub fn stray_row(text: &str) -> Option<&'static str> {
+    let separator = if text.contains('|') { &['|'][..] } else { &[' ', ',', ';', '\t'][..] };
+    if separator.len() > 1 && !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let mut cells = text.split(separator).filter(|cell| !cell.is_empty());
+    let first = JobId::parse(cells.clone().next()?);
+    let is_state = |cell: &str| {
+        cell.starts_with(|c: char| c.is_ascii_uppercase())
+            && State::ALL.iter().any(|state| cell.starts_with(state.name()))
+    };
+    let is_row = first.is_some_and(|(_, step)| matches!(step, Some("batch" | "extern")))
+        || ((first.is_some() || cells.clone().count() > 8) && cells.any(is_state));
+    is_row.then_some("These rows have no header, so their columns are unknown. Run sacct or sstat again without -n.")
+}

@@ -1,0 +1,131 @@
+//! Rows whose free text holds separators or newlines. Slurm escapes neither, so the surplus is given to the
+//! free-text columns in whichever way lets every typed column parse.
+
+use super::cells::{Cells, Layout};
+use super::header::Column;
+use crate::read::line::lines;
+use crate::slurm::field::{Field, Kind};
+use crate::slurm::id::JobId;
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub const MAX_ROW_LINES: u32 = 200;
+/// Bounds the search, which a row of thousands of separators would make endless.
+const MAX_TRIES: u32 = 20_000;
+
+pub struct Repaired {
+    pub text: String,
+    pub taken: (usize, u32),
+    pub is_ambiguous: bool,
+}
+
+/// Reads the row that `view` starts with, and leaves its cells in `cells`.
+pub fn row(layout: &Layout, columns: &[Column], cells: &mut Cells, view: &str) -> Option<Repaired> {
+    let Layout::Delimited { separator, .. } = layout else { return None };
+    let id_column = columns.iter().position(|column| column.kind == Kind::Id)?;
+    let mut joined = String::new();
+    let mut tries = MAX_TRIES;
+    for ((line, end), count) in lines(view).zip(0..MAX_ROW_LINES) {
+        if count > 0 {
+            // A whole row of its own is not the rest of a name.
+            let text = cells.split(layout, Cow::Borrowed(&line.text));
+            if cells.count() == columns.len() && cells.get(id_column, &text).and_then(JobId::parse).is_some() {
+                return None;
+            }
+            joined.push('\n');
+        }
+        joined += &line.text;
+        let text = cells.split(layout, Cow::Borrowed(&joined));
+        // Some spreadsheets pad rows with empty cells.
+        while layout.may_be_from_spreadsheet()
+            && cells.count() > columns.len()
+            && cells.get(cells.count() - 1, &text) == Some("")
+            && text.contains('"')
+        {
+            cells.spans.pop();
+        }
+        let is_quoted = matches!(text, Cow::Owned(_));
+        if cells.count() < columns.len() || (is_quoted && cells.count() > columns.len()) {
+            continue;
+        }
+        let mut search =
+            Search { columns, cells, text: &text, separator, chosen: Vec::new(), found: Vec::new(), tries };
+        search.place(0);
+        tries = search.tries;
+        let is_ambiguous = search.found.len() > 1 && separator != ",";
+        if let Some(spans) = search.found.into_iter().min_by_key(|spans| unlikeliness(columns, spans, &text, separator))
+        {
+            cells.spans = spans;
+            return Some(Repaired {
+                text: text.into_owned(),
+                taken: (end, count + u32::from(line.has_end)),
+                is_ambiguous,
+            });
+        }
+        if !columns.iter().any(|column| column.kind.is_free_text()) {
+            break;
+        }
+    }
+    None
+}
+
+/// Separators are likelier in a name or a command line than in a path or a site's comment.
+fn unlikeliness(columns: &[Column], spans: &[Range<usize>], text: &str, separator: &str) -> usize {
+    let cost = |(column, span): (&Column, &Range<usize>)| {
+        let weight = match column.field {
+            Field::JobName | Field::SubmitLine => 1,
+            _ if column.kind.is_free_text() => 2,
+            _ => 0,
+        };
+        text[span.start..span.end.min(text.len())].matches(separator).count() * weight
+    };
+    columns.iter().zip(spans).map(cost).sum()
+}
+
+struct Search<'a> {
+    columns: &'a [Column],
+    cells: &'a Cells,
+    text: &'a str,
+    separator: &'a str,
+    chosen: Vec<Range<usize>>,
+    found: Vec<Vec<Range<usize>>>,
+    tries: u32,
+}
+
+impl Search<'_> {
+    /// Tries each way of filling the remaining columns from the cells that start at `first`.
+    fn place(&mut self, first: usize) {
+        let (index, spans) = (self.chosen.len(), &self.cells.spans);
+        let Some(column) = self.columns.get(index) else {
+            if first == spans.len() {
+                self.found.push(self.chosen.clone());
+            }
+            return;
+        };
+        let surplus = (spans.len() - first) - (self.columns.len() - index);
+        let is_list = matches!(column.kind, Kind::List | Kind::Tres | Kind::TresUsed | Kind::Hosts | Kind::Id);
+        let most = if column.kind.is_free_text() || (is_list && self.separator == ",") { surplus } else { 0 };
+        for last in first..=first + most {
+            let span = spans[first].start..spans[last].end;
+            if self.tries == 0 {
+                return;
+            }
+            self.tries -= 1;
+            if fits(column, self.text[span.start..span.end.min(self.text.len())].trim_ascii(), self.separator) {
+                self.chosen.push(span);
+                self.place(last + 1);
+                self.chosen.pop();
+            }
+        }
+    }
+}
+
+fn fits(column: &Column, text: &str, separator: &str) -> bool {
+    let is_stray_resource = separator == ","
+        && !matches!(column.kind, Kind::Tres | Kind::TresUsed | Kind::Text | Kind::Path | Kind::List)
+        && text.contains('=');
+    let is_balanced = column.kind != Kind::Hosts || text.matches('[').count() == text.matches(']').count();
+    let has_empty_item =
+        separator == "," && !column.kind.is_free_text() && (text.starts_with(',') || text.ends_with(','));
+    column.kind.accepts(text) && !is_stray_resource && is_balanced && !has_empty_item
+}

@@ -1,0 +1,141 @@
+//! Turns a file's bytes into a window of text, for both the scanner and the source view.
+
+use encoding_rs::{Decoder, UTF_8};
+use html5gum::{DefaultEmitter, Token, Tokenizer};
+
+/// How much of a file's start decides what kind of file it is.
+const SAMPLE_BYTES: usize = 4096;
+/// A saved page is held whole while its markup is taken out.
+const MAX_PAGE_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Undecided,
+    Plain,
+    /// Lines end in a carriage return alone, as spreadsheets on a Mac may save them.
+    CarriageReturns,
+    Page,
+    Unreadable(&'static str),
+}
+
+pub struct Text {
+    decoder: Decoder,
+    window: String,
+    kind: Kind,
+    is_whole: bool,
+    /// Whether any bytes were not valid in the file's encoding.
+    pub is_lossy: bool,
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self {
+            decoder: UTF_8.new_decoder(),
+            window: String::new(),
+            kind: Kind::Undecided,
+            is_whole: true,
+            is_lossy: false,
+        }
+    }
+}
+
+impl Text {
+    pub fn push(&mut self, mut bytes: &[u8], at_end: bool) {
+        if self.fault().is_some() {
+            return;
+        }
+        loop {
+            // Room for the worst case would be three times the chunk, so ask for the usual case and go round again.
+            self.window.reserve(bytes.len() + 16);
+            let (result, read, lossy) = self.decoder.decode_to_string(bytes, &mut self.window, at_end);
+            (bytes, self.is_lossy) = (&bytes[read..], self.is_lossy | lossy);
+            if result == encoding_rs::CoderResult::InputEmpty {
+                break;
+            }
+        }
+        if self.kind == Kind::Undecided && (at_end || self.window.len() >= SAMPLE_BYTES) {
+            self.kind = kind_of(&self.window[..self.window.floor_char_boundary(SAMPLE_BYTES)]);
+        }
+        match self.kind {
+            Kind::CarriageReturns => self.window = self.window.replace('\r', "\n"),
+            Kind::Page if self.window.len() > MAX_PAGE_BYTES => {
+                self.kind = Kind::Unreadable("This is a web page over the limit of 64 MiB. Save it as text instead.");
+            }
+            Kind::Page if at_end => (self.window, self.kind) = (page_text(&self.window), Kind::Plain),
+            _ => {}
+        }
+    }
+
+    /// The text that has not been consumed yet.
+    pub fn window(&self) -> &str {
+        if matches!(self.kind, Kind::Plain | Kind::CarriageReturns) { &self.window } else { "" }
+    }
+
+    pub fn consume(&mut self, bytes: usize) {
+        self.is_whole &= bytes == 0;
+        self.window.drain(..bytes);
+    }
+
+    pub fn drop_last_line(&mut self) {
+        self.window.truncate(self.window.rfind('\n').map_or(0, |newline| newline + 1));
+    }
+
+    pub fn fault(&self) -> Option<&'static str> {
+        if let Kind::Unreadable(why) = self.kind { Some(why) } else { None }
+    }
+
+    pub fn into_whole(self) -> Option<String> {
+        (self.is_whole && self.fault().is_none()).then_some(self.window)
+    }
+}
+
+fn kind_of(sample: &str) -> Kind {
+    let is_noise = |c: &char| *c == char::REPLACEMENT_CHARACTER || (*c < ' ' && !"\t\n\r\x1b\x08\x0c".contains(*c));
+    let start = sample.trim_start().as_bytes();
+    let opens_with =
+        |tag: &&str| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
+    if sample.is_empty() {
+        Kind::Unreadable("The file is empty.")
+    } else if sample.chars().filter(is_noise).count() * 10 > sample.len() {
+        Kind::Unreadable("This is binary data, not text. Jobscope reads UTF-8 text, also inside gzip, zip and tar.")
+    } else if ["<!doctype", "<html", "<head", "<body", "<pre", "<!--", "<meta", "<?xml"].iter().any(opens_with) {
+        Kind::Page
+    } else if sample.trim_end().contains('\r') && !sample.contains('\n') {
+        Kind::CarriageReturns
+    } else {
+        Kind::Plain
+    }
+}
+
+/// The text of a saved web page, with the lines that a browser would show.
+fn page_text(html: &str) -> String {
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    let (mut text, mut is_hidden, mut ended_by_tag) = (String::new(), false, false);
+    for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+        let (name, opens) = match &token {
+            Token::StartTag(tag) => (tag.name.as_slice(), true),
+            Token::EndTag(tag) => (tag.name.as_slice(), false),
+            Token::String(words) if !is_hidden => {
+                let words = String::from_utf8_lossy(words);
+                // A newline in the markup after <br> is not a second line.
+                text += words.strip_prefix('\n').filter(|_| ended_by_tag).unwrap_or(&words);
+                ended_by_tag = false;
+                continue;
+            }
+            _ => continue,
+        };
+        match name {
+            b"script" | b"style" | b"title" => is_hidden = opens,
+            b"td" | b"th" if !opens => text.push('\t'),
+            b"br" | b"p" | b"div" | b"pre" | b"tr" | b"li" | b"hr" | [b'h', b'1'..=b'6'] => {
+                if name == b"br" || !(text.is_empty() || text.ends_with('\n')) {
+                    text.push('\n');
+                }
+                ended_by_tag = true;
+            }
+            _ => {}
+        }
+    }
+    text
+}

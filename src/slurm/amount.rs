@@ -1,0 +1,149 @@
+//! Numbers with an optional unit: `16`, `10000M`, `1.50G`, `9456.35M`. Units are powers of 1024.
+
+use super::{digits, split_digits};
+
+pub const KIB: u64 = 1 << 10;
+pub const MIB: u64 = 1 << 20;
+pub const GIB: u64 = 1 << 30;
+const UNITS: [&str; 6] = ["", "K", "M", "G", "T", "P"];
+
+/// `mantissa / 10^decimals`, in unit number `unit`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Amount {
+    pub mantissa: u64,
+    pub decimals: u32,
+    pub unit: u32,
+}
+
+impl Amount {
+    /// Reads the whole of `text`, and says whether `to_string` gives it back.
+    pub fn parse(text: &str) -> Option<(Self, bool)> {
+        let (whole, mut rest) = split_digits(text);
+        let mut amount = Self { mantissa: digits(whole.as_bytes())?, decimals: 0, unit: 0 };
+        let mut standard = whole.len() == 1 || !whole.starts_with('0');
+        if let Some(point @ (b'.' | b',')) = rest.as_bytes().first() {
+            let fraction;
+            (fraction, rest) = split_digits(&rest[1..]);
+            // `1,234` may be a thousand or so; `0,05M` can only be a decimal comma.
+            if fraction.len() > 6 || (*point == b',' && rest.is_empty()) {
+                return None;
+            }
+            standard &= *point == b'.';
+            amount.decimals = fraction.len() as u32;
+            let shifted = amount.mantissa.checked_mul(10_u64.pow(amount.decimals))?;
+            amount.mantissa = shifted.checked_add(digits(fraction.as_bytes())?)?;
+        }
+        amount.unit = match rest.as_bytes() {
+            [] => 0,
+            [letter] => b"KMGTP".iter().position(|unit| unit == letter)? as u32 + 1,
+            _ => return None,
+        };
+        Some((amount, standard))
+    }
+
+    /// `bare_unit` is what a number without a unit counts.
+    pub fn scaled(self, bare_unit: u64) -> Option<u64> {
+        let unit = if self.unit == 0 { bare_unit } else { 1 << (10 * self.unit) };
+        if self.decimals == 0 {
+            return self.mantissa.checked_mul(unit);
+        }
+        (u128::from(self.mantissa) * u128::from(unit) / 10_u128.pow(self.decimals)).try_into().ok()
+    }
+
+    /// The capture format's `G` is a million KiB, not 1024 × 1024.
+    pub fn capture_bytes(self) -> Option<u64> {
+        let kib = self.mantissa.checked_mul(1000_u64.pow(self.unit.checked_sub(1)?))? / 10_u64.pow(self.decimals);
+        kib.checked_mul(KIB)
+    }
+}
+
+impl std::fmt::Display for Amount {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (scale, unit) = (10_u64.pow(self.decimals), UNITS[self.unit as usize]);
+        match self.decimals as usize {
+            0 => write!(f, "{}{unit}", self.mantissa),
+            width => write!(f, "{}.{:0width$}{unit}", self.mantissa / scale, self.mantissa % scale),
+        }
+    }
+}
+
+pub fn parse(text: &str, bare_unit: u64) -> Option<u64> {
+    Amount::parse(text)?.0.scaled(bare_unit)
+}
+
+/// What a request for memory is counted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Per {
+    Job,
+    Node,
+    Cpu,
+}
+
+/// sacct's ReqMem: the job's total, or through Slurm 20.11 per CPU (`4Gc`) or per node (`4Gn`).
+pub fn parse_request(text: &str) -> Option<(u64, Per)> {
+    let per_unit =
+        [('c', Per::Cpu), ('n', Per::Node)].iter().find_map(|(end, per)| Some((text.strip_suffix(*end)?, *per)));
+    let (size, per) = per_unit.unwrap_or((text, Per::Job));
+    Some((parse(size, MIB)?, per))
+}
+
+/// The low end of a count, a range (`2-4`) or a list of permitted sizes (`2,4`).
+pub fn lowest_count(text: &str) -> Option<u64> {
+    let mut parts = text.split(['-', ',']);
+    let lowest = parse(parts.next()?, 1)?;
+    // `1,024` is a spreadsheet's thousands separator, and no list of Slurm's.
+    parts.all(|part| !part.starts_with('0') && parse(part, 1).is_some_and(|count| count >= lowest)).then_some(lowest)
+}
+
+/// As `--mem` takes it.
+pub fn request(bytes: u64) -> String {
+    if bytes.is_multiple_of(GIB) { format!("{}G", bytes / GIB) } else { format!("{}M", bytes.div_ceil(MIB)) }
+}
+
+/// `34.8 GiB`
+pub fn readable_size(bytes: u64) -> String {
+    let power = (bytes.max(1).ilog2() / 10).min(5);
+    let figure = format!("{:.1}", bytes as f64 / (1_u64 << (10 * power)) as f64);
+    format!("{} {}", figure.trim_end_matches(".0"), ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power as usize])
+}
+
+/// `1,204`
+pub fn with_commas(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
+}
+
+/// `1 job`, `1,204 jobs`
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", with_commas(number), if number == 1 { "" } else { "s" })
+}
+
+/// A share as a percentage. Only nothing is `0%`.
+pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 0.005 { "under 1%".into() } else { format!("{:.0}%", share * 100.0) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_are_powers_of_1024() {
+        assert_eq!(parse("1.50G", 1), Some(1536 * MIB));
+        assert_eq!(parse("16384", MIB), Some(16 * GIB));
+        assert_eq!(parse("0,50M", 1), Some(512 * KIB));
+        assert_eq!(parse_request("4Gc"), Some((4 * GIB, Per::Cpu)));
+    }
+
+    #[test]
+    fn a_capture_counts_g_as_a_million_kib() {
+        assert_eq!(Amount::parse("10.2G").unwrap().0.capture_bytes(), Some(10_200_000 * KIB));
+    }
+
+    #[test]
+    fn doubtful_numbers_are_unknown() {
+        for text in ["1,234", "123456+", "99999999999999999P", "-1", "1.2E+11"] {
+            assert_eq!(parse(text, 1), None, "{text}");
+        }
+        assert_eq!([lowest_count("2-4"), lowest_count("1,024")], [Some(2), None]);
+    }
+}

@@ -1,0 +1,43 @@
+//! Byte comparisons sixteen at a time. WebAssembly's own `memcmp` goes byte by byte.
+
+use wide::u8x16;
+
+pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut same = 0;
+    for (x, y) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let equal = u8x16::from_array(*x).simd_eq(u8x16::from_array(*y)).to_bitmask();
+        if equal != 0xffff {
+            return same + equal.trailing_ones() as usize;
+        }
+        same += 16;
+    }
+    same + a[same..].iter().zip(&b[same..]).take_while(|(x, y)| x == y).count()
+}
+
+/// Calls `found` with each position of `needle`. Beats `memchr` when matches are a few bytes apart.
+pub fn each_position(text: &[u8], needle: u8, mut found: impl FnMut(usize)) {
+    let (blocks, rest) = text.as_chunks();
+    for (index, block) in blocks.iter().enumerate() {
+        let mut matches = u8x16::from_array(*block).simd_eq(u8x16::splat(needle)).to_bitmask();
+        while matches != 0 {
+            found(index * 16 + matches.trailing_zeros() as usize);
+            matches &= matches - 1;
+        }
+    }
+    for (index, _) in rest.iter().enumerate().filter(|(_, byte)| **byte == needle) {
+        found(blocks.len() * 16 + index);
+    }
+}
+
+/// How many bytes `text` starts with that are neither control characters nor beyond ASCII.
+pub fn plain_prefix(text: &[u8]) -> usize {
+    let (blocks, rest) = text.as_chunks();
+    for (index, block) in blocks.iter().enumerate() {
+        let bytes = u8x16::from_array(*block);
+        let special = (bytes | bytes.min(u8x16::splat(0x1f)).simd_eq(bytes)).to_bitmask();
+        if special != 0 {
+            return index * 16 + special.trailing_zeros() as usize;
+        }
+    }
+    blocks.len() * 16 + rest.iter().take_while(|byte| (0x20..0x80).contains(*byte)).count()
+}

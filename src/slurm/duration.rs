@@ -1,0 +1,116 @@
+//! Durations: `[D-]HH:MM:SS`, and `MM:SS.mmm` for CPU time under an hour.
+//!
+//! Spreadsheets drop leading zeros, count hours past 24, shorten the fraction and add `AM`; all of these are read.
+
+use super::time::{DAY, HOUR, MINUTE, parse_clock};
+
+/// A duration, and whether Slurm would write it just as it was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parsed {
+    pub millis: i64,
+    pub has_fraction: bool,
+    pub standard: bool,
+}
+
+pub fn parse(text: &str) -> Option<Parsed> {
+    if text.ends_with('M') {
+        return parse_clock(text).map(|seconds| Parsed {
+            millis: seconds * 1000,
+            has_fraction: false,
+            standard: false,
+        });
+    }
+    let mut rest = text.as_bytes();
+    let mut standard = true;
+    // Returns the next number, its width and the separator after it.
+    let mut next = || {
+        let width = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let number = super::digits(&rest[..width]).filter(|_| width < 9)? as i64;
+        let separator = rest.get(width).copied();
+        rest = rest.get(width + 1..).unwrap_or_default();
+        Some((number, width, separator))
+    };
+    let (mut first, mut days) = (next()?, 0);
+    if first.2 == Some(b'-') {
+        standard = !text.starts_with('0');
+        (days, first) = (first.0, next()?);
+    }
+    let (second, third) = (next()?, next()?);
+    standard &= first.1 == 2 && second.1 == 2;
+    let thousandths = |(number, width, after): (i64, usize, Option<u8>)| {
+        (width <= 3 && after.is_none()).then(|| number * 10_i64.pow(3 - width as u32))
+    };
+    match (first.2?, second.2?, third.2) {
+        (b':', b':', after) if second.0 < 60 && third.0 < 60 => {
+            let fraction = match after {
+                None => 0,
+                Some(b'.' | b',') => thousandths(next()?)?,
+                Some(_) => return None,
+            };
+            let millis = (days * DAY + first.0 * HOUR + second.0 * MINUTE + third.0) * 1000 + fraction;
+            standard &= third.1 == 2 && first.0 < 24 && after.is_none();
+            Some(Parsed { millis, has_fraction: false, standard })
+        }
+        (b':', point @ (b'.' | b','), _) if days == 0 && second.0 < 60 => Some(Parsed {
+            millis: (first.0 * MINUTE + second.0) * 1000 + thousandths(third)?,
+            has_fraction: true,
+            standard: standard && third.1 == 3 && point == b'.',
+        }),
+        _ => None,
+    }
+}
+
+/// As Slurm writes it, and as `--time` takes it.
+pub fn standard(seconds: i64) -> String {
+    let clock = format!("{:02}:{:02}:{:02}", seconds % DAY / HOUR, seconds % HOUR / MINUTE, seconds % MINUTE);
+    if seconds < DAY { clock } else { format!("{}-{clock}", seconds / DAY) }
+}
+
+pub fn with_fraction(millis: i64) -> String {
+    format!("{:02}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000)
+}
+
+/// The two largest units, rounded: `14 h 55 min`.
+pub fn readable(seconds: i64) -> String {
+    let rounded = |unit: i64| (seconds + unit / 2) / unit;
+    let (count, per_large, large, small) = match seconds {
+        ..MINUTE => return format!("{seconds} s"),
+        MINUTE..HOUR => (seconds, 60, "min", "s"),
+        _ if rounded(MINUTE) < 48 * 60 => (rounded(MINUTE), 60, "h", "min"),
+        _ => (rounded(HOUR), 24, "d", "h"),
+    };
+    match (count / per_large, count % per_large) {
+        (whole, 0) => format!("{whole} {large}"),
+        (whole, part) => format!("{whole} {large} {part} {small}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forms() {
+        for (text, millis, is_standard) in [
+            ("14:54:31", 53_671_000, true),
+            ("2-00:00:00", 172_800_000, true),
+            ("05:30.120", 330_120, true),
+            ("05:30.1", 330_100, false),
+            ("00:05:30.12", 330_120, false),
+            ("0:00:37", 37_000, false),
+            ("48:00:00", 172_800_000, false),
+            ("12:00:37 AM", 37_000, false),
+        ] {
+            assert_eq!(parse(text).map(|p| (p.millis, p.standard)), Some((millis, is_standard)), "{text}");
+        }
+        for text in ["UNLIMITED", "10:00", "00:61:00", "1-00:00:0+", "99999999999999999999:00:00"] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn readable_rounds_to_two_units() {
+        let texts = [0, 58, 205, 3600, 53_689, 7199, 200_000].map(readable);
+        assert_eq!(texts, ["0 s", "58 s", "3 min 25 s", "1 h", "14 h 55 min", "2 h", "2 d 8 h"]);
+    }
+}

@@ -1,0 +1,82 @@
+//! Exit codes: `status:signal`.
+
+use super::small_number;
+use super::time::parse_clock;
+use serde::{Deserialize, Serialize};
+
+/// Slurm's own markers, which stand where a signal would.
+pub const OUT_OF_MEMORY_MARKER: u8 = 125;
+pub const OUTPUT_FILE_MARKER: u8 = 53;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Exit {
+    pub status: u8,
+    pub signal: u8,
+}
+
+impl Exit {
+    /// A spreadsheet takes `1:0` for a time and saves `01:00:00` or `1:00:00 AM`, which are read too.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (status, signal) = if text.ends_with('M') {
+            parse_clock(text).map(|seconds| (seconds as u32 / 3600, seconds as u32 / 60 % 60))?
+        } else {
+            let (status, rest) = text.split_once(':')?;
+            (small_number(status)?, small_number(rest.strip_suffix(":00").unwrap_or(rest))?)
+        };
+        // As a time, 0:125 is two hours and five minutes. Slurm never sets both numbers.
+        let (status, signal) =
+            if (status, signal) == (2, 5) { (0, OUT_OF_MEMORY_MARKER.into()) } else { (status, signal) };
+        Some(Self { status: status.try_into().ok()?, signal: signal.try_into().ok()? })
+    }
+
+    /// From the status that `wait` returns, which older JSON gives.
+    pub fn from_wait_status(raw: u64) -> Self {
+        match (raw & 0x7f) as u8 {
+            0 => Self { status: (raw >> 8) as u8, signal: 0 },
+            signal => Self { status: 0, signal },
+        }
+    }
+
+    pub fn is_zero(self) -> bool {
+        self == Self::default()
+    }
+
+    pub fn readable(self) -> String {
+        match (self.status, self.signal) {
+            (status, 0) => format!("exit status {status}"),
+            (_, OUT_OF_MEMORY_MARKER) => "Slurm's out-of-memory marker".into(),
+            (_, OUTPUT_FILE_MARKER) => "Slurm could not set up the output".into(),
+            (_, signal) => signal_in_words(signal),
+        }
+    }
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}", self.status, self.signal)
+    }
+}
+
+/// Numbered as on Linux for x86 and Arm.
+pub fn signal_in_words(signal: u8) -> String {
+    let name = match signal {
+        1 => "SIGHUP, hang-up",
+        2 => "SIGINT, interrupt",
+        3 => "SIGQUIT, quit",
+        4 => "SIGILL, illegal instruction",
+        6 => "SIGABRT, abort",
+        7 => "SIGBUS, bus error",
+        8 => "SIGFPE, arithmetic error",
+        9 => "SIGKILL, killed outright",
+        10 => "SIGUSR1",
+        11 => "SIGSEGV, segmentation fault",
+        12 => "SIGUSR2",
+        13 => "SIGPIPE, broken pipe",
+        14 => "SIGALRM, alarm",
+        15 => "SIGTERM, asked to stop",
+        24 => "SIGXCPU, CPU time limit",
+        25 => "SIGXFSZ, file size limit",
+        _ => return format!("signal {signal}"),
+    };
+    format!("signal {signal} ({name})")
+}

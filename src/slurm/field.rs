@@ -1,0 +1,172 @@
+//! What is known about each field. The table itself is in `field_table.rs`.
+
+use super::exit::Exit;
+pub use super::field_table::Field;
+use super::id::JobId;
+use super::state::State;
+use super::time::Stamp;
+use super::{amount, duration, is_unset};
+use hashbrown::HashMap;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Group {
+    Outcome,
+    Usage,
+    Times,
+    Resources,
+    Request,
+    Scheduling,
+    Identity,
+    Files,
+    Other,
+    /// About the capture, and not one of the job's fields.
+    Capture,
+}
+
+impl Group {
+    pub fn label(self) -> &'static str {
+        [
+            "Outcome",
+            "Usage",
+            "Times",
+            "Resources",
+            "Request",
+            "Scheduling",
+            "Job and owner",
+            "Files",
+            "Other",
+            "Capture",
+        ][self as usize]
+    }
+}
+
+/// Whom or what a field identifies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Who {
+    User,
+    /// One word of it.
+    FullName,
+    Uid,
+    Mail,
+    Group,
+    Gid,
+    Account,
+    LoginHost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// A word that may hold commas.
+    List,
+    /// Free text that runs to the end of its line.
+    Path,
+    /// Free text that may run over many lines.
+    Text,
+    Names(Who),
+    Id,
+    Time,
+    Duration,
+    Seconds,
+    Minutes,
+    Count,
+    /// Bytes, unless it has a unit.
+    Size,
+    /// MiB, unless it has a unit.
+    Memory,
+    /// In the capture format's own units.
+    CaptureSize,
+    /// A number that is shown and never interpreted.
+    Opaque,
+    Tres,
+    TresUsed,
+    Hosts,
+    State,
+    Exit,
+}
+
+impl Kind {
+    pub fn is_free_text(self) -> bool {
+        matches!(self, Self::Path | Self::Text)
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(
+            self,
+            Self::Seconds | Self::Minutes | Self::Count | Self::Size | Self::Memory | Self::CaptureSize | Self::Opaque
+        )
+    }
+
+    /// Whether `text` can be a value of this kind.
+    pub fn accepts(self, text: &str) -> bool {
+        let is_special = matches!(text, "UNLIMITED" | "Partition_Limit" | "INVALID" | "0?");
+        match self {
+            Self::Id => JobId::parse(text).is_some(),
+            _ if is_unset(text) => true,
+            Self::Time => Stamp::parse(text).is_some() || text == "0",
+            Self::Duration => is_special || duration::parse(text).is_some(),
+            Self::State => State::parse(text).is_some(),
+            Self::Exit => Exit::parse(text).is_some(),
+            Self::Tres | Self::TresUsed => text.split(',').all(|entry| entry.contains('=') && !entry.contains(' ')),
+            Self::Memory => is_special || amount::parse_request(text).is_some(),
+            Self::Opaque | Self::Path | Self::Text => true,
+            _ if self.is_number() => is_special || amount::lowest_count(text.trim_start_matches('-')).is_some(),
+            _ => !text.contains('\n'),
+        }
+    }
+}
+
+pub struct About {
+    pub field: Field,
+    /// Its keys in `scontrol show job` and in captures, space-separated.
+    pub keys: &'static str,
+    /// Its columns in `sacct` and `sstat`.
+    pub columns: &'static str,
+    pub group: Group,
+    pub kind: Kind,
+    pub meaning: &'static str,
+}
+
+fn index(names: fn(&About) -> &'static str) -> impl Iterator<Item = (&'static str, Field)> {
+    Field::TABLE.iter().flat_map(move |about| names(about).split_whitespace().map(|name| (name, about.field)))
+}
+
+impl Field {
+    pub fn about(self) -> &'static About {
+        &Self::TABLE[self as usize]
+    }
+
+    pub fn kind(self) -> Kind {
+        self.about().kind
+    }
+
+    /// Whether it comes once for each group of nodes.
+    pub fn is_per_node(self) -> bool {
+        (Self::Nodes..=Self::NodeGres).contains(&self)
+    }
+
+    /// Its usual name.
+    pub fn name(self) -> &'static str {
+        let about = self.about();
+        about.keys.split_whitespace().chain(about.columns.split_whitespace()).next().unwrap_or_default()
+    }
+
+    pub fn for_key(key: &str) -> Self {
+        static KEYS: LazyLock<HashMap<&str, Field>> = LazyLock::new(|| index(|about| about.keys).collect());
+        KEYS.get(key).copied().unwrap_or(Self::Unknown)
+    }
+
+    /// The field under a column's title, in any letter case, and the title as Slurm spells it.
+    pub fn for_column(title: &str) -> Option<(&'static str, Self)> {
+        static COLUMNS: LazyLock<HashMap<String, (&str, Field)>> =
+            LazyLock::new(|| index(|about| about.columns).map(|entry| (entry.0.to_ascii_lowercase(), entry)).collect());
+        COLUMNS.get(&title.to_ascii_lowercase()).copied()
+    }
+
+    /// The one column whose title starts like this, for a title cut off by its width.
+    pub fn for_cut_column(start: &str) -> Option<(&'static str, Self)> {
+        let mut fitting = index(|about| about.columns).filter(|(name, _)| name.starts_with(start));
+        fitting.next().filter(|_| fitting.next().is_none())
+    }
+}

@@ -1,0 +1,161 @@
+//! Job, step and user ids.
+//!
+//! ```text
+//! job    123   123_4 (array task)   123_[5-9%2] (tasks still waiting)   123+1 (heterogeneous component)
+//! step   job.batch   job.extern   job.0
+//! tasks  4-99   1,3,8-9   0-98:2, then perhaps %5; a long list is cut with ...
+//! user   ada(2001)   ada(2001 Ada Lovelace)   ada
+//! ```
+
+use super::{small_number, split_digits};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Part {
+    Whole,
+    Component(u32),
+    Task(u32),
+    /// All of an array's tasks that have no record of their own yet.
+    Waiting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JobId {
+    pub number: u32,
+    pub part: Part,
+}
+
+impl JobId {
+    pub fn whole(number: u32) -> Self {
+        Self { number, part: Part::Whole }
+    }
+
+    /// The id that `squeue` would give a record with this ArrayTaskId.
+    pub fn in_array(number: u32, tasks: &str) -> Self {
+        Self { number, part: small_number(tasks).map_or(Part::Waiting, Part::Task) }
+    }
+
+    /// Reads a job or a step, and returns the step's name too.
+    pub fn parse(text: &str) -> Option<(Self, Option<&str>)> {
+        let (number, rest) = split_digits(text);
+        let (part, rest) = match rest.as_bytes() {
+            // Without its bracket, it was cut off by the column's width.
+            [b'_', b'[', .., b']' | b'+'] => (Part::Waiting, ""),
+            [mark @ (b'_' | b'+'), ..] => {
+                let (index, rest) = split_digits(&rest[1..]);
+                (if *mark == b'_' { Part::Task } else { Part::Component }(small_number(index)?), rest)
+            }
+            _ => (Part::Whole, rest),
+        };
+        let is_name = |step: &&str| !step.is_empty() && step.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'+');
+        let step = if rest.is_empty() { None } else { Some(rest.strip_prefix('.').filter(is_name)?) };
+        Some((Self { number: small_number(number)?, part }, step))
+    }
+}
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.part {
+            Part::Whole | Part::Waiting => write!(f, "{}", self.number),
+            Part::Component(offset) => write!(f, "{}+{offset}", self.number),
+            Part::Task(task) => write!(f, "{}_{task}", self.number),
+        }
+    }
+}
+
+/// The step's name in what follows a job's number, such as `_4.batch`. A cut-off `ba+` is `batch`.
+pub fn step_name(suffix: &str) -> Option<&str> {
+    let step = &suffix[suffix.bytes().position(|byte| byte == b'.')? + 1..];
+    match step.strip_suffix('+') {
+        _ if suffix.starts_with("_[") => None,
+        None | Some("") => Some(step),
+        Some(start) => {
+            ["batch", "extern", "interactive"].into_iter().find(|name| name.starts_with(start)).or(Some(step))
+        }
+    }
+}
+
+/// A number that sorts steps as sacct lists them, if the name is one that Slurm gives.
+pub fn step_order(name: &str) -> Option<u32> {
+    match name {
+        "batch" => Some(0),
+        "extern" => Some(1),
+        "interactive" => Some(2),
+        _ => small_number(name)?.checked_add(3),
+    }
+}
+
+/// A run of an array's tasks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TaskRange {
+    pub first: u32,
+    pub last: u32,
+    pub stride: u32,
+}
+
+impl TaskRange {
+    pub fn count(self) -> u64 {
+        u64::from((self.last - self.first) / self.stride) + 1
+    }
+
+    pub fn contains(self, task: u32) -> bool {
+        (self.first..=self.last).contains(&task) && (task - self.first).is_multiple_of(self.stride)
+    }
+}
+
+/// The ranges in a list of tasks, unexpanded. `None` if the list was cut off.
+pub fn task_ranges(tasks: &str) -> Option<Vec<TaskRange>> {
+    let range = |text: &str| {
+        let (span, stride) = text.split_once(':').unwrap_or((text, "1"));
+        let (first, last) = span.split_once('-').unwrap_or((span, span));
+        let range = TaskRange { first: small_number(first)?, last: small_number(last)?, stride: small_number(stride)? };
+        (range.first <= range.last && range.stride > 0).then_some(range)
+    };
+    tasks.split('%').next()?.split(',').map(range).collect()
+}
+
+/// Ascending tasks as `--array` takes them: `3,7,12-15`.
+pub fn task_list(tasks: &[u32]) -> String {
+    let runs = tasks.chunk_by(|a, b| b - a <= 1).map(|run| match (run[0], run[run.len() - 1]) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first}-{last}"),
+    });
+    runs.collect::<Vec<_>>().join(",")
+}
+
+/// A user or a group.
+#[derive(Debug, Default, PartialEq)]
+pub struct Owner<'a> {
+    pub name: &'a str,
+    pub number: &'a str,
+    /// Some sites add it; stock Slurm does not.
+    pub full_name: &'a str,
+}
+
+impl<'a> Owner<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let Some((name, inside)) = text.split_once('(') else { return Self { name: text, ..Self::default() } };
+        let (number, full_name) = split_digits(inside.strip_suffix(')').unwrap_or(inside));
+        Self { name, number, full_name: full_name.trim() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_off_number_is_no_id() {
+        assert_eq!(JobId::parse("12345678_10+"), None);
+        assert_eq!(JobId::parse("42+0.b+"), Some((JobId { number: 42, part: Part::Component(0) }, Some("b+"))));
+        assert_eq!(step_name("+0.b+"), Some("batch"));
+    }
+
+    #[test]
+    fn task_lists_stay_unexpanded() {
+        let count = |text| task_ranges(text).map(|ranges| ranges.iter().map(|range| range.count()).sum::<u64>());
+        assert_eq!([count("2-6,9,12-14%2"), count("0-98:2"), count("1,3,...")], [Some(9), Some(50), None]);
+        assert_eq!(count("0-4294967295"), Some(1 << 32));
+        assert_eq!(task_list(&[3, 7, 12, 13, 14, 15]), "3,7,12-15");
+    }
+}

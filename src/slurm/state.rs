@@ -1,0 +1,110 @@
+//! Job and step states.
+
+use serde::{Deserialize, Serialize};
+
+/// How far along a job is. Within one attempt it only moves forward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Waiting,
+    Live,
+    /// Over, with the outcome not yet shown.
+    Finishing,
+    Ended,
+}
+
+/// The colour and the symbol that go with a state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tone {
+    Good,
+    Bad,
+    Warn,
+    Live,
+    Wait,
+    #[default]
+    Plain,
+}
+
+impl Tone {
+    pub fn class(self) -> &'static str {
+        ["good", "bad", "warn", "live", "wait", "plain"][self as usize]
+    }
+
+    pub fn symbol(self) -> &'static str {
+        ["✓", "✕", "!", "▸", "…", "–"][self as usize]
+    }
+}
+
+macro_rules! states {
+    ($($variant:ident $name:literal $label:literal $stage:ident $tone:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum State { $($variant),* }
+
+        impl State {
+            pub const ALL: &[State] = &[$(State::$variant),*];
+
+            pub fn name(self) -> &'static str { [$($name),*][self as usize] }
+            pub fn label(self) -> &'static str { [$($label),*][self as usize] }
+            pub fn stage(self) -> Stage { [$(Stage::$stage),*][self as usize] }
+            pub fn tone(self) -> Tone { [$(Tone::$tone),*][self as usize] }
+
+            fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+states! {
+    Completed "COMPLETED" "Completed" Ended Good,
+    Failed "FAILED" "Failed" Ended Bad,
+    OutOfMemory "OUT_OF_MEMORY" "Out of memory" Ended Bad,
+    Timeout "TIMEOUT" "Timed out" Ended Warn,
+    NodeFail "NODE_FAIL" "Node failed" Ended Bad,
+    BootFail "BOOT_FAIL" "Boot failed" Ended Bad,
+    Deadline "DEADLINE" "Missed deadline" Ended Warn,
+    Preempted "PREEMPTED" "Preempted" Ended Warn,
+    Cancelled "CANCELLED" "Cancelled" Ended Plain,
+    Requeued "REQUEUED" "Requeued" Ended Plain,
+    Revoked "REVOKED" "Revoked" Ended Plain,
+    Completing "COMPLETING" "Completing" Finishing Live,
+    StageOut "STAGE_OUT" "Staging out" Finishing Live,
+    Running "RUNNING" "Running" Live Live,
+    Configuring "CONFIGURING" "Configuring" Live Live,
+    Resizing "RESIZING" "Resizing" Live Live,
+    Signaling "SIGNALING" "Being signalled" Live Live,
+    Suspended "SUSPENDED" "Suspended" Live Wait,
+    Stopped "STOPPED" "Stopped" Live Wait,
+    Pending "PENDING" "Pending" Waiting Wait,
+    Expediting "EXPEDITING" "Expediting" Waiting Wait,
+    RequeueFed "REQUEUE_FED" "Requeued by federation" Waiting Wait,
+    RequeueHold "REQUEUE_HOLD" "Requeued and held" Waiting Wait,
+    SpecialExit "SPECIAL_EXIT" "Held after special exit" Waiting Wait,
+    ResvDelHold "RESV_DEL_HOLD" "Held, reservation deleted" Waiting Wait,
+}
+
+impl State {
+    /// Reads `FAILED`, `CANCELLED by 5001`, and a cut-off `OUT_OF_ME+` that can be only one state.
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::named(text).or_else(|| {
+            // JSON lists a base state and flags. An outcome says more than a flag, and a flag more than a live state.
+            if let Some((base, flags)) = text.split_once(',') {
+                let base = Self::named(base)?;
+                let flag = flags.split(',').filter_map(Self::named).find(|flag| flag.stage() != Stage::Ended);
+                return flag.filter(|_| base.stage() != Stage::Ended).or(Some(base));
+            }
+            let word = text.split([' ', '+']).next()?.to_ascii_uppercase();
+            let mut fitting = Self::ALL.iter().filter(|state| text.ends_with('+') && state.name().starts_with(&word));
+            Self::named(&word).or_else(|| fitting.next().copied().filter(|_| fitting.next().is_none()))
+        })
+    }
+
+    /// Ended by a fault of the job or the cluster, and not by someone's choice.
+    pub fn is_failure(self) -> bool {
+        (Self::Failed..=Self::Deadline).contains(&self)
+    }
+}
+
+/// The uid in `CANCELLED by 5001`.
+pub fn canceller(text: &str) -> Option<&str> {
+    text.strip_prefix("CANCELLED by ").filter(|uid| super::small_number(uid).is_some())
+}

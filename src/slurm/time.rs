@@ -1,0 +1,204 @@
+//! Timestamps.
+//!
+//! ```text
+//! standard   2026-05-02T16:14:30
+//! respelled  2026-05-02 16:14:30   2026/05/02 16:14:30   02.05.2026 16:14:30   5/22/2026 4:14:30 PM
+//! epoch      1777731270
+//! relative   16:14:30 (on the day of the capture)
+//! ```
+//!
+//! Not placed, since any placing would be a guess: a time without seconds (`Ystday 14:05`), and a date whose day and
+//! month could be either way round.
+
+use super::{digits, small_number};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+pub const MINUTE: i64 = 60;
+pub const HOUR: i64 = 3600;
+pub const DAY: i64 = 86_400;
+const LAST_SECOND_OF_9999: i64 = 253_402_300_799;
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// A reading of a wall clock, with no zone, as seconds since that clock showed 1970.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Time(pub i64);
+
+/// Seconds east of UTC at a Unix time.
+pub type Zone = fn(i64) -> i64;
+
+/// A timestamp in the form it was written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stamp {
+    Written(Time),
+    Epoch(i64),
+    /// Seconds since the midnight before the capture.
+    Today(i64),
+}
+
+impl Time {
+    pub fn from_parts(year: u32, month: u32, day: u32, second_of_day: i64) -> Option<Self> {
+        let date =
+            NaiveDate::from_ymd_opt(i32::try_from(year).ok().filter(|y| (1970..=9999).contains(y))?, month, day)?;
+        Some(Self(i64::from(date.to_epoch_days()) * DAY + second_of_day))
+    }
+
+    pub fn parse_standard(text: &str) -> Option<Self> {
+        let text: &[u8; 19] = text.as_bytes().try_into().ok()?;
+        if [text[4], text[7], text[10], text[13], text[16]] != *b"--T::" {
+            return None;
+        }
+        let pair = |at: usize| {
+            let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
+            (tens < 10 && ones < 10).then(|| u32::from(tens * 10 + ones))
+        };
+        Self::from_parts(pair(0)? * 100 + pair(2)?, pair(5)?, pair(8)?, second_of_day(pair(11)?, pair(14)?, pair(17)?)?)
+    }
+
+    /// A date such as `2026-05-02`, with or without a time of day.
+    pub fn parse_loosely(text: &str) -> Option<Self> {
+        let completed = ["", ":00", "T00:00:00"].iter().map(|ending| format!("{text}{ending}"));
+        completed.into_iter().find_map(|text| Self::parse_standard(&text))
+    }
+
+    pub fn plus(self, seconds: i64) -> Self {
+        Self(self.0.saturating_add(seconds))
+    }
+
+    pub fn since(self, earlier: Self) -> i64 {
+        self.0 - earlier.0
+    }
+
+    pub fn midnight(self) -> Self {
+        Self(self.0 - self.0.rem_euclid(DAY))
+    }
+
+    pub fn civil(self) -> NaiveDateTime {
+        DateTime::from_timestamp(self.0.clamp(0, LAST_SECOND_OF_9999), 0).unwrap_or_default().naive_utc()
+    }
+
+    /// `16:14:30`
+    pub fn clock(self) -> String {
+        format!("{}:{:02}", self.short_clock(), self.civil().second())
+    }
+
+    /// `16:14`
+    pub fn short_clock(self) -> String {
+        format!("{:02}:{:02}", self.civil().hour(), self.civil().minute())
+    }
+
+    /// `May`
+    pub fn month(self) -> &'static str {
+        MONTHS[self.civil().month0() as usize]
+    }
+
+    /// `2 May`
+    pub fn day(self) -> String {
+        format!("{} {}", self.civil().day(), self.month())
+    }
+
+    /// `2 May 2026, 16:14:30`
+    pub fn readable(self) -> String {
+        format!("{} {}, {}", self.day(), self.civil().year(), self.clock())
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let t = self.civil();
+        write!(f, "{}-{:02}-{:02}T{:02}:{:02}:{:02}", t.year(), t.month(), t.day(), t.hour(), t.minute(), t.second())
+    }
+}
+
+/// The number as a Unix time, if it can be one.
+pub fn epoch(seconds: u64) -> Option<i64> {
+    // Below 1973 a number is 0 for "unset" or a spreadsheet's day count. Slurm's NO_VAL is 2^32 - 2.
+    (100_000_000..4_294_967_294).contains(&seconds).then_some(seconds as i64)
+}
+
+impl Stamp {
+    pub fn parse(text: &str) -> Option<Self> {
+        if let Some(seconds) = digits(text.as_bytes()) {
+            return epoch(seconds).map(Self::Epoch);
+        }
+        if let Some(seconds) = parse_clock(text) {
+            return Some(Self::Today(seconds));
+        }
+        let (date, clock) = text.split_once(['T', ' '])?;
+        let (year, month, day) = parse_date(date.trim_end_matches(','))?;
+        Time::from_parts(year, month, day, parse_clock(clock.trim_start())?).map(Self::Written)
+    }
+}
+
+fn second_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
+    (hour < 24 && minute < 60 && second < 60).then(|| i64::from(hour * 3600 + minute * 60 + second))
+}
+
+/// Moves seconds on a twelve-hour clock to the half of the day that `word` names.
+pub fn in_half_day(seconds: i64, word: &str) -> Option<i64> {
+    let is = |spellings: [&str; 5]| spellings.iter().any(|spelling| word.eq_ignore_ascii_case(spelling));
+    let afternoon = is(["PM", "p.m.", "下午", "午後", "오후"]);
+    (afternoon || is(["AM", "a.m.", "上午", "午前", "오전"]))
+        .then(|| seconds % (12 * HOUR) + i64::from(afternoon) * 12 * HOUR)
+}
+
+/// `H:MM:SS`, perhaps with `AM` or `PM`, as seconds since midnight.
+pub fn parse_clock(text: &str) -> Option<i64> {
+    if let Some((clock, half)) = text.split_once(' ') {
+        return in_half_day(parse_clock(clock)?, half);
+    }
+    let [hour, minute, second] = three_numbers(text, b':')?;
+    second_of_day(hour, minute, second)
+}
+
+fn three_numbers(text: &str, separator: u8) -> Option<[u32; 3]> {
+    let mut parts = text.as_bytes().splitn(3, |byte| *byte == separator).map(|part| digits(part)?.try_into().ok());
+    Some([parts.next()??, parts.next()??, parts.next()??])
+}
+
+/// A date in figures, as year, month and day.
+pub fn parse_date(text: &str) -> Option<(u32, u32, u32)> {
+    let separator = text.bytes().find(|byte| b"-/.".contains(byte))?;
+    let [first, second, third] = three_numbers(text, separator)?;
+    if small_number(text.get(..4)?).is_some() {
+        Some((first, second, third))
+    } else if separator == b'.' || first > 12 || first == second {
+        Some((third, second, first))
+    } else {
+        (second > 12).then_some((third, first, second))
+    }
+}
+
+/// By how much the clock that wrote `written` is ahead of UTC, if it could be the same event as `epoch`.
+pub fn zone_between(written: Time, epoch: i64) -> Option<i64> {
+    let offset = written.0 - epoch;
+    (offset % (15 * MINUTE) == 0 && offset.abs() <= 26 * HOUR).then_some(offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn placed(text: &str) -> Option<String> {
+        match Stamp::parse(text)? {
+            Stamp::Written(time) => Some(time.to_string()),
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn respelled_times_are_the_same_time() {
+        for text in ["2026-05-22 16:14:30", "2026/5/22 16:14:30", "22.05.2026 16:14:30", "5/22/2026 4:14:30 PM"] {
+            assert_eq!(placed(text).as_deref(), Some("2026-05-22T16:14:30"), "{text}");
+        }
+    }
+
+    #[test]
+    fn guesses_are_not_made() {
+        for text in ["01/02/2026 16:14:30", "2026-05-22 16:14", "Ystday 14:05", "1969-12-31T23:59:59", "4294967294"] {
+            assert_eq!(Stamp::parse(text), None, "{text}");
+        }
+        assert_eq!(Time::parse_standard("2026-02-30T00:00:00"), None);
+    }
+}

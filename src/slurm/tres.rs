@@ -1,0 +1,138 @@
+//! Lists of trackable resources.
+//!
+//! ```text
+//! held    cpu=16,mem=160000M,node=1,gres/gpu=1,gres/gpu:l40s=1
+//! used    cpu=00:01:02,fs/disk=48438,mem=13108K,gres/gpuutil=93
+//! GRES    gpu:2   gres:gpu:a100:2   gres/gpu=2   gpu:l40s:2(IDX:0,2)
+//! ```
+
+use super::amount::{self, MIB, counted, readable_size};
+use super::hosts::split_list;
+use super::{duration, small_number};
+
+fn entries(list: &str) -> impl Iterator<Item = (&str, &str)> {
+    list.split(',').filter_map(|entry| entry.split_once('='))
+}
+
+/// What a job holds or asks for, over all its nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Resources {
+    pub nodes: Option<u64>,
+    pub cpus: Option<u64>,
+    pub gpus: Option<u64>,
+    pub memory_bytes: Option<u64>,
+}
+
+impl Resources {
+    pub fn parse(list: &str) -> Self {
+        let (mut found, mut typed_gpus) = (Self::default(), None);
+        for (name, count) in entries(list) {
+            let number = amount::parse(count, if name == "mem" { MIB } else { 1 });
+            match name {
+                "node" => found.nodes = number,
+                "cpu" => found.cpus = number,
+                "mem" => found.memory_bytes = number.filter(|bytes| *bytes > 0),
+                "gres/gpu" => found.gpus = number,
+                _ if name.starts_with("gres/gpu:") => {
+                    typed_gpus = number.map(|n| n.saturating_add(typed_gpus.unwrap_or(0)))
+                }
+                _ => {}
+            }
+        }
+        // The typed entries count the same GPUs again.
+        Self { gpus: found.gpus.or(typed_gpus), ..found }
+    }
+}
+
+/// Measured use, from one of the TRESUsage lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Used {
+    pub cpu_millis: Option<i64>,
+    pub memory_bytes: Option<u64>,
+    pub disk_bytes: Option<u64>,
+    /// Summed over GPUs, so it can pass 100.
+    pub gpu_percent: Option<u64>,
+    pub gpu_memory_bytes: Option<u64>,
+}
+
+impl Used {
+    pub fn parse(list: &str) -> Self {
+        let mut used = Self::default();
+        for (name, count) in entries(list) {
+            match name {
+                "cpu" => used.cpu_millis = duration::parse(count).map(|parsed| parsed.millis),
+                "mem" => used.memory_bytes = amount::parse(count, 1),
+                "fs/disk" => used.disk_bytes = amount::parse(count, 1),
+                "gres/gpuutil" => used.gpu_percent = amount::parse(count, 1),
+                "gres/gpumem" => used.gpu_memory_bytes = amount::parse(count, 1),
+                _ => {}
+            }
+        }
+        used
+    }
+}
+
+/// The type and count of each GPU entry, in either a GRES or a TRES list.
+fn gpu_entries(list: &str) -> impl Iterator<Item = (Option<&str>, u64)> {
+    split_list(list).filter_map(|entry| {
+        let entry = entry.split('(').next()?;
+        let mut words = entry.strip_prefix("gres").map_or(entry, |rest| rest.get(1..).unwrap_or("")).split([':', '=']);
+        words.next().filter(|name| *name == "gpu")?;
+        let (first, second) = (words.next(), words.next());
+        Some(match first.and_then(small_number).filter(|_| second.is_none()) {
+            Some(count) => (None, count.into()),
+            None => (first, second.and_then(small_number).unwrap_or(1).into()),
+        })
+    })
+}
+
+/// The GPUs in a GRES list.
+pub fn gres_gpus(list: &str) -> Option<u64> {
+    gpu_entries(list).map(|(_, count)| count).reduce(|a, b| a + b)
+}
+
+pub fn gpu_type(list: &str) -> Option<&str> {
+    gpu_entries(list).find_map(|(kind, _)| kind)
+}
+
+/// One phrase for each resource. `bare_memory_unit` is what `mem` counts when it has no unit.
+pub fn readable(list: &str, bare_memory_unit: u64) -> Vec<String> {
+    let typed_gpus: u64 = gpu_entries(list).filter(|(kind, _)| kind.is_some()).map(|(_, count)| count).sum();
+    let phrase = |(name, count): (&str, &str)| {
+        let size = |unit| amount::parse(count, unit).map(readable_size);
+        let number = amount::parse(count, 1);
+        let known = match name {
+            "gres/gpu" if number == Some(typed_gpus) => return None,
+            "gres/gpu" => number.map(|n| counted(n, "GPU")),
+            "cpu" => number.map(|n| counted(n, "CPU")),
+            "node" => number.map(|n| counted(n, "node")),
+            "mem" => size(bare_memory_unit),
+            "vmem" | "fs/disk" | "gres/gpumem" => size(1).map(|size| format!("{name} {size}")),
+            _ => name.strip_prefix("gres/gpu:").map(|kind| format!("{count} × {kind}")),
+        };
+        Some(known.unwrap_or_else(|| format!("{name} {count}")))
+    };
+    entries(list).filter_map(phrase).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_and_untyped_gpus_are_the_same_gpus() {
+        let gpus = |list| Resources::parse(list).gpus;
+        assert_eq!(gpus("gres/gpu:a40=2,gres/gpu=2"), Some(2));
+        assert_eq!(gpus("gres/gpu:a40=2,gres/gpu:v100=1"), Some(3));
+        assert_eq!(gpus("cpu=4,gres/gpumem=80G,gres/gpuutil=90"), None);
+    }
+
+    #[test]
+    fn gres_in_each_release_s_spelling() {
+        for list in ["gpu:2", "gres:gpu:2", "gres/gpu=2", "gres/gpu:a100:2", "gpu:2080:2(IDX:0,2),mps:5", "gpu:k80,gpu"]
+        {
+            assert_eq!(gres_gpus(list), Some(2), "{list}");
+        }
+        assert_eq!(gres_gpus("cpu:8"), None);
+    }
+}

@@ -1,0 +1,211 @@
+//! A field's value in one word, from which the text as written can be had back.
+//!
+//! Times, durations and numbers in Slurm's own spelling are held as figures, so that they are parsed once and take no
+//! room in the pool. Anything else is interned, and parsed when asked for.
+
+use super::amount::{self, Amount};
+use super::field::Kind;
+use super::pool::{Pool, TextId};
+use super::time::{Stamp, Time, epoch};
+use super::{duration, is_unset, small_number, split_digits};
+use std::borrow::Cow;
+use std::num::NonZeroU32;
+
+const TAG_BITS: u32 = 3;
+/// The store needs a word's top three bits.
+const PAYLOAD_BITS: u32 = 61 - TAG_BITS;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Value(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unpacked {
+    /// The record has no such field.
+    Absent,
+    Empty,
+    Text(TextId),
+    /// Cut off by a column's width: shown, and never taken as a whole value.
+    Cut(TextId),
+    Time(Time),
+    Duration {
+        millis: i64,
+        has_fraction: bool,
+    },
+    Amount(Amount),
+    /// A job's number and what follows it, such as `.batch`.
+    Id(u32, TextId),
+}
+
+impl Value {
+    pub const ABSENT: Self = Self(0);
+    pub const EMPTY: Self = Self(1);
+
+    fn tagged(tag: u64, payload: u64) -> Option<Self> {
+        (payload >> PAYLOAD_BITS == 0).then_some(Self(payload << TAG_BITS | tag))
+    }
+
+    pub fn of_text(id: TextId) -> Self {
+        Self(u64::from(id.0.get()) << TAG_BITS | 2)
+    }
+
+    pub fn cut(text: &str, kind: Kind, pool: &mut Pool) -> Self {
+        Self(u64::from(pool.intern_value(text, kind).0.get()) << TAG_BITS | 3)
+    }
+
+    pub fn of_time(time: Time) -> Self {
+        Self((time.0 as u64) << TAG_BITS | 4)
+    }
+
+    pub fn pack(text: &str, kind: Kind, pool: &mut Pool) -> Self {
+        if text.is_empty() {
+            return Self::EMPTY;
+        }
+        let figure = match kind {
+            Kind::Time => Time::parse_standard(text).map(Self::of_time).or_else(|| Self::pack_amount(text)),
+            Kind::Duration => duration::parse(text)
+                .filter(|parsed| parsed.standard)
+                .and_then(|parsed| Self::tagged(5, (parsed.millis as u64) << 1 | u64::from(parsed.has_fraction))),
+            Kind::Id => {
+                let (figures, suffix) = split_digits(text);
+                let number = small_number(figures).filter(|_| !figures.starts_with('0'));
+                number.and_then(|number| {
+                    Self::tagged(7, u64::from(pool.intern(suffix).0.get()) << 32 | u64::from(number))
+                })
+            }
+            _ if kind.is_number() => Self::pack_amount(text),
+            _ => None,
+        };
+        figure.unwrap_or_else(|| Self::of_text(pool.intern_value(text, kind)))
+    }
+
+    fn pack_amount(text: &str) -> Option<Self> {
+        let (amount, _) = Amount::parse(text).filter(|(amount, standard)| *standard && amount.decimals < 4)?;
+        Self::tagged(6, amount.mantissa.checked_mul(32)? | u64::from(amount.decimals << 3 | amount.unit))
+    }
+
+    pub fn unpack(self) -> Unpacked {
+        let payload = self.0 >> TAG_BITS;
+        let id = |bits: u64| TextId(NonZeroU32::new(bits as u32).unwrap_or(NonZeroU32::MIN));
+        match self.0 & 7 {
+            0 => Unpacked::Absent,
+            1 => Unpacked::Empty,
+            2 => Unpacked::Text(id(payload)),
+            3 => Unpacked::Cut(id(payload)),
+            4 => Unpacked::Time(Time(payload as i64)),
+            5 => Unpacked::Duration { millis: (payload >> 1) as i64, has_fraction: payload & 1 == 1 },
+            6 => Unpacked::Amount(Amount {
+                mantissa: payload >> 5,
+                decimals: payload as u32 >> 3 & 3,
+                unit: payload as u32 & 7,
+            }),
+            _ => Unpacked::Id(payload as u32, id(payload >> 32)),
+        }
+    }
+
+    /// As written, for parsing. What people see goes through `shown`.
+    pub fn raw(self, pool: &Pool) -> Cow<'_, str> {
+        match self.unpack() {
+            Unpacked::Absent | Unpacked::Empty => "".into(),
+            Unpacked::Text(id) | Unpacked::Cut(id) => pool.raw(id).into(),
+            Unpacked::Time(time) => time.to_string().into(),
+            Unpacked::Duration { millis, has_fraction: true } => duration::with_fraction(millis).into(),
+            Unpacked::Duration { millis, .. } => duration::standard(millis / 1000).into(),
+            Unpacked::Amount(amount) => amount.to_string().into(),
+            Unpacked::Id(number, suffix) => format!("{number}{}", pool.raw(suffix)).into(),
+        }
+    }
+
+    /// As written, with identities hidden if they are to be.
+    pub fn shown(self, pool: &Pool) -> Cow<'_, str> {
+        match self.unpack() {
+            Unpacked::Text(id) | Unpacked::Cut(id) => pool.shown(id),
+            _ => self.raw(pool),
+        }
+    }
+
+    pub fn is_cut(self) -> bool {
+        matches!(self.unpack(), Unpacked::Cut(_))
+    }
+
+    pub fn is_unset(self, pool: &Pool) -> bool {
+        match self.unpack() {
+            Unpacked::Absent | Unpacked::Empty => true,
+            Unpacked::Text(id) => is_unset(pool.raw(id)),
+            _ => false,
+        }
+    }
+
+    /// A whole text, even one that means "unset".
+    pub fn text_id(self) -> Option<TextId> {
+        if let Unpacked::Text(id) = self.unpack() { Some(id) } else { None }
+    }
+
+    /// A whole text that says something.
+    pub fn text(self, pool: &Pool) -> Option<&str> {
+        self.text_id().map(|id| pool.raw(id)).filter(|text| !is_unset(text))
+    }
+
+    pub fn stamp(self, pool: &Pool) -> Option<Stamp> {
+        match self.unpack() {
+            Unpacked::Time(time) => Some(Stamp::Written(time)),
+            Unpacked::Amount(_) => self.epoch().map(Stamp::Epoch),
+            _ => Stamp::parse(self.text(pool)?),
+        }
+    }
+
+    /// The digits of an id or a number, for sorting.
+    pub fn leading_number(self) -> Option<i64> {
+        match self.unpack() {
+            Unpacked::Id(number, _) => Some(number.into()),
+            Unpacked::Amount(amount) => amount.scaled(1)?.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn epoch(self) -> Option<i64> {
+        let Unpacked::Amount(Amount { mantissa, decimals: 0, unit: 0 }) = self.unpack() else { return None };
+        epoch(mantissa)
+    }
+
+    pub fn millis(self, pool: &Pool) -> Option<i64> {
+        match self.unpack() {
+            Unpacked::Duration { millis, .. } => Some(millis),
+            _ => duration::parse(self.text(pool)?).map(|parsed| parsed.millis),
+        }
+    }
+
+    pub fn amount(self, pool: &Pool) -> Option<Amount> {
+        match self.unpack() {
+            Unpacked::Amount(amount) => Some(amount),
+            _ => Amount::parse(self.text(pool)?).map(|(amount, _)| amount),
+        }
+    }
+
+    /// A count, or the low end of a range.
+    pub fn count(self, pool: &Pool) -> Option<u64> {
+        match self.unpack() {
+            Unpacked::Amount(amount) => amount.scaled(1),
+            _ => amount::lowest_count(self.text(pool)?),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn packing_keeps_the_text_as_written(
+            text in r"[0-9]{0,20}([.,][0-9]{0,4})?[KMGx]?|([0-9]{1,3}-)?[0-9]{1,3}:[0-9]{1,2}[:.][0-9]{1,3}|[12][0-9]{3}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-6]9:[0-6]0|.{0,9}",
+            kind in prop::sample::select(&[Kind::Time, Kind::Duration, Kind::Size, Kind::Id, Kind::Word][..]),
+        ) {
+            let mut pool = Pool::default();
+            let value = Value::pack(&text, kind, &mut pool);
+            prop_assert_eq!(value.raw(&pool), text);
+        }
+    }
+}

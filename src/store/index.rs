@@ -1,0 +1,96 @@
+//! Gathers each job's chains from all the sources, and makes its summary.
+
+use super::Store;
+use super::history::History;
+use super::job::Job;
+use super::logs::id_in_name;
+use super::summary::{Label, Summary};
+use crate::slurm::id::{JobId, Owner, Part, task_ranges};
+use crate::slurm::pool::Pool;
+use crate::slurm::tres::gpu_type;
+use hashbrown::HashMap;
+
+/// Which chain of which source, and the job that it belongs to.
+pub struct Link {
+    id: JobId,
+    pub source: u32,
+    pub chain: u32,
+}
+
+pub fn build(store: &mut Store) {
+    store.jobs = Vec::new();
+    store.links = Vec::new();
+    store.links = links(store);
+    let groups = || store.links.chunk_by(|a, b| a.id == b.id);
+    let mut jobs: Vec<Summary> = Vec::with_capacity(groups().count());
+    let (mut history, mut start) = (History::default(), 0);
+    for links in groups() {
+        let (id, range) = (links[0].id, start..start + links.len() as u32);
+        start = range.end;
+        let own_number = links
+            .iter()
+            .map(|link| store.sources[link.source as usize].journal.chains[link.chain as usize].own_number)
+            .max();
+        for owner in 0..history.load(store, id, links) {
+            if owner > 0 {
+                history.load(store, id, links);
+            }
+            history.arrange(store, owner);
+            let summary = Summary::of(Job { store, history: &history }, owner, range.clone(), own_number.unwrap_or(0));
+            if !history.entries.is_empty() && !is_spent(&summary, &jobs, store) {
+                // Growing by doubling would ask for as much again as a million rows take.
+                jobs.reserve_exact(usize::from(jobs.len() == jobs.capacity()) * 1024);
+                jobs.push(summary);
+            }
+        }
+    }
+
+    // The pool can't grow while jobs are replayed from it, so these two are cut out of their fields afterwards.
+    narrow(&mut jobs, Label::User, &mut store.vocabulary.pool, |user| Some(Owner::parse(user).name));
+    narrow(&mut jobs, Label::GpuType, &mut store.vocabulary.pool, gpu_type);
+    store.jobs = jobs;
+}
+
+/// Replaces each job's label with a part of its text.
+fn narrow(jobs: &mut [Summary], label: Label, pool: &mut Pool, part: fn(&str) -> Option<&str>) {
+    let mut parts = HashMap::new();
+    for text in jobs.iter_mut().map(|job| job.label_mut(label)) {
+        *text = text.and_then(|whole| {
+            *parts
+                .entry(whole)
+                .or_insert_with(|| part(pool.raw(whole)).map(String::from).map(|part| pool.intern(&part)))
+        });
+    }
+}
+
+/// Logs and sstat know an array task or a component by its own number, which is looked up here.
+fn links(store: &Store) -> Vec<Link> {
+    let chains = || store.sources.iter().flat_map(|source| &source.journal.chains);
+    let mut aliases: HashMap<JobId, Option<JobId>> =
+        chains().filter(|chain| chain.is_by_own_number).map(|chain| (chain.id, None)).collect();
+    if !aliases.is_empty() {
+        for chain in chains().filter(|chain| chain.own_number > 0) {
+            aliases.entry(JobId::whole(chain.own_number)).and_modify(|alias| *alias = Some(chain.id));
+        }
+    }
+    let mut links = Vec::with_capacity(store.sources.iter().map(|source| source.journal.chains.len()).sum());
+    for (source, index) in store.sources.iter().zip(0..) {
+        let named = id_in_name(&source.name).filter(|id| id.part != Part::Whole && source.journal.chains.len() == 1);
+        links.extend(source.journal.chains.iter().zip(0..).map(|(chain, place)| {
+            let alias = chain.is_by_own_number.then(|| aliases[&chain.id].or(named)).flatten();
+            Link { id: alias.unwrap_or(chain.id), source: index, chain: place }
+        }));
+    }
+    links.sort_by_key(|link| link.id);
+    links
+}
+
+/// Whether this is an array's waiting record, all of whose tasks have since got records of their own.
+fn is_spent(summary: &Summary, before: &[Summary], store: &Store) -> bool {
+    let Some(ranges) = summary.waiting_tasks(store.pool()).and_then(task_ranges) else { return false };
+    let siblings = before.iter().rev().take_while(|job| job.id.number == summary.id.number);
+    let is_listed =
+        |job: &&Summary| matches!(job.id.part, Part::Task(task) if ranges.iter().any(|range| range.contains(task)));
+    siblings.filter(|job| job.owner == 0).filter(is_listed).count() as u64
+        >= ranges.iter().map(|range| range.count()).sum()
+}

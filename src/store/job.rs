@@ -1,0 +1,134 @@
+//! A replayed job, and runs of its records.
+
+use super::Store;
+use super::attempt::Attempt;
+use super::history::{Entry, History, Role};
+use super::snapshot::Snapshot;
+use crate::read::record::{Format, Slot};
+use crate::slurm::field::Field;
+use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::value::Value;
+use hashbrown::HashSet;
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub store: &'a Store,
+    pub history: &'a History,
+}
+
+/// Consecutive records of a job, earliest first.
+#[derive(Clone, Copy)]
+pub struct Records<'a> {
+    pub job: Job<'a>,
+    pub entries: &'a [Entry],
+}
+
+impl<'a> Job<'a> {
+    pub fn pool(self) -> &'a Pool {
+        self.store.pool()
+    }
+
+    #[inline]
+    pub fn snapshot(self, entry: &'a Entry) -> Snapshot<'a> {
+        Snapshot { job: self, entry, fields: self.history.fields(entry, self.store) }
+    }
+
+    pub fn all(self) -> Records<'a> {
+        Records { job: self, entries: &self.history.entries }
+    }
+
+    /// Each attempt's records, earliest first.
+    pub fn attempt_records(self) -> impl DoubleEndedIterator<Item = Records<'a>> {
+        self.history.entries.chunk_by(|a, b| a.attempt == b.attempt).map(move |entries| Records { job: self, entries })
+    }
+
+    pub fn attempts(self) -> Vec<Attempt<'a>> {
+        let mut attempts: Vec<_> = self.attempt_records().map(Attempt::of).collect();
+        for index in 1..attempts.len() {
+            let requeued = attempts[index].submit;
+            attempts[index - 1].close_as_requeued(requeued);
+        }
+        attempts
+    }
+
+    pub fn latest_attempt(self) -> Attempt<'a> {
+        Attempt::of(self.attempt_records().next_back().unwrap_or(self.all()))
+    }
+
+    /// The latest answer that any of the job's own records gives.
+    #[inline]
+    pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
+        self.all().iter().rev().filter(|snapshot| snapshot.entry.role == Role::Job).find_map(|snapshot| read(&snapshot))
+    }
+
+    #[inline]
+    pub fn text_id(self, field: Field) -> Option<TextId> {
+        self.latest(|snapshot| snapshot.text_id(field))
+    }
+
+    /// Whether a file that it comes from was not read to its end.
+    pub fn is_partial(self) -> bool {
+        self.history.entries.iter().any(|entry| self.store.sources[entry.source as usize].is_partial)
+    }
+
+    /// How many records of `scontrol show job` there are.
+    pub fn snapshot_count(self) -> usize {
+        self.all().iter().filter(|snapshot| snapshot.format() == Format::Scontrol).count()
+    }
+
+    /// Each field's latest value under each name that it was written with. Usage outlives captures that lack it.
+    pub fn latest_values(self) -> Vec<(Snapshot<'a>, &'a Slot, Value)> {
+        let (mut found, mut names, mut shapes) = (Vec::new(), HashSet::new(), HashSet::new());
+        let records = self.attempt_records().next_back().unwrap_or(self.all()).with_role(Role::Job);
+        for snapshot in records.iter().rev().filter(|snapshot| snapshot.format() != Format::Log) {
+            if shapes.insert(std::ptr::from_ref(snapshot.shape)) {
+                // A blank cell in accounting leaves the name to a source that has a value.
+                let is_blank = |value: Value| value == Value::EMPTY && snapshot.format().is_accounting();
+                let is_new = |slot: &Slot, names: &HashSet<_>| !names.contains(&slot.name);
+                let first = found.len();
+                found.extend(
+                    snapshot
+                        .slots()
+                        .filter(|(slot, value)| is_new(slot, &names) && !is_blank(*value))
+                        .map(|(slot, value)| (snapshot, slot, value)),
+                );
+                names.extend(found[first..].iter().map(|(_, slot, _)| slot.name));
+            }
+        }
+        found
+    }
+}
+
+impl<'a> Records<'a> {
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Snapshot<'a>> + ExactSizeIterator + Clone {
+        self.entries.iter().map(move |entry| self.job.snapshot(entry))
+    }
+
+    /// Only for the records of one attempt, which are sorted by role.
+    pub fn with_role(self, role: Role) -> Self {
+        let (start, end) = (
+            self.entries.partition_point(|entry| entry.role < role),
+            self.entries.partition_point(|entry| entry.role <= role),
+        );
+        Self { entries: &self.entries[start..end], ..self }
+    }
+
+    /// Each step's records, in one attempt.
+    pub fn steps(self) -> impl Iterator<Item = Self> {
+        self.with_role(Role::Step)
+            .entries
+            .chunk_by(|a, b| a.step == b.step)
+            .map(move |entries| Self { entries, ..self })
+    }
+
+    #[inline]
+    pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
+        self.iter().rev().find_map(|snapshot| read(&snapshot))
+    }
+
+    /// The latest record in which `field` is set.
+    pub fn with(self, field: Field) -> Option<Snapshot<'a>> {
+        self.iter().rev().find(|snapshot| !snapshot.get(field).is_unset(snapshot.pool))
+    }
+}

@@ -1,0 +1,183 @@
+//! One file's records, each stored as what changed since that job's record before it.
+//!
+//! A chain is a run of one job's records. Each record in it is a series of words:
+//!
+//! ```text
+//! shape, line, then for each 56 slots: a mask of those that changed, and their new values
+//! ```
+//!
+//! A word takes one to eight bytes, and its lowest three bits say how many.
+
+use crate::read::record::{Format, Record, ShapeId, Sink, Vocabulary};
+use crate::slurm::id::JobId;
+use crate::slurm::value::Value;
+use hashbrown::HashMap;
+
+const PAGE_BYTES: usize = 1 << 20;
+const MASK_SLOTS: usize = 56;
+/// As many as the reader keeps templates for. Past this, chains are closed and begun afresh.
+const MAX_OPEN_CHAINS: usize = 30_000;
+
+pub struct Chain {
+    pub id: JobId,
+    /// The number by which logs know it, or 0.
+    pub own_number: u32,
+    /// Whether `id` may be such a number.
+    pub is_by_own_number: bool,
+    page: u16,
+    start: u32,
+    end: u32,
+}
+
+#[derive(Default)]
+struct OpenChain {
+    own_number: u32,
+    is_by_own_number: bool,
+    bytes: Vec<u8>,
+    records: u32,
+    shape: Option<ShapeId>,
+    values: Vec<Value>,
+}
+
+#[derive(Default)]
+pub struct Journal {
+    pub chains: Vec<Chain>,
+    pub records: u64,
+    pub longest_chain: u32,
+    /// One bit for each `Format` seen.
+    pub formats: u8,
+    pages: Vec<Vec<u8>>,
+    /// Polled jobs interleave, so each stays open.
+    polled: HashMap<JobId, OpenChain>,
+    /// A table gives a job's rows together, so only the last is open.
+    listed_id: Option<JobId>,
+    listed: OpenChain,
+}
+
+#[inline]
+fn put(bytes: &mut Vec<u8>, word: u64) {
+    let extra = ((word << 3) | 1).ilog2() / 8;
+    let length = bytes.len() + extra as usize + 1;
+    bytes.extend_from_slice(&(word << 3 | u64::from(extra)).to_le_bytes());
+    bytes.truncate(length);
+}
+
+/// Relies on the seven bytes of padding that end every page.
+#[inline]
+fn take(bytes: &[u8], at: &mut usize) -> u64 {
+    let word = bytes[*at..].first_chunk().map_or(0, |eight| u64::from_le_bytes(*eight));
+    let extra = word & 7;
+    *at += extra as usize + 1;
+    (word & u64::MAX >> (56 - 8 * extra)) >> 3
+}
+
+impl OpenChain {
+    /// Returns how many records it now has.
+    fn push(&mut self, record: &Record) -> u32 {
+        if self.shape.replace(record.shape) != Some(record.shape) {
+            self.values.clear();
+            self.values.resize(record.values.len(), Value::EMPTY);
+        }
+        self.own_number = record.own_number.unwrap_or(self.own_number);
+        self.is_by_own_number = matches!(record.format, Format::Log | Format::Sstat);
+        put(&mut self.bytes, record.shape.0.into());
+        put(&mut self.bytes, record.line.into());
+        for (old, new) in self.values.chunks_mut(MASK_SLOTS).zip(record.values.chunks(MASK_SLOTS)) {
+            let mut changed = old.iter().zip(new).rev().fold(0, |mask, (old, new)| mask << 1 | u64::from(old != new));
+            put(&mut self.bytes, changed);
+            while changed != 0 {
+                let slot = changed.trailing_zeros() as usize;
+                old[slot] = new[slot];
+                put(&mut self.bytes, new[slot].0);
+                changed &= changed - 1;
+            }
+        }
+        self.records += 1;
+        self.records
+    }
+
+    /// Moves its bytes to the last page, and leaves it ready for another job.
+    fn close(&mut self, id: JobId, pages: &mut Vec<Vec<u8>>) -> Chain {
+        const PADDING: [u8; 7] = [0; 7];
+        if pages.last().is_none_or(|page| page.len() + self.bytes.len() > PAGE_BYTES) {
+            // Most files are small, so only a second page is made at full size.
+            pages.push(Vec::with_capacity(if pages.is_empty() { 0 } else { PAGE_BYTES }));
+        }
+        let index = pages.len() - 1;
+        let page = &mut pages[index];
+        let start = page.len().saturating_sub(PADDING.len());
+        page.truncate(start);
+        page.reserve(self.bytes.len() + PADDING.len());
+        page.append(&mut self.bytes);
+        let end = page.len() as u32;
+        page.extend(PADDING);
+        (self.shape, self.records) = (None, 0);
+        let own_number = std::mem::take(&mut self.own_number);
+        Chain { id, own_number, is_by_own_number: self.is_by_own_number, page: index as u16, start: start as u32, end }
+    }
+}
+
+impl Sink for Journal {
+    fn record(&mut self, record: Record) {
+        self.records += 1;
+        self.formats |= 1 << record.format as u8;
+        let chain = if record.format == Format::Scontrol {
+            if self.polled.len() == MAX_OPEN_CHAINS {
+                self.close_polled();
+            }
+            self.polled.entry(record.id).or_default()
+        } else {
+            if let Some(id) = self.listed_id.replace(record.id).filter(|id| *id != record.id) {
+                self.chains.push(self.listed.close(id, &mut self.pages));
+            }
+            &mut self.listed
+        };
+        self.longest_chain = self.longest_chain.max(chain.push(&record));
+    }
+}
+
+impl Journal {
+    fn close_polled(&mut self) {
+        self.chains.extend(
+            std::mem::take(&mut self.polled).into_iter().map(|(id, mut chain)| chain.close(id, &mut self.pages)),
+        );
+    }
+
+    pub fn close(&mut self) {
+        self.close_polled();
+        let mut listed = std::mem::take(&mut self.listed);
+        self.chains.extend(self.listed_id.take().map(|id| listed.close(id, &mut self.pages)));
+        self.chains.shrink_to_fit();
+    }
+
+    /// Appends every value of each of the chain's records to `values`, and tells `found` its shape, line and start.
+    pub fn replay(
+        &self,
+        chain: usize,
+        vocabulary: &Vocabulary,
+        values: &mut Vec<Value>,
+        mut found: impl FnMut(ShapeId, u32, usize),
+    ) {
+        let chain = &self.chains[chain];
+        let (page, mut at) = (&self.pages[chain.page as usize][..], chain.start as usize);
+        let mut last_shape = None;
+        while at < chain.end as usize {
+            let shape = ShapeId(take(page, &mut at) as u32);
+            let line = take(page, &mut at) as u32;
+            let (start, count) = (values.len(), vocabulary.shape(shape).slots.len());
+            if last_shape.replace(shape) == Some(shape) {
+                values.extend_from_within(start - count..);
+            } else {
+                values.resize(start + count, Value::EMPTY);
+            }
+            for slots in values[start..].chunks_mut(MASK_SLOTS) {
+                let mut changed = take(page, &mut at);
+                while changed != 0 {
+                    slots[changed.trailing_zeros() as usize] = Value(take(page, &mut at));
+                    changed &= changed - 1;
+                }
+            }
+            found(shape, line, start);
+        }
+    }
+}

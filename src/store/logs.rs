@@ -1,0 +1,137 @@
+//! Finds which job each log belongs to: by the job's StdOut or StdErr, by the id in the log's name, or by Slurm's
+//! messages in it.
+
+use super::Store;
+use super::summary::{Label, Measure, Summary};
+use crate::read::record::Format;
+use crate::slurm::id::{JobId, Part};
+use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::split_digits;
+use hashbrown::HashMap;
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The id in a name such as `slurm-123.out`, `train_123_4.err` or `job.o123`.
+pub fn id_in_name(path: &str) -> Option<JobId> {
+    let name = base_name(path).trim_end_matches(".gz").trim_end_matches(".txt");
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+    if let Some(id) = ending.strip_prefix(['o', 'e']).and_then(JobId::parse) {
+        return Some(id.0);
+    }
+    (["out", "err", "log", "stdout", "stderr"].contains(&ending) || stem.starts_with("slurm-")).then_some(())?;
+    let numbers: Vec<_> = stem.split(['-', '.', '_', ' ']).map(crate::slurm::small_number).collect();
+    // Of `exp_2_123456` the id is the largest number, and of `123456_2` what follows it is a task.
+    let (index, number) = numbers
+        .iter()
+        .enumerate()
+        .rev()
+        .filter_map(|(index, number)| Some((index, (*number)?)))
+        .max_by_key(|(_, number)| *number)?;
+    let task = numbers.get(index + 1).copied().flatten();
+    Some(JobId { number, part: task.map_or(Part::Whole, Part::Task) })
+}
+
+/// A job's StdOut or StdErr with its `%` patterns filled in. `text` gives the texts, as loaded or as shown.
+pub fn log_path(job: &Summary, label: Label, text: impl Fn(TextId) -> String) -> Option<String> {
+    let pattern = text(job.label(label)?);
+    let task = if let Part::Task(task) = job.id.part { Some(task) } else { None };
+    let own_number = job.get(Measure::OwnNumber).or((job.id.part == Part::Whole).then_some(job.id.number.into()));
+    let mut pieces = pattern.split('%');
+    let mut path = pieces.next()?.to_owned();
+    for piece in pieces {
+        let (width, rest) = split_digits(piece);
+        let padded = |number: i64| format!("{number:0width$}", width = width.parse().unwrap_or(0).min(10));
+        let filling = match rest.as_bytes().first() {
+            Some(b'j') => own_number.map(padded),
+            Some(b'A') => Some(padded(job.id.number.into())),
+            Some(b'a') => task.map(|task| padded(task.into())),
+            Some(b'x') => job.label(Label::Name).map(&text),
+            Some(b'u') => job.label(Label::User).map(&text),
+            _ => None,
+        };
+        path += &filling.map_or_else(|| format!("%{piece}"), |filling| filling + &rest[1..]);
+    }
+    Some(path)
+}
+
+/// How well a log fits a job. The best fit wins, unless two jobs tie.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// How many parts of the log's path, from the end, are those of the job's StdOut or StdErr.
+    path_parts: usize,
+    has_id: bool,
+}
+
+pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
+    let mut by_name: HashMap<&str, Vec<u32>> = HashMap::new();
+    let mut by_id: HashMap<JobId, Vec<u32>> = HashMap::new();
+    for (source, index) in
+        store.sources.iter().zip(0..).filter(|(source, _)| !source.log.tail.is_empty() || source.bytes == 0)
+    {
+        let has_messages = source.journal.formats & 1 << Format::Log as u8 != 0
+            && source.journal.formats & 1 << Format::Sstat as u8 == 0;
+        let shows_a_run =
+            has_messages && source.journal.formats == 1 << Format::Log as u8 || !source.log.clues.is_empty();
+        let own_job = source
+            .journal
+            .chains
+            .first()
+            .map(|chain| chain.id)
+            .filter(|id| shows_a_run && source.journal.chains.iter().all(|chain| chain.id == *id));
+        by_name.entry(base_name(&source.name).trim_end_matches(".gz")).or_default().push(index);
+        if let Some(id) = own_job.or_else(|| id_in_name(&source.name)) {
+            by_id.entry(id).or_default().push(index);
+        }
+    }
+    if by_name.is_empty() {
+        return Vec::new();
+    }
+
+    let mut best: HashMap<u32, (Fit, Option<u32>)> = HashMap::new();
+    for (job, index) in store.jobs.iter().zip(0..) {
+        let own = job.get(Measure::OwnNumber).map(|number| JobId::whole(number as u32));
+        let named: Vec<u32> =
+            [Some(job.id), own].iter().flatten().filter_map(|id| by_id.get(id)).flatten().copied().collect();
+        let mut fits: Vec<_> = named.iter().map(|source| (*source, Fit { path_parts: 0, has_id: true })).collect();
+        for path in paths(job, store.pool()) {
+            fits.extend(by_name.get(base_name(&path)).into_iter().flatten().map(|source| {
+                let name = store.sources[*source as usize].name.trim_end_matches(".gz");
+                let path_parts = path.rsplit('/').zip(name.rsplit('/')).take_while(|(a, b)| a == b).count();
+                (*source, Fit { path_parts, has_id: named.contains(source) })
+            }));
+        }
+        for (source, fit) in fits {
+            let known = best.entry(source).or_insert((fit, Some(index)));
+            if fit > known.0 {
+                *known = (fit, Some(index));
+            } else if fit == known.0 && known.1 != Some(index) {
+                known.1 = None;
+            }
+        }
+    }
+    let mut pairs: Vec<_> = best.into_iter().filter_map(|(source, (_, job))| Some((job?, source))).collect();
+    pairs.sort_unstable();
+    pairs
+}
+
+fn paths(job: &Summary, pool: &Pool) -> impl Iterator<Item = String> {
+    [Label::StdOut, Label::StdErr].into_iter().filter_map(|label| log_path(job, label, |id| pool.raw(id).into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_taken_only_from_the_names_of_logs() {
+        let id = |name| id_in_name(name).map(|id| id.to_string());
+        for (name, expected) in
+            [("a/slurm-123.out", "123"), ("exp_2_8800_7.err", "8800_7"), ("job.o55", "55"), ("slurm-9.out.txt", "9")]
+        {
+            assert_eq!(id(name).as_deref(), Some(expected));
+        }
+        assert_eq!([id("notes-2.txt"), id("run2.log")], [None, None]);
+    }
+}

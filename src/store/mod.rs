@@ -1,0 +1,146 @@
+//! Records in, jobs out.
+//!
+//! There are two tiers. Each file's records are kept as changes in a `journal`, and each job has one compact
+//! `Summary` for lists. Everything else about a job is replayed from the journals into a `History` when asked for.
+
+pub mod attempt;
+mod clock;
+pub mod history;
+mod index;
+pub mod job;
+mod journal;
+pub mod logs;
+mod owners;
+pub mod resources;
+pub mod snapshot;
+pub mod source;
+pub mod summary;
+pub mod usage;
+
+use crate::read::record::Vocabulary;
+use crate::slurm::id::JobId;
+use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::time::Zone;
+use crate::slurm::tres::Resources;
+use hashbrown::HashMap;
+use history::History;
+use index::Link;
+use job::Job;
+use snapshot::Place;
+use source::{FileProblem, Source};
+use std::cell::RefCell;
+use summary::Summary;
+
+/// Well above a large cluster's year, and within what a 4 GiB WebAssembly memory holds.
+pub const MAX_JOBS: usize = 5_000_000;
+
+pub struct Store {
+    pub vocabulary: Vocabulary,
+    /// In order of name after `rebuild`, so that the order of opening changes nothing.
+    pub sources: Vec<Source>,
+    /// In order of id.
+    pub jobs: Vec<Summary>,
+    /// Each job's chains, job by job.
+    links: Vec<Link>,
+    /// Pairs of a job and a source that is its log, in order.
+    logs: Vec<(u32, u32)>,
+    zone: Zone,
+    /// How much of small files' text is being kept.
+    kept_bytes: usize,
+    /// In all sources, for the limits.
+    chains: usize,
+    records: u64,
+    /// How many sources the jobs were built from. Any after those are still loading.
+    settled: usize,
+    /// A cluster's jobs ask for few distinct things, so each TRES list is parsed once.
+    parsed_resources: RefCell<HashMap<TextId, Resources>>,
+}
+
+impl Store {
+    /// `zone` places epoch times.
+    pub fn new(zone: Zone) -> Self {
+        let (vocabulary, parsed_resources) = Default::default();
+        Self {
+            vocabulary,
+            sources: Vec::new(),
+            jobs: Vec::new(),
+            links: Vec::new(),
+            logs: Vec::new(),
+            zone,
+            kept_bytes: 0,
+            chains: 0,
+            records: 0,
+            settled: 0,
+            parsed_resources,
+        }
+    }
+
+    pub fn pool(&self) -> &Pool {
+        &self.vocabulary.pool
+    }
+
+    /// Takes effect at the next `rebuild`.
+    pub fn remove_files(&mut self, is_removed: impl Fn(u32) -> bool) {
+        self.sources.retain(|source| !is_removed(source.file));
+        self.kept_bytes = self.sources.iter().filter_map(|source| source.text.as_ref()).map(String::len).sum();
+        self.chains = self.sources.iter().map(|source| source.journal.chains.len()).sum();
+        self.records = self.sources.iter().map(Source::records).sum();
+        if self.sources.is_empty() {
+            *self = Self::new(self.zone);
+        }
+    }
+
+    /// Merges the sources into jobs.
+    pub fn rebuild(&mut self) {
+        self.sources.sort_by(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
+        self.settled = self.sources.len();
+        index::build(self);
+        self.logs = logs::attach(self);
+        for source in &mut self.sources {
+            source.is_attached = false;
+        }
+        for (_, source) in &self.logs {
+            self.sources[*source as usize].is_attached = true;
+        }
+    }
+
+    pub fn settled_sources(&self) -> &[Source] {
+        &self.sources[..self.settled]
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = FileProblem> {
+        (0..self.settled as u32).flat_map(|source| self.problems_of(source))
+    }
+
+    pub fn problems_of(&self, index: u32) -> impl Iterator<Item = FileProblem> {
+        let (source, pool) = (&self.sources[index as usize], self.pool());
+        source.problems().map(move |problem| FileProblem {
+            file: pool.masked(&source.name).into(),
+            place: Place { source: index, line: problem.line },
+            message: problem.shown(pool),
+        })
+    }
+
+    /// The jobs with this id. There are several only if users or clusters differ.
+    pub fn with_id(&self, id: JobId) -> std::ops::Range<usize> {
+        self.jobs.partition_point(|job| job.id < id)..self.jobs.partition_point(|job| job.id <= id)
+    }
+
+    /// Replays job number `index` into `history`, whose memory is reused.
+    pub fn replay<'a>(&'a self, index: usize, history: &'a mut History) -> Job<'a> {
+        let summary = &self.jobs[index];
+        history.load(self, summary.id, &self.links[summary.links.start as usize..summary.links.end as usize]);
+        history.arrange(self, summary.owner);
+        Job { store: self, history }
+    }
+
+    /// The sources that are this job's logs.
+    pub fn logs_of(&self, index: usize) -> impl Iterator<Item = u32> {
+        let first = self.logs.partition_point(|(job, _)| (*job as usize) < index);
+        self.logs[first..].iter().take_while(move |(job, _)| *job as usize == index).map(|(_, source)| *source)
+    }
+
+    fn resources(&self, list: TextId) -> Resources {
+        *self.parsed_resources.borrow_mut().entry(list).or_insert_with(|| Resources::parse(self.pool().raw(list)))
+    }
+}

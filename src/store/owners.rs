@@ -1,0 +1,89 @@
+//! Tells apart jobs that share an id. Another user or another cluster is another job; a missing one matches any.
+
+use super::Store;
+use super::history::History;
+use crate::slurm::field::Field;
+use crate::slurm::id::Owner;
+use crate::slurm::small_number;
+use crate::slurm::value::Value;
+
+/// Any further owners of one id are counted with the last.
+const MAX_OWNERS: usize = 250;
+
+type Key<'a> = [Option<&'a str>; 2];
+
+fn is_compatible(a: &Key, b: &Key) -> bool {
+    a.iter().zip(b).all(|(a, b)| a.is_none() || b.is_none() || a == b)
+}
+
+fn fitting<'a>(owners: &'a [Key], key: Key<'a>) -> impl Iterator<Item = usize> {
+    (0..owners.len()).filter(move |owner| is_compatible(&owners[*owner], &key))
+}
+
+/// Gives each entry its owner, and returns how many there are.
+pub fn assign(history: &mut History, store: &Store) -> u8 {
+    let varies = |field| {
+        let mut set = history.all(store).map(|record| record.get(field)).filter(|value| value.0 > Value::EMPTY.0);
+        set.next().is_some_and(|first| set.any(|value| value != first))
+    };
+    if !varies(Field::User) && !varies(Field::Cluster) {
+        return 1;
+    }
+
+    let mut keys: Vec<Key> = Vec::with_capacity(history.entries.len());
+    for entry in &history.entries {
+        let record = history.fields(entry, store);
+        // A login that Slurm could not look up is a number.
+        let user = record
+            .get(Field::User)
+            .text(store.pool())
+            .map(|user| Owner::parse(user).name)
+            .filter(|name| small_number(name).is_none());
+        let own = [user, record.get(Field::Cluster).text(store.pool())];
+        keys.push(keys.last().copied().filter(|_| entry.step.is_some() && entry.follows).unwrap_or(own));
+    }
+    let mut distinct = keys.clone();
+    distinct.sort_unstable_by_key(|key| (key.iter().filter(|part| part.is_none()).count(), *key));
+    distinct.dedup();
+    let mut owners: Vec<Key> = Vec::new();
+    for key in distinct {
+        match owners.iter().position(|owner| is_compatible(owner, &key)) {
+            Some(found) => owners[found] = [owners[found][0].or(key[0]), owners[found][1].or(key[1])],
+            None if owners.len() < MAX_OWNERS => owners.push(key),
+            None => {}
+        }
+    }
+
+    // A record that fits several goes with the one submitted at the same time, or else seen in the same file.
+    let fitting = |key| fitting(&owners, key);
+    let marks: Vec<_> =
+        history.entries.iter().map(|entry| (history.fields(entry, store).get(Field::Submit), entry.source)).collect();
+    let mut sure: Vec<_> = keys
+        .iter()
+        .zip(&marks)
+        .filter(|(key, _)| fitting(**key).count() == 1)
+        .filter_map(|(key, mark)| Some((fitting(*key).next()?, *mark)))
+        .collect();
+    sure.dedup();
+    let mut last = 0;
+    for ((entry, key), (submit, source)) in history.entries.iter_mut().zip(keys).zip(marks) {
+        let shares = |owner: usize, is_same: &dyn Fn(&(Value, u32)) -> bool| {
+            sure.iter().any(|(known, mark)| *known == owner && is_same(mark))
+        };
+        let unlikeliness = |owner: &usize| {
+            (
+                !shares(*owner, &|mark| mark.0 == submit && submit != Value::ABSENT),
+                !shares(*owner, &|mark| mark.1 == source),
+            )
+        };
+        if entry.step.is_none() || !entry.follows {
+            last = match fitting(key).count() {
+                1 => fitting(key).next(),
+                _ => fitting(key).min_by_key(unlikeliness),
+            }
+            .unwrap_or(owners.len() - 1);
+        }
+        entry.owner = last as u8;
+    }
+    owners.len() as u8
+}

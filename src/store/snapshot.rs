@@ -1,0 +1,165 @@
+//! One record of one job, replayed, with its values as types.
+
+use super::history::Entry;
+use super::job::Job;
+use crate::read::record::{Format, Shape, Slot};
+use crate::slurm::amount::MIB;
+use crate::slurm::exit::Exit;
+use crate::slurm::field::{Field, Group, Kind};
+use crate::slurm::id::step_name;
+use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::state::State;
+use crate::slurm::time::{MINUTE, Time};
+use crate::slurm::tres::Used;
+use crate::slurm::value::{Unpacked, Value};
+use serde::{Deserialize, Serialize};
+
+/// A line of a loaded file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub source: u32,
+    pub line: u32,
+}
+
+/// A record's values by field, before it has a place in a job.
+#[derive(Clone, Copy)]
+pub struct Fields<'a> {
+    pub pool: &'a Pool,
+    pub shape: &'a Shape,
+    pub values: &'a [Value],
+}
+
+impl<'a> Fields<'a> {
+    pub fn format(&self) -> Format {
+        self.shape.format
+    }
+
+    #[inline]
+    pub fn get(&self, field: Field) -> Value {
+        self.shape.position(field).map_or(Value::ABSENT, |position| self.values[position])
+    }
+
+    /// Applies `read` only if the field has a value, which most fields of most records have not.
+    #[inline]
+    fn read<T>(&self, field: Field, read: impl FnOnce(Value) -> Option<T>) -> Option<T> {
+        Some(self.get(field)).filter(|value| value.0 > Value::EMPTY.0).and_then(read)
+    }
+
+    /// Whole, set, and as loaded: for parsing, not for showing.
+    #[inline]
+    pub fn text(&self, field: Field) -> Option<&'a str> {
+        self.read(field, |value| value.text(self.pool))
+    }
+
+    #[inline]
+    pub fn text_id(&self, field: Field) -> Option<TextId> {
+        self.read(field, |value| value.text(self.pool).and(value.text_id()))
+    }
+
+    #[inline]
+    pub fn count(&self, field: Field) -> Option<u64> {
+        self.read(field, |value| value.count(self.pool))
+    }
+
+    #[inline]
+    pub fn millis(&self, field: Field) -> Option<i64> {
+        self.read(field, |value| {
+            let counted = |unit: i64| i64::from(u32::try_from(value.count(self.pool)?).ok()?).checked_mul(unit * 1000);
+            match field.kind() {
+                Kind::Seconds => counted(1),
+                // Older JSON gives an unlimited or unset limit as 2^32 - 1 or - 2.
+                Kind::Minutes => counted(MINUTE).filter(|millis| *millis < 60_000 << 31),
+                _ => value.millis(self.pool),
+            }
+        })
+    }
+
+    #[inline]
+    pub fn seconds(&self, field: Field) -> Option<i64> {
+        self.millis(field).map(|millis| millis / 1000)
+    }
+
+    #[inline]
+    pub fn bytes(&self, field: Field) -> Option<u64> {
+        self.read(field, |value| match (field.kind(), value.amount(self.pool)?) {
+            (Kind::CaptureSize, amount) => amount.capture_bytes(),
+            (Kind::Memory, amount) => amount.scaled(MIB),
+            (_, amount) => amount.scaled(1),
+        })
+    }
+
+    #[inline]
+    pub fn used(&self, field: Field) -> Used {
+        self.text(field).map(Used::parse).unwrap_or_default()
+    }
+
+    pub fn exit(&self, field: Field) -> Option<Exit> {
+        Exit::parse(self.text(field)?)
+    }
+
+    pub fn state(&self) -> Option<State> {
+        self.read(Field::State, |value| State::parse(&value.raw(self.pool)))
+    }
+
+    pub fn run_seconds(&self) -> Option<i64> {
+        self.seconds(Field::RunTime).or_else(|| self.seconds(Field::ElapsedRaw))
+    }
+
+    /// What follows the job's number in its id.
+    pub fn id_suffix(&self) -> Option<TextId> {
+        let id = self.read(Field::JobId, Some).or_else(|| self.read(Field::JobIdRaw, Some))?;
+        if let Unpacked::Id(_, suffix) = id.unpack() { Some(suffix) } else { None }
+    }
+
+    pub fn step(&self) -> Option<&'a str> {
+        step_name(self.pool.raw(self.id_suffix()?))
+    }
+
+    /// The tasks that an array's waiting record stands for.
+    pub fn waiting_tasks(&self) -> Option<&'a str> {
+        let listed = || self.pool.raw(self.id_suffix()?).strip_prefix("_[").map(|tasks| tasks.trim_end_matches(']'));
+        self.text(Field::ArrayTaskId).or_else(listed)
+    }
+
+    /// The job's own fields, without those that describe the capture.
+    pub fn slots(&self) -> impl Iterator<Item = (&'a Slot, Value)> + use<'a> {
+        let all = self.shape.slots.iter().zip(self.values.iter().copied());
+        all.filter(|(slot, _)| slot.field.about().group != Group::Capture)
+    }
+}
+
+/// A record in its place in a job's history.
+#[derive(Clone, Copy)]
+pub struct Snapshot<'a> {
+    pub job: Job<'a>,
+    pub entry: &'a Entry,
+    pub fields: Fields<'a>,
+}
+
+impl<'a> std::ops::Deref for Snapshot<'a> {
+    type Target = Fields<'a>;
+
+    fn deref(&self) -> &Fields<'a> {
+        &self.fields
+    }
+}
+
+impl Snapshot<'_> {
+    #[inline]
+    pub fn time(&self, field: Field) -> Option<Time> {
+        self.job.history.clock.place(&self.fields, field, self.job.store.zone)
+    }
+
+    pub fn captured(&self) -> Option<Time> {
+        self.entry.captured
+    }
+
+    /// Where a slot's value stands.
+    pub fn place_of(&self, slot: &Slot) -> Place {
+        Place { source: self.entry.source, line: self.entry.line.saturating_add_signed(slot.line) }
+    }
+
+    pub fn slot(&self, field: Field) -> Option<&Slot> {
+        self.shape.position(field).map(|position| &self.shape.slots[position])
+    }
+}

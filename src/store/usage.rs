@@ -1,0 +1,165 @@
+//! What an attempt used, from captures, `sstat` samples and accounting.
+
+use super::history::{Entry, Role};
+use super::job::Records;
+use super::snapshot::Snapshot;
+use crate::read::record::Format;
+use crate::slurm::field::Field;
+use crate::slurm::state::Stage;
+
+/// A capture rounds MaxRAM to a tenth of its G.
+const CAPTURE_ROUNDING_BYTES: u64 = 100_000 * 1024;
+
+/// What a figure for peak memory covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// All the tasks of its step.
+    Total,
+    /// The largest task, times the number of tasks.
+    UpperEstimate,
+    /// The largest task, where there may have been others.
+    LargestTask,
+}
+
+#[derive(Clone, Copy)]
+pub struct Peak<'a> {
+    pub bytes: u64,
+    pub basis: Basis,
+    /// Where it was read.
+    pub entry: &'a Entry,
+    pub field: Field,
+}
+
+/// One record's figures, or those of many put together.
+#[derive(Clone, Copy, Default)]
+pub struct Usage<'a> {
+    pub peak: Option<Peak<'a>>,
+    pub cpu_millis: Option<i64>,
+    pub read_bytes: Option<u64>,
+    pub written_bytes: Option<u64>,
+    /// Whether the bytes read and written are one task's average, for want of a count of tasks.
+    pub is_io_per_task: bool,
+    /// The highest seen, summed over GPUs.
+    pub gpu_percent: Option<u64>,
+    pub gpu_memory_bytes: Option<u64>,
+    /// Whether `cpu_millis` is accounting's total for a job that has ended.
+    pub is_cpu_final: bool,
+}
+
+fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
+    a.zip(b).map(|(a, b)| add(a, b)).or(a).or(b)
+}
+
+impl<'a> Usage<'a> {
+    pub fn of_record(snapshot: &Snapshot<'a>) -> Self {
+        let (total, out) = (snapshot.used(Field::UsageInTotal), snapshot.used(Field::UsageOutTotal));
+        // In a job's own record, NumTasks is not the count of the step that was measured.
+        let tasks = match snapshot.entry.role {
+            Role::Step => snapshot
+                .count(Field::NumTasks)
+                .filter(|tasks| *tasks > 0)
+                .or((snapshot.entry.step == Some(0)).then_some(1)),
+            _ => snapshot.count(Field::NumTasks).filter(|tasks| *tasks == 1),
+        };
+        let largest = [Field::MaxRss, Field::MaxRam]
+            .into_iter()
+            .find_map(|field| Some((snapshot.bytes(field)?, field)))
+            .or_else(|| Some((snapshot.used(Field::UsageInMax).memory_bytes?, Field::UsageInMax)));
+        let peak = match (total.memory_bytes, largest, tasks) {
+            // sstat's total is current use, which may have fallen since a task's peak.
+            (Some(total), Some((bytes, field)), _) if snapshot.format() == Format::Sstat && bytes > total => {
+                Some((bytes, if tasks == Some(1) { Basis::Total } else { Basis::LargestTask }, field))
+            }
+            (Some(total), ..) => Some((total, Basis::Total, Field::UsageInTotal)),
+            (_, Some((bytes, field)), Some(1)) => Some((bytes, Basis::Total, field)),
+            (_, Some((bytes, field)), Some(tasks)) => {
+                bytes.checked_mul(tasks).map(|bytes| (bytes, Basis::UpperEstimate, field))
+            }
+            (_, largest, _) => largest.map(|(bytes, field)| (bytes, Basis::LargestTask, field)),
+        };
+        let average = |field| snapshot.bytes(field)?.checked_mul(tasks.unwrap_or(1));
+        let read_bytes = total.disk_bytes.or_else(|| average(Field::AveDiskRead));
+        let cpu_millis = (snapshot.millis(Field::TotalCpu))
+            .or_else(|| Some(snapshot.millis(Field::UserCpu)? + snapshot.millis(Field::SystemCpu)?))
+            .or(total.cpu_millis)
+            .or_else(|| snapshot.millis(Field::AveCpu)?.checked_mul(tasks?.try_into().ok()?));
+        Self {
+            // Slurm writes 0 for a step that ended before its first sample.
+            peak: peak.filter(|(bytes, ..)| *bytes > 0).map(|(bytes, basis, field)| Peak {
+                bytes,
+                basis,
+                entry: snapshot.entry,
+                field,
+            }),
+            // Accounting writes 0 where it has measured nothing, as for a step that is still running.
+            cpu_millis: cpu_millis.filter(|millis| *millis > 0 || !snapshot.format().is_accounting()),
+            read_bytes,
+            written_bytes: out.disk_bytes.or_else(|| average(Field::AveDiskWrite)),
+            is_io_per_task: read_bytes.is_some() && total.disk_bytes.is_none() && tasks.is_none(),
+            gpu_percent: total.gpu_percent,
+            gpu_memory_bytes: total.gpu_memory_bytes,
+            is_cpu_final: false,
+        }
+    }
+
+    /// The records of one step, or the job's own. Usage seen early survives later records that lack it.
+    pub fn over_time(records: Records<'a>) -> Self {
+        let is_exact =
+            |peak: &Peak| peak.basis == Basis::Total && records.job.snapshot(peak.entry).format().is_accounting();
+        let usages = records.iter().map(|snapshot| Self::of_record(&snapshot));
+        let later = |a: Self, b: Self| Self {
+            peak: a.peak.into_iter().chain(b.peak).max_by_key(|peak| (is_exact(peak), peak.bytes)),
+            cpu_millis: a.cpu_millis.max(b.cpu_millis),
+            read_bytes: a.read_bytes.max(b.read_bytes),
+            written_bytes: a.written_bytes.max(b.written_bytes),
+            is_io_per_task: if b.read_bytes > a.read_bytes { b.is_io_per_task } else { a.is_io_per_task },
+            gpu_percent: a.gpu_percent.max(b.gpu_percent),
+            gpu_memory_bytes: a.gpu_memory_bytes.max(b.gpu_memory_bytes),
+            is_cpu_final: false,
+        };
+        usages.reduce(later).unwrap_or_default()
+    }
+
+    /// Peak memory is the largest step's, never the sum of steps.
+    fn beside(self, other: Self) -> Self {
+        Self {
+            peak: self.peak.into_iter().chain(other.peak).max_by_key(|peak| peak.bytes),
+            cpu_millis: sum(self.cpu_millis, other.cpu_millis, i64::saturating_add),
+            read_bytes: sum(self.read_bytes, other.read_bytes, u64::saturating_add),
+            written_bytes: sum(self.written_bytes, other.written_bytes, u64::saturating_add),
+            is_io_per_task: self.is_io_per_task || other.is_io_per_task,
+            gpu_percent: self.gpu_percent.max(other.gpu_percent),
+            gpu_memory_bytes: self.gpu_memory_bytes.max(other.gpu_memory_bytes),
+            is_cpu_final: false,
+        }
+    }
+
+    pub fn of(attempt: Records<'a>, stage: Stage) -> Self {
+        let records = attempt.with_role(Role::Job);
+        let own = Self::over_time(records);
+        let steps = attempt.steps().map(Self::over_time).reduce(Self::beside).unwrap_or_default();
+        let is_accounted = stage >= Stage::Finishing
+            && attempt.iter().any(|s| s.format().is_accounting() && s.entry.stage >= Stage::Finishing);
+        let is_sampled = || attempt.iter().any(|snapshot| snapshot.format() == Format::Sstat);
+        let io = if own.read_bytes > steps.read_bytes || steps.read_bytes.is_none() && own.written_bytes.is_some() {
+            own
+        } else {
+            steps
+        };
+        Self {
+            peak: match (own.peak, steps.peak) {
+                (Some(own), Some(step)) if own.bytes > step.bytes.saturating_add(CAPTURE_ROUNDING_BYTES) => Some(own),
+                _ => steps.peak.or(own.peak),
+            },
+            // The job's row already sums its finished steps.
+            cpu_millis: own
+                .cpu_millis
+                .filter(|_| is_accounted || !is_sampled())
+                .or(own.cpu_millis.max(steps.cpu_millis)),
+            is_cpu_final: is_accounted && (own.cpu_millis.is_some() || !is_sampled()),
+            gpu_percent: steps.gpu_percent,
+            gpu_memory_bytes: steps.gpu_memory_bytes,
+            ..io
+        }
+    }
+}

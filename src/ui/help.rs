@@ -1,0 +1,77 @@
+//! The commands that make files, the keys, and the filter terms.
+
+use super::browser::{save, text_blob};
+use super::parts::{button, command};
+use leptos::prelude::*;
+
+const RECORDER: &str = include_str!("../../public/record-job.sh");
+
+const COMMANDS: [(&str, &str); 3] = [
+    ("A job that has ended", "sacct -P -D -o ALL -j JOBID > job.txt"),
+    ("A job that is waiting or running", "(date; scontrol -d show job JOBID; sstat -P -a -j JOBID) >> job.txt"),
+    ("All your jobs of the last 30 days", "sacct -P -D -o ALL -S now-30days > jobs.txt"),
+];
+
+const KEYS: [(&str, &str); 9] = [
+    ("W S or + −", "Zoom in and out. So do the wheel, a pinch, and ↑ ↓ on the timeline"),
+    ("A D", "Pan. So do a drag, and ← → on the timeline"),
+    ("0", "Fit"),
+    (", .", "Previous and next capture"),
+    ("j k", "Next and previous row of the list"),
+    ("Enter, x", "Open the row, select the row"),
+    ("e", "Next failure"),
+    ("/", "Filter jobs, or find a field"),
+    ("?", "This help"),
+];
+
+const TERMS: [(&str, &str); 8] = [
+    ("train 8812", "Text in the id, name, script, user, account, partition or nodes"),
+    ("state:failed,timeout", "Any of these. state:failure is every kind of failure"),
+    ("node:gpu07", "Also inside lists such as gpu[05-08]"),
+    ("-partition:test", "A minus turns any term round"),
+    ("mem>90% cpu<25% time>80%", "Use against what was held"),
+    ("wait>2h run<30s peak>16G", "Amounts"),
+    ("during:2026-05-02..2026-05-03", "Waiting or running in a period"),
+    ("qos:long", "Any of Slurm's fields"),
+];
+
+fn definitions(items: &[(&'static str, &'static str)]) -> AnyView {
+    view! { <dl>{items.iter().map(|(term, meaning)| view! { <dt><code>{*term}</code></dt><dd>{*meaning}</dd> }).collect_view()}</dl> }.into_any()
+}
+
+#[component]
+pub fn Commands() -> impl IntoView {
+    view! {
+        {COMMANDS.map(|(purpose, text)| view! { <p>{purpose}</p>{command(text.into())} })}
+        <p>
+            "A job's whole life, with charts of its use: copy "
+            {button("link", "record-job.sh", || save(&text_blob(RECORDER, "text/x-shellscript"), "record-job.sh"))}
+            " to the cluster, and run"
+        </p>
+        {command("sh record-job.sh JOBID".into())}
+    }
+}
+
+#[component]
+pub fn OfflineCopy() -> impl IntoView {
+    let is_the_copy = document().get_element_by_id("boot").is_some_and(|boot| !boot.has_attribute("src"));
+    view! {
+        <p class="quiet">
+            "Nothing is uploaded, and nothing is stored. "
+            {(!is_the_copy).then(|| view! { <a href="jobscope.html" download>"Download Jobscope as one file"</a>" to use it offline." })}
+        </p>
+    }
+}
+
+#[component]
+pub fn Help() -> impl IntoView {
+    view! {
+        <h3>"Keys"</h3>
+        {definitions(&KEYS)}
+        <h3>"Filter"</h3>
+        {definitions(&TERMS)}
+        <h3>"Making a file"</h3>
+        <Commands />
+        <OfflineCopy />
+    }
+}

@@ -1,0 +1,69 @@
+//! The chart of load over time, on which a drag chooses a period.
+
+use super::{ListState, filter_by};
+use crate::analysis::many::load::{Load, LoadUnit};
+use crate::analysis::many::terms::{PERIOD_KEY, period_term, words};
+use crate::session::protocol::Request;
+use crate::slurm::time::Time;
+use crate::ui::browser::width_of;
+use crate::ui::chart::Chart;
+use crate::ui::client::{Query, query};
+use crate::ui::parts::{button, select};
+use crate::ui::route::Router;
+use crate::ui::zoom::share_along;
+use leptos::prelude::*;
+use web_sys::PointerEvent;
+
+/// A shorter drag is a click.
+const LEAST_DRAG: i32 = 4;
+
+#[component]
+pub fn LoadChart(filter: Signal<Option<String>>) -> impl IntoView {
+    let (router, unit, frame): (Router, _, NodeRef<leptos::html::Div>) =
+        (expect_context(), expect_context::<ListState>().load_unit, NodeRef::new());
+    let width = width_of(frame);
+    let load: Query<Load> =
+        query(move || Some(Request::Load { filter: filter.get()?, unit: unit.get(), width: width.get()? }));
+    // Where in the window the drag began, and where it is.
+    let drag = RwSignal::new(None::<(i32, i32)>);
+    let ends = move || {
+        drag.get().map(|(from, to)| (from.min(to), from.max(to))).filter(|(left, right)| right - left >= LEAST_DRAG)
+    };
+    let on_move = move |event: PointerEvent| {
+        drag.maybe_update(|drag| drag.as_mut().map(|(_, to)| *to = event.client_x()).is_some());
+        ends().and(frame.get()).map(|frame| frame.set_pointer_capture(event.pointer_id()));
+    };
+    let on_up = move |_| {
+        if let (Some((left, right)), Some(frame), Some(span)) = (ends(), frame.get(), load.map(|load| load.span)) {
+            let time = |x: i32| {
+                Time((span.from + span.length() * share_along(&frame, x.into()).clamp(0.0, 1.0)).round() as i64)
+            };
+            filter_by(router, &period_term(time(left), time(right)));
+        }
+        drag.set(None);
+    };
+    let brush = move || {
+        let (left, right) = ends()?;
+        let origin = frame.get()?.get_bounding_client_rect().x();
+        Some(
+            view! { <div class="dragged" style:left=format!("{}px", f64::from(left) - origin) style:width=format!("{}px", right - left) /> },
+        )
+    };
+    let period = move || words(&router.list.read().filter).find(|word| word.starts_with(PERIOD_KEY)).map(String::from);
+    view! {
+        <div class="bar">
+            <h2>"Running and waiting"</h2>
+            {select("What to count", LoadUnit::ALL.map(|unit| unit.name().into()).into(), Signal::derive(move || unit.get() as usize), move |index| unit.set(LoadUnit::ALL[index]))}
+            <span class="key running">"running"</span><span class="key queued">"waiting"</span>
+            <span class="quiet">{move || load.map(|load| load.in_words.clone())}</span>
+            {move || match period() {
+                Some(term) => button("link push", "Clear the period", move || filter_by(router, &term)),
+                None => view! { <span class="quiet push">"Drag to choose a period"</span> }.into_any(),
+            }}
+        </div>
+        <div class="load" node_ref=frame on:pointerdown=move |event| drag.set(Some((event.client_x(), event.client_x()))) on:pointermove=on_move on:pointerup=on_up on:pointercancel=move |_| drag.set(None)>
+            <Chart label="Load over time" drawing=Signal::derive(move || load.map(|load| load.drawing.clone()).unwrap_or_default()) />
+            {brush}
+        </div>
+    }
+}

@@ -1,0 +1,169 @@
+//! The shell around the session: it reads `File`s and passes messages.
+
+mod file;
+mod pause;
+
+use crate::read::LOOKAHEAD;
+use crate::read::unpack::Receiver;
+use crate::session::Session;
+use crate::session::intake::{CANCELLED, Intake, Rereading};
+use crate::session::messages::{FromWorker, ToWorker};
+use crate::session::protocol::{Answer, Request};
+use file::Opened;
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use hashbrown::HashMap;
+use js_sys::{Array, Uint8Array};
+use pause::Pause;
+use std::cell::{Cell, RefCell};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+
+/// Small files are read this many at a time, which is three times as fast as one by one.
+const READ_AHEAD: usize = 32;
+
+/// What must happen in order, since each changes the store.
+enum Task<F> {
+    Load {
+        number: u32,
+        name: String,
+        file: Result<F, String>,
+    },
+    Settle,
+    Remove(Option<u32>),
+    /// Everything that was queued before a cancel has been passed over.
+    Resume,
+}
+
+struct Worker {
+    session: RefCell<Session>,
+    files: RefCell<HashMap<u32, File>>,
+    cancels: Cell<u32>,
+    tasks: UnboundedSender<Task<File>>,
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(message: &FromWorker) {
+    let bytes = postcard::to_allocvec(message).unwrap_throw();
+    scope().post_message(&Uint8Array::from(&bytes[..])).unwrap_throw();
+}
+
+fn browser_zone(epoch: i64) -> i64 {
+    (js_sys::Date::new(&(epoch as f64 * 1000.0).into()).get_timezone_offset() * -60.0) as i64
+}
+
+pub fn start() {
+    console_error_panic_hook::set_once();
+    let (tasks, queue) = unbounded();
+    let session = RefCell::new(Session::new(browser_zone));
+    let worker: &'static Worker =
+        Box::leak(Box::new(Worker { session, files: RefCell::default(), cancels: Cell::new(0), tasks }));
+    let listener =
+        Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| worker.receive(event.data().unchecked_into()));
+    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    spawn_local(worker.work(queue));
+    post(&FromWorker::Ready);
+}
+
+impl Worker {
+    /// `parts` is the encoded message, and then any files.
+    fn receive(&'static self, parts: Array) {
+        let queue = |task| _ = self.tasks.unbounded_send(task);
+        let Ok(message) = postcard::from_bytes(&Uint8Array::new(&parts.get(0)).to_vec()) else {
+            panic!("the page and the worker are from different builds");
+        };
+        match message {
+            ToWorker::Ask(id, request) => {
+                spawn_local(async move { post(&FromWorker::Answer(id, self.answer(*request).await)) })
+            }
+            ToWorker::Open(files) => {
+                for ((number, name, refusal), file) in files.into_iter().zip(parts.iter().skip(1)) {
+                    queue(Task::Load { number, name, file: refusal.map_or(Ok(file.unchecked_into()), Err) });
+                }
+            }
+            ToWorker::Settle => queue(Task::Settle),
+            ToWorker::Remove(number) => queue(Task::Remove(number)),
+            ToWorker::Cancel => {
+                self.cancels.update(|cancels| cancels + 1);
+                queue(Task::Resume);
+            }
+        }
+    }
+
+    async fn answer(&self, request: Request) -> Answer {
+        let wanted = if let Request::Source(place) = request {
+            self.session.borrow().to_reread(place).map(|wanted| (place, wanted))
+        } else {
+            None
+        };
+        let Some((place, wanted)) = wanted else { return self.session.borrow_mut().answer(request) };
+        let file = self.files.borrow().get(&wanted.file).cloned().ok_or("This file was not read.")?;
+        let pause = Pause::new();
+        let mut rereading = Rereading::new(wanted, async || _ = pause.now_and_then().await);
+        Opened::new(file).await.read("", &mut rereading, &Cell::default()).await;
+        Ok(self.session.borrow().source_text(place, Some(rereading.finish()?))?.into())
+    }
+
+    async fn work(&self, queue: UnboundedReceiver<Task<File>>) {
+        let opened = queue.map(async |task| match task {
+            Task::Load { number, name, file: Ok(file) } if self.cancels.get() == 0 => {
+                Task::Load { number, name, file: Ok(Opened::new(file).await) }
+            }
+            Task::Load { number, name, file } => {
+                Task::Load { number, name, file: Err(file.err().unwrap_or(CANCELLED.into())) }
+            }
+            Task::Settle => Task::Settle,
+            Task::Remove(number) => Task::Remove(number),
+            Task::Resume => Task::Resume,
+        });
+        let (mut tasks, pause, mut done) = (std::pin::pin!(opened.buffered(READ_AHEAD)), Pause::new(), 0.0);
+        while let Some(task) = tasks.next().await {
+            match task {
+                Task::Load { number, name, file } => {
+                    self.load(number, &name, file, &pause, done).await;
+                    done += 1.0;
+                    continue;
+                }
+                Task::Resume => {
+                    self.cancels.update(|cancels| cancels - 1);
+                    continue;
+                }
+                Task::Remove(number) => {
+                    let is_removed = |file: u32| number.is_none_or(|number| number == file);
+                    self.files.borrow_mut().retain(|file, _| !is_removed(*file));
+                    self.session.borrow_mut().store.remove_files(is_removed);
+                }
+                Task::Settle => {}
+            }
+            self.session.borrow_mut().settle();
+            post(&FromWorker::Settled);
+        }
+    }
+
+    /// `done` is how many files have been read before this one.
+    async fn load(&self, number: u32, name: &str, file: Result<Opened, String>, pause: &Pause, done: f64) {
+        post(&FromWorker::Reading(number));
+        let share_read = Cell::new(0.0);
+        let between_chunks = async || {
+            if pause.now_and_then().await {
+                post(&FromWorker::Progress(done + share_read.get()));
+            }
+            self.cancels.get() > 0
+        };
+        let mut intake = Intake::new(&self.session, number, name, LOOKAHEAD, between_chunks);
+        match intake.pause().await.map_or(file, Err) {
+            Ok(opened) => {
+                self.files.borrow_mut().insert(number, opened.file.clone());
+                opened.read(name, &mut intake, &share_read).await;
+            }
+            Err(why) => {
+                intake.begin(name);
+                intake.end(Some(why));
+            }
+        }
+    }
+}
