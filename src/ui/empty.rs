@@ -22,7 +22,7 @@ const SAMPLES: [(&str, &str, Files); 3] = [
     (
         "An invented sweep",
         "300 made-up array tasks, with something to find out about their failures",
-        sample!("sweep.txt"),
+        sample!("invented-sweep.txt"),
     ),
 ];
 

@@ -1,0 +1,133 @@
+//! What must hold of any input. The seed is fixed, so a run is repeatable.
+
+use crate::fixtures::{sample, text};
+use crate::invent::{self, Job, json_document, stamp};
+use crate::loaded::{Loaded, filtered, load};
+use crate::assert_job;
+use jobscope::read::unpack::Receiver;
+use jobscope::session::intake::Intake;
+use jobscope::session::protocol::Request;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use serde_json::Value;
+
+/// Short, so that files of a few kilobytes are scanned in many pieces.
+const LOOKAHEAD: usize = 4096;
+
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+}
+
+fn files() -> Vec<String> {
+    let recorded = ["comment-newline.txt", "name-non-ascii.txt", "requeued.txt", "logs/slurm-48.out", "sacct/requeued.D.txt", "sacct/timeout.json"];
+    let invented = invent::sacct(&invent::jobs(2, 60).collect::<Vec<_>>());
+    recorded.iter().map(|name| text(&format!("recorded/{name}"))).chain([sample("797381"), invented]).collect()
+}
+
+fn load_in_chunks(files: &[(usize, String)], sizes: &[usize]) -> Value {
+    let loaded = Loaded::new(|_| 0);
+    for (number, text) in files {
+        let (name, mut rest) = (format!("file{number}"), text.as_bytes());
+        let mut intake = Intake::new(&loaded.session, *number as u32, &name, LOOKAHEAD, async || false);
+        intake.begin(&name);
+        for size in sizes.iter().cycle() {
+            let Some(chunk) = rest.split_off(..rest.len().min(*size)).filter(|chunk| !chunk.is_empty()) else { break };
+            intake.feed(chunk);
+        }
+        intake.end(None);
+    }
+    loaded.session.borrow_mut().settle();
+    loaded.export()
+}
+
+/// Each form that gives all of an ended job.
+fn forms(job: &Job) -> [String; 7] {
+    let (now, table) = (job.end() + 1, invent::sacct([job]));
+    let [accounting, queue] = [job.sacct_json(), job.queue_json()].map(|job| json_document([job].into_iter()));
+    [job.poll(now), job.one_line(now), job.capture(now), queue, invent::fixed_width(&table), table, accounting]
+}
+
+proptest! {
+    #![proptest_config(config(24))]
+
+    #[test]
+    fn chunk_boundaries_and_file_order_never_change_the_result(
+        shuffled in Just(files().into_iter().enumerate().collect::<Vec<_>>()).prop_shuffle(),
+        sizes in prop::collection::vec(1..9000_usize, 1..6),
+    ) {
+        let whole = load_in_chunks(&files().into_iter().enumerate().collect::<Vec<_>>(), &[usize::MAX]);
+        prop_assert!(whole["jobs"].as_array().unwrap().len() > 60);
+        prop_assert_eq!(load_in_chunks(&shuffled, &sizes), whole);
+    }
+
+    #[test]
+    fn polls_read_against_each_other_are_the_same_as_polls_read_alone(seed: u64) {
+        let job = invent::jobs(seed, 1).next().unwrap();
+        let polls: Vec<_> = (0..12).map(|step| job.capture(job.submit + (job.end() - job.submit + 10) * step / 10)).collect();
+        let apart = polls.iter().fold(Loaded::new(|_| 0), |loaded, poll| loaded.with("input.txt", poll));
+        prop_assert_eq!(load(polls.concat()).jobs(), apart.jobs());
+    }
+
+    #[test]
+    fn a_job_written_in_each_format_reads_back_the_same(seed: u64, name in "[a-zé解][a-z0-9 =_.é解-]{0,3}[a-z]") {
+        let job = Job { name, ..invent::jobs(seed, 1).next().unwrap() };
+        for (index, form) in forms(&job).iter().enumerate() {
+            let read = load(form).only_job();
+            assert_job!(read, {
+                "id": job.id.to_string(), "name": job.name, "user": job.user, "account": job.account,
+                "partition": job.partition, "node_list": job.node, "state": job.state, "exit_status": job.exit.0,
+                "exit_signal": job.exit.1, "submit": stamp(job.submit), "start": stamp(job.start),
+                "end": stamp(job.end()), "run_seconds": job.run, "limit_seconds": job.limit, "cpus": job.cpus,
+                "gpus": (job.gpus > 0).then_some(job.gpus), "memory_bytes": job.memory_mib << 20
+            });
+            if index >= 4 {
+                assert_job!(read, { "peak_memory_bytes": job.peak_kib << 10, "cpu_seconds": job.cpu_seconds });
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn any_bytes_give_a_message_and_no_panic(bytes: Vec<u8>) {
+        let loaded = load(bytes);
+        prop_assert!(!loaded.problems().is_empty() && loaded.everything().contains("\"jobs\":[\n]"));
+    }
+
+    #[test]
+    fn a_damaged_file_gives_no_panic_in_any_view(seed: u64, form in 0..7_usize, edits: Vec<(Index, Index)>) {
+        const PIECES: [&str; 12] = ["\n", "|", "=", " ", "0", "99999999999", "[", "-", "é", ":", "\"", ","];
+        let mut text = forms(&invent::jobs(seed, 1).next().unwrap())[form].repeat(2);
+        for (place, piece) in edits.iter().take(6) {
+            text.insert_str(text.floor_char_boundary(place.index(text.len())), piece.get(&PIECES));
+        }
+        prop_assert!(load(text).hiding().everything().contains("\"format\":\"jobscope\""));
+    }
+
+    #[test]
+    fn any_filter_gives_rows_or_a_sentence(filter in r#"(-?(state|mem|wait|node|during|id|qos|é)?[:=<>"]{0,2}[0-9a-z%*,.é\[-]{0,6} ?){1,3}"#) {
+        let loaded = load(invent::sacct([&Job::plain(1)]));
+        prop_assert!(loaded.session.borrow_mut().answer(Request::Suggest { filter: filter.clone() }).is_ok());
+        prop_assert!(loaded.rows(&filtered(&filter), Vec::new()).map_or_else(|why| why.ends_with('.'), |rows| rows.total <= 1));
+    }
+}
+
+/// A last line without its line end is usual in a paste, so a cut inside a file's very last value can't be seen.
+#[test]
+fn no_prefix_of_a_file_gives_a_false_value() {
+    let job = Job { gpus: 2, ..Job::plain(123) };
+    for form in forms(&job) {
+        let whole = load(&form).only_job();
+        let is_in_last_cell = |length: &usize| form[..*length].ends_with(|c: char| c != '\n') && form[*length..].split('\n').next().is_some_and(|rest| !rest.contains('|')) && form.contains('|');
+        for length in (0..form.len()).filter(|length| !is_in_last_cell(length)) {
+            for read in load(&form[..length]).jobs() {
+                let stated = read.as_object().unwrap().iter().filter(|(key, value)| !value.is_null() && !["fields", "verdict"].contains(&key.as_str()));
+                for (key, value) in stated {
+                    assert_eq!(value, &whole[key], "{key} of {:?}", &form[..length]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! `scontrol show job`, beyond what the recordings cover.
+
+use crate::invent::{Job, NEW_YEAR, date, stamp};
+use crate::loaded::load;
+use crate::{assert_has, assert_job, fixtures};
+use jobscope::slurm::date;
+
+#[test]
+fn every_recorded_spelling_of_date_is_read_as_written() {
+    let spellings: Vec<serde_json::Value> = serde_json::from_str(&fixtures::text("recorded/dates.json")).unwrap();
+    for spelling in spellings {
+        let offset: i64 = spelling["utc_offset"].as_str().unwrap().parse().unwrap();
+        let written = spelling["epoch"].as_i64().unwrap() + offset / 100 * 3600 + offset % 100 * 60;
+        let read = date::parse(spelling["printed"].as_str().unwrap()).map(|date| date.time.to_string());
+        assert_eq!(read, Some(stamp(written)), "{spelling}");
+    }
+}
+
+#[test]
+fn a_record_from_slurm_17_11() {
+    let record = "JobId=77 JobName=old style
+   UserId=ada(5001) GroupId=staff(900) MCS_label=N/A
+   Priority=1 Nice=0 Account=(null) QOS=normal
+   JobState=FAILED Reason=NonZeroExitCode Dependency=(null)
+   Requeue=1 Restarts=0 BatchFlag=1 Reboot=0 ExitCode=2:0
+   RunTime=00:10:00 TimeLimit=01:00:00 TimeMin=N/A
+   SubmitTime=2018-03-01T10:00:00 EligibleTime=2018-03-01T10:00:00
+   StartTime=2018-03-01T10:05:00 EndTime=2018-03-01T10:15:00 Deadline=N/A
+   PreemptTime=None SuspendTime=None SecsPreSuspend=0
+   Partition=gpu AllocNode:Sid=head:1
+   NodeList=g[1-2]
+   NumNodes=2 NumCPUs=8 NumTasks=2 CPUs/Task=4 ReqB:S:C:T=0:0:*:*
+   TRES=cpu=8,mem=16G,node=2
+   MinCPUsNode=4 MinMemoryCPU=2G MinTmpDiskNode=0
+   Gres=gpu:k80:2 Reservation=(null)
+   Command=/home/ada/a.sh
+   WorkDir=/home/ada
+";
+    assert_job!(load(record).only_job(), {
+        "name": "old style", "account": null, "exit_status": 2, "wait_seconds": 300, "nodes": 2, "gpus": 4,
+        "memory_bytes": 16_u64 << 30
+    });
+}
+
+#[test]
+fn a_forecast_is_not_an_event() {
+    let job = Job::plain(1);
+    assert_job!(load(job.poll(job.submit + 5)).only_job(), { "state": "PENDING", "start": null, "end": null, "wait_seconds": null });
+    assert_job!(load(job.poll(job.start + 5)).only_job(), { "state": "RUNNING", "end": null, "exit_status": null });
+}
+
+#[test]
+fn an_unknown_field_is_kept() {
+    let job = Job::plain(1);
+    let loaded = load(job.scontrol(job.end()).replace("Nice=0", "Nice=0 Flavour=mint"));
+    assert_eq!(loaded.only_job()["fields"]["Flavour"], "mint");
+}
+
+#[test]
+fn a_poll_of_the_whole_queue_keeps_its_jobs_apart() {
+    let jobs: Vec<_> = (1..=30).map(|id| Job { run: i64::from(id) * 10, ..Job::plain(id) }).collect();
+    let round = |now| jobs.iter().fold(date(now) + "\n", |text, job| text + &job.scontrol(now));
+    let read = load((0..12).map(|poll| round(NEW_YEAR + poll * 30)).collect::<String>()).jobs();
+    assert_eq!(read.len(), 30);
+    for (read, job) in read.iter().zip(&jobs) {
+        assert_job!(read, { "snapshots": 12, "state": "COMPLETED", "run_seconds": job.run });
+    }
+}
+
+#[test]
+fn a_poll_that_ends_in_invalid_job_id_says_that_the_job_is_over() {
+    let job = Job::plain(1);
+    let tail = format!("{}\nslurm_load_jobs error: Invalid job id specified\n", date(job.end() + 400));
+    let loaded = load(job.poll(job.start + 60) + &tail);
+    assert_eq!(loaded.problems(), [""; 0]);
+    assert_job!(loaded.only_job(), { "state": "RUNNING", "end": null });
+    assert_has(loaded.overview(1).verdict, "It has ended since");
+}
+
+#[test]
+fn a_reported_run_time_beats_a_subtraction_across_daylight_saving() {
+    let job = Job { run: 7200, ..Job::plain(1) };
+    let record = job.scontrol(job.end()).replace(&stamp(job.end()), &stamp(job.end() + 3600));
+    assert_job!(load(record).only_job(), { "run_seconds": 7200, "end": stamp(job.end() + 3600) });
+}
+
+#[test]
+fn the_recording_script_s_file_has_polls_samples_and_accounting() {
+    let loaded = load(fixtures::sample("recorded"));
+    assert_eq!(loaded.problems(), [""; 0]);
+    // seff printed these two figures for the job.
+    assert_job!(loaded.only_job(), { "state": "COMPLETED", "cpus": 4, "attempts": 1 });
+    let figure = |key: &str| loaded.only_job()[key].as_f64().unwrap();
+    assert_eq!(figure("cpu_seconds").round(), 329.0);
+    assert_eq!(format!("{:.2} MB", figure("peak_memory_bytes") / 1024.0 / 1024.0), "842.62 MB");
+}

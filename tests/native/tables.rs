@@ -1,0 +1,100 @@
+//! `sacct` and `sstat`, in each layout and as spreadsheets save them.
+
+use crate::invent::{self, Job, date};
+use crate::loaded::load;
+use crate::{assert_has, assert_job};
+use serde_json::Value;
+
+fn without_fields(text: &str) -> Vec<Value> {
+    let loaded = load(text);
+    assert_eq!(loaded.problems(), [""; 0], "{text}");
+    let mut jobs = loaded.jobs();
+    jobs.iter_mut().for_each(|job| job["fields"] = Value::Null);
+    jobs
+}
+
+fn each_row(table: &str, write: impl Fn(Vec<&str>) -> String) -> String {
+    table.lines().map(|row| write(row.split('|').collect()) + "\n").collect()
+}
+
+#[test]
+fn every_layout_gives_the_same_jobs() {
+    let table = invent::sacct(&invent::jobs(1, 20).collect::<Vec<_>>());
+    let quoted = |cell: &&str| if cell.contains(',') { format!("\"{cell}\"") } else { cell.to_string() };
+    let (header, rows) = table.split_once('\n').unwrap();
+    for layout in [
+        invent::fixed_width(&table),
+        each_row(&table, |cells| cells.join("|") + "|"),
+        each_row(&table, |cells| cells.join("\t")),
+        each_row(&table, |cells| cells.join(";")),
+        each_row(&table, |cells| cells.join("^|^")),
+        each_row(&table, |cells| cells.join(",")),
+        each_row(&table, |cells| cells.iter().map(quoted).collect::<Vec<_>>().join(",")),
+        each_row(&table, |cells| format!("\"{}\"", cells.join("\",\""))),
+        each_row(&table, |cells| cells.into_iter().rev().collect::<Vec<_>>().join("|")),
+        format!("{}\n{rows}", header.to_lowercase()),
+        format!("Jobs of January\n\n{}", table.replace('\n', "\n\n")),
+        format!("\u{feff}{}", table.replace('\n', "\r\n")),
+        table.replace('\n', "\r"),
+        table.trim_end().into(),
+    ] {
+        assert_eq!(without_fields(&layout), without_fields(&table), "{layout}");
+    }
+}
+
+#[test]
+fn what_a_spreadsheet_respells_is_read_back() {
+    let csv = "JobID,JobName,User,State,ExitCode,Start,Elapsed,MaxRSS,NTasks\n\
+               7,Überprüfung 解析,ada,FAILED,01:00:00,5/22/2026 4:14:30 PM,0:05:00,,\n\
+               7,solve,,FAILED,01:00:00,5/22/2026 4:14:30 PM,0:05:00,100M,2\n";
+    assert_job!(load(csv).only_job(), {
+        "name": "Überprüfung 解析", "exit_status": 1, "start": "2026-05-22T16:14:30", "run_seconds": 300,
+        "peak_memory_bytes": 200 << 20, "attempts": 1
+    });
+}
+
+#[test]
+fn a_date_that_could_be_either_way_round_is_named_and_not_guessed() {
+    let loaded = load("JobID,State,Start\n7,COMPLETED,01/02/2026 10:00:00\n");
+    assert_job!(loaded.only_job(), { "start": null });
+    assert_has(loaded.problems(), "input.txt:2: Start is “01/02/2026 10:00:00”");
+}
+
+#[test]
+fn a_cut_off_cell_is_never_a_whole_value() {
+    let table = "       JobID    JobName      State  AllocCPUS     MaxRSS \n\
+                 ------------ ---------- ---------- ---------- ---------- \n\
+                 9            a_long_na+ CANCELLED+          4            \n\
+                 9.batch           batch  CANCELLED          4 123456789+ \n";
+    assert_job!(load(table).only_job(), { "name": null, "state": "CANCELLED", "cpus": 4, "peak_memory_bytes": null });
+}
+
+#[test]
+fn units_and_noconvert_agree() {
+    for (request, peak) in [("4G", "1.50G"), ("4096M", "1536M"), ("4194304K", "1610612736"), ("1Gc", "1572864K")] {
+        let table = format!("JobID|State|AllocCPUS|ReqMem|MaxRSS\n3|COMPLETED|4|{request}|\n3.batch|COMPLETED|4||{peak}\n");
+        assert_job!(load(table).only_job(), { "memory_bytes": 4_u64 << 30, "peak_memory_bytes": 1536 << 20 });
+    }
+}
+
+#[test]
+fn rows_without_a_header_give_no_jobs_and_one_problem() {
+    let loaded = load(Job::plain(1).sacct_rows() + &Job::plain(2).sacct_rows());
+    assert!(loaded.jobs().is_empty() && loaded.problems().len() == 1);
+    assert_has(loaded.problems(), "no header");
+}
+
+#[test]
+fn a_bad_row_costs_only_itself() {
+    let loaded = load(invent::sacct([&Job::plain(1)]) + "2|relax|ada\n" + &Job::plain(3).sacct_rows());
+    assert_eq!(loaded.jobs().len(), 2);
+    assert_eq!(loaded.problems(), ["input.txt:4: This row has 3 cells where the header has 20. It may be cut off."]);
+}
+
+#[test]
+fn sstat_alone_keeps_the_highest_sample() {
+    let job = Job::plain(5);
+    let sample = |(index, kib)| format!("{}\n{}", date(job.start + index * 30), job.sstat(kib, index * 20, ""));
+    let loaded = load([(1, 1000), (2, 9000), (3, 2000)].map(sample).concat());
+    assert_job!(loaded.only_job(), { "id": "5", "state": null, "peak_memory_bytes": 9000 * 1024, "cpu_seconds": 60 });
+}
