@@ -38,6 +38,14 @@ from_cargo() {
   PATH=$prefix/bin:$PATH
 }
 
+# from_npm NAME PACKAGE...: for the checks alone. The page uses nothing from npm.
+from_npm() {
+  [[ -e $TOOLS/$1/.complete ]] && return
+  has npm || from_conda nodejs-22 nodejs=22 || missing "npm to fetch ${*:2}. Install Node.js, or micromamba."
+  npm install --silent --ignore-scripts --prefix "$TOOLS/$1" "${@:2}" >&2 || missing "${*:2}, and npm could not fetch that."
+  touch "$TOOLS/$1/.complete"
+}
+
 # from_apt PACKAGE...: only as root, so that no one is asked for a password.
 from_apt() {
   [[ $(id -u) == 0 ]] && has apt-get && apt-get update -qq >&2 &&

@@ -2,6 +2,8 @@
 //!
 //! Data flows down this list, and each module uses only those above it. See `docs/architecture.md`.
 
+mod sort;
+
 pub mod slurm;
 
 pub mod read;

@@ -7,6 +7,7 @@ use crate::slurm::duration::{readable, standard};
 use crate::slurm::field::Field;
 use crate::slurm::state::State;
 use crate::slurm::time::{DAY, HOUR, MINUTE};
+use crate::sort::Arrange;
 use crate::store::attempt::Attempt;
 use crate::store::resources::memory_request;
 use crate::store::usage::Basis;
@@ -85,7 +86,7 @@ fn memory_need(attempt: &Attempt, ran_out: bool) -> Option<(Need, Per, u64)> {
     };
     let on_a_node = steps.iter().filter_map(fullest_node).max().filter(|_| nodes > 1).or(peak.map(|peak| peak.bytes));
     let mut launched: Vec<_> = steps.iter().filter(|step| step.is_launched()).filter_map(Step::span).collect();
-    launched.sort_unstable();
+    launched.arrange_with(Ord::cmp);
     let is_late = attempt
         .sampled_seconds()
         .zip(attempt.run_seconds)

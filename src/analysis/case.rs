@@ -4,6 +4,7 @@ use crate::read::log::{Clue, LogLine};
 use crate::slurm::field::Field;
 use crate::slurm::pool::TextId;
 use crate::slurm::state::State;
+use crate::sort::Arrange;
 use crate::store::attempt::Attempt;
 use crate::store::job::Job;
 use crate::store::snapshot::Place;
@@ -52,7 +53,7 @@ impl<'a> Case<'a> {
             })
         };
         let mut clues: Vec<_> = self.logs.iter().flat_map(of_source).collect();
-        clues.sort_by_key(|(clue, ..)| *clue);
+        clues.arrange_by(|(clue, ..)| *clue);
         clues
     }
 

@@ -10,6 +10,7 @@ use super::verdict;
 use crate::slurm::amount::readable_size;
 use crate::slurm::duration::readable;
 use crate::slurm::field::Field;
+use crate::sort::Arrange;
 use crate::store::summary::Label;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +57,7 @@ pub fn of(case: &Case) -> Overview {
     let mut steps: Vec<_> = Step::all(&case.latest).zip(0..).collect();
     let step_count = steps.len() as u32;
     if steps.len() > LISTED_STEPS {
-        steps.sort_by_key(|(step, _)| step.is_launched() && !step.state.is_some_and(|state| state.is_failure()));
+        steps.arrange_by(|(step, _)| step.is_launched() && !step.state.is_some_and(|state| state.is_failure()));
         steps.truncate(LISTED_STEPS);
     }
     let step_row = |(step, index): &(Step, u32)| StepRow {

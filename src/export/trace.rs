@@ -5,6 +5,7 @@ use crate::analysis::outcome;
 use crate::analysis::steps::Step;
 use crate::analysis::timeline::phases::Lane;
 use crate::slurm::time::Time;
+use crate::sort::Arrange;
 use serde_json::json;
 
 pub const OPENING: &str = "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"Slurm jobs\"}}";
@@ -24,7 +25,7 @@ pub fn write_job(case: &Case, number: usize, text: &mut String) {
         );
     }
     // The job's phases are placed first, so that they all get its own track.
-    slices.sort_by_key(|(from, to, _, category)| (*category == "step", *from, std::cmp::Reverse(*to)));
+    slices.arrange_by(|(from, to, _, category)| (*category == "step", *from, std::cmp::Reverse(*to)));
     let phases: Vec<_> = slices.iter().filter(|slice| slice.3 == "job").map(|slice| (slice.0, slice.1)).collect();
 
     let pool = case.job.pool();

@@ -11,7 +11,7 @@ pub use replace::Masker;
 use crate::slurm::field::Who;
 use crate::store::Store;
 use find::Identity;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 /// Every identity seen so far with its number. It outlives each load, so that stand-ins stay the same.
 #[derive(Default)]

@@ -4,6 +4,7 @@ use super::find;
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::pool::Mask;
 use crate::slurm::time::Time;
+use crate::sort::Arrange;
 use aho_corasick::AhoCorasick;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -45,7 +46,7 @@ impl Mask for Masker {
         if spans.is_empty() {
             return text.into();
         }
-        spans.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
+        spans.arrange_by(|(span, _)| (span.start, usize::MAX - span.end));
         let (mut masked, mut done) = (String::new(), 0);
         for (span, stand_in) in spans {
             if span.end > done {

@@ -23,7 +23,8 @@ impl<'a> Line<'a> {
             Some(b'\n') => Some(plain),
             _ => memchr::memchr(b'\n', &bytes[plain..]).map(|at| plain + at),
         };
-        let raw = input[..newline.unwrap_or(input.len())].trim_end_matches('\r');
+        let raw = &input[..newline.unwrap_or(input.len())];
+        let raw = if plain < raw.len() { raw.trim_end_matches('\r') } else { raw };
         let (length, has_end) = (newline.map_or(input.len(), |at| at + 1), newline.is_some());
         if plain < raw.len() && raw[plain..].contains(['\x1b', '\u{a0}', '\u{feff}', '\u{200b}', '\0']) {
             return Self { text: unquoted(&without_codes(raw)).1.to_owned().into(), start: None, length, has_end };
@@ -49,6 +50,7 @@ fn unquoted(line: &str) -> (usize, &str) {
     (start, if let [.., b'`', b'`', b'`'] = rest.as_bytes() { &rest[..rest.len() - 3] } else { rest })
 }
 
+#[inline(never)]
 fn without_codes(line: &str) -> String {
     let mut clean = String::with_capacity(line.len());
     let mut chars = line.chars();

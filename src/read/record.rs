@@ -4,7 +4,7 @@ use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::value::Value;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -54,6 +54,7 @@ pub struct Shape {
 
 impl Shape {
     /// Where the field first stands.
+    #[inline(always)]
     pub fn position(&self, field: Field) -> Option<usize> {
         let position = self.positions[field as usize];
         (position != u16::MAX).then_some(position.into())
@@ -72,6 +73,7 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    #[inline]
     pub fn shape(&self, id: ShapeId) -> &Shape {
         &self.shapes[id.0 as usize]
     }
@@ -141,7 +143,8 @@ impl Draft {
 }
 
 /// Whether a packed value is sound. One that packed as a figure always is.
+#[inline]
 pub fn is_sound(value: Value, text: &str, kind: Kind) -> bool {
     let is_typed = kind.is_number() || matches!(kind, Kind::Time | Kind::Duration | Kind::State | Kind::Exit);
-    !is_typed || value.text_id().is_none() || kind.accepts(text)
+    !is_typed || value.text_id().is_none_or(|id| (kind == Kind::State && id.state().is_some()) || kind.accepts(text))
 }

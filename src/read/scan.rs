@@ -86,6 +86,7 @@ impl Scanner {
     }
 
     /// Reads whatever `view` starts with. `is_full` says that the file may go on beyond it.
+    #[inline(never)]
     fn read_item(&mut self, view: &str, is_full: bool, is_lossy: bool, out: &mut Output) -> Taken {
         let line = Line::first(view);
         let whole_line = (line.length, u32::from(line.has_end));
@@ -106,6 +107,13 @@ impl Scanner {
             }
             return taken;
         }
+        self.read_other(&line, view, is_endless, out)
+    }
+
+    /// Reads a line that is neither a row nor the start of a record.
+    #[inline(never)]
+    fn read_other(&mut self, line: &Line, view: &str, is_endless: bool, out: &mut Output) -> Taken {
+        let (text, whole_line, number) = (line.text.trim_ascii(), (line.length, u32::from(line.has_end)), self.line);
         if let Some(json) = Json::open(text, view) {
             (self.json, self.saw_json) = (Some(json), true);
             return (view.find(['{', '[']).unwrap_or(0), 0);
@@ -123,7 +131,7 @@ impl Scanner {
             self.problems.end_run();
             return whole_line;
         }
-        if let Some((table, taken)) = Table::open(&line, view, number, problems, out.vocabulary) {
+        if let Some((table, taken)) = Table::open(line, view, number, problems, out.vocabulary) {
             self.table = table;
             return taken;
         }
@@ -140,6 +148,7 @@ impl Scanner {
     }
 
     /// Reads a line that is no record. If a record starts within it, takes only what comes before.
+    #[inline(never)]
     fn read_prose(&mut self, line: &str, view: &str, out: &mut Output) -> Option<Taken> {
         let text = line.trim_ascii();
         if let Some(message) = stray_fields(text).or_else(|| table::stray_row(text)) {

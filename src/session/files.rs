@@ -6,9 +6,10 @@ use crate::analysis::many::rows::address;
 use crate::read::excerpt::Excerpt;
 use crate::read::log::LogLine;
 use crate::slurm::amount::{counted, readable_size};
+use crate::sort::Arrange;
 use crate::store::snapshot::Place;
 use crate::store::source::Source;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use std::ops::Range;
 
 const FIRST_PROBLEMS: usize = 4;
@@ -51,7 +52,7 @@ impl Session {
     /// Those with problems first.
     pub(super) fn files(&self, search: &str) -> FileList {
         let (store, search) = (&self.store, search.to_lowercase());
-        let mut members: HashMap<u32, Vec<(u32, &Source)>> = HashMap::new();
+        let mut members: HashMap<u32, Vec<(u32, &Source)>> = HashMap::default();
         (0..)
             .zip(store.settled_sources())
             .for_each(|(index, source)| members.entry(source.file).or_default().push((index, source)));
@@ -60,9 +61,8 @@ impl Session {
             .into_values()
             .filter(|members| search.is_empty() || name(members).to_lowercase().contains(&search))
             .collect();
-        files.sort_by_cached_key(|members| {
-            (members.iter().all(|(_, source)| source.problems().next().is_none()), members[0].0)
-        });
+        files
+            .arrange_by(|members| (members.iter().all(|(_, source)| source.problems().next().is_none()), members[0].0));
         let row = |members: &Vec<(u32, &Source)>| {
             let sum = |read: fn(&Source) -> u64| members.iter().map(|(_, source)| read(source)).sum();
             let inside = if members.len() > 1 {

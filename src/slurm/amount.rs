@@ -1,6 +1,6 @@
 //! Numbers with an optional unit: `16`, `10000M`, `1.50G`, `9456.35M`. Units are powers of 1024.
 
-use super::{digits, split_digits};
+use super::leading_digits;
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
@@ -17,23 +17,24 @@ pub struct Amount {
 
 impl Amount {
     /// Reads the whole of `text`, and says whether `to_string` gives it back.
+    #[inline]
     pub fn parse(text: &str) -> Option<(Self, bool)> {
-        let (whole, mut rest) = split_digits(text);
-        let mut amount = Self { mantissa: digits(whole.as_bytes())?, decimals: 0, unit: 0 };
-        let mut standard = whole.len() == 1 || !whole.starts_with('0');
-        if let Some(point @ (b'.' | b',')) = rest.as_bytes().first() {
-            let fraction;
-            (fraction, rest) = split_digits(&rest[1..]);
+        let (whole, width) = leading_digits(text.as_bytes());
+        let mut rest = text.as_bytes().get(width..).filter(|_| (1..=19).contains(&width))?;
+        let mut amount = Self { mantissa: whole, decimals: 0, unit: 0 };
+        let mut standard = width == 1 || text.as_bytes()[0] != b'0';
+        if let [point @ (b'.' | b','), after @ ..] = rest {
+            let (fraction, decimals) = leading_digits(after);
+            rest = &after[decimals..];
             // `1,234` may be a thousand or so; `0,05M` can only be a decimal comma.
-            if fraction.len() > 6 || (*point == b',' && rest.is_empty()) {
+            if !(1..=6).contains(&decimals) || (*point == b',' && rest.is_empty()) {
                 return None;
             }
             standard &= *point == b'.';
-            amount.decimals = fraction.len() as u32;
-            let shifted = amount.mantissa.checked_mul(10_u64.pow(amount.decimals))?;
-            amount.mantissa = shifted.checked_add(digits(fraction.as_bytes())?)?;
+            amount.decimals = decimals as u32;
+            amount.mantissa = whole.checked_mul(10_u64.pow(amount.decimals))?.checked_add(fraction)?;
         }
-        amount.unit = match rest.as_bytes() {
+        amount.unit = match rest {
             [] => 0,
             [letter] => b"KMGTP".iter().position(|unit| unit == letter)? as u32 + 1,
             _ => return None,
@@ -42,10 +43,12 @@ impl Amount {
     }
 
     /// `bare_unit` is what a number without a unit counts.
+    #[inline]
     pub fn scaled(self, bare_unit: u64) -> Option<u64> {
         let unit = if self.unit == 0 { bare_unit } else { 1 << (10 * self.unit) };
-        if self.decimals == 0 {
-            return self.mantissa.checked_mul(unit);
+        // WebAssembly has no wide multiplication, not even to check for overflow.
+        if self.decimals == 0 && self.mantissa.leading_zeros() + unit.leading_zeros() >= 64 {
+            return Some(self.mantissa * unit);
         }
         (u128::from(self.mantissa) * u128::from(unit) / 10_u128.pow(self.decimals)).try_into().ok()
     }

@@ -2,6 +2,31 @@
 
 use wide::u8x16;
 
+/// The first and last four bytes. Two texts of one length, up to eight, differ only if these do.
+#[inline(always)]
+pub fn ends(text: &[u8]) -> u64 {
+    match (text.first_chunk(), text.last_chunk(), text) {
+        (Some(first), Some(last), _) => {
+            u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last))
+        }
+        (.., []) => 0,
+        _ => u64::from(text[0]) << 16 | u64::from(text[text.len() / 2]) << 8 | u64::from(text[text.len() - 1]),
+    }
+}
+
+/// For the few bytes of a value.
+#[inline(always)]
+pub fn are_same(a: &[u8], b: &[u8]) -> bool {
+    let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+    a.len() == b.len()
+        && match a.last_chunk().zip(b.last_chunk()) {
+            Some((x, y)) => {
+                word(x) == word(y) && a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(x, y)| word(x) == word(y))
+            }
+            None => ends(a) == ends(b),
+        }
+}
+
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut same = 0;
     for (x, y) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
@@ -15,6 +40,7 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// Calls `found` with each position of `needle`. Beats `memchr` when matches are a few bytes apart.
+#[inline(always)]
 pub fn each_position(text: &[u8], needle: u8, mut found: impl FnMut(usize)) {
     let (blocks, rest) = text.as_chunks();
     for (index, block) in blocks.iter().enumerate() {
@@ -30,6 +56,7 @@ pub fn each_position(text: &[u8], needle: u8, mut found: impl FnMut(usize)) {
 }
 
 /// How many bytes `text` starts with that are neither control characters nor beyond ASCII.
+#[inline]
 pub fn plain_prefix(text: &[u8]) -> usize {
     let (blocks, rest) = text.as_chunks();
     for (index, block) in blocks.iter().enumerate() {

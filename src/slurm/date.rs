@@ -30,25 +30,23 @@ pub struct Date<'a> {
 /// Reads a line that holds a date and nothing else.
 pub fn parse(line: &str) -> Option<Date<'_>> {
     // The longest spelling, Japanese, has 50 bytes.
-    if !(19..=64).contains(&line.len()) {
+    if !(19..=64).contains(&line.len()) || !line.as_bytes().contains(&b':') {
         return None;
     }
     let (mut year, mut month, mut day, mut clock, mut zone, mut half_day) = (None, None, None, None, None, None);
-    let mut names = 0;
+    let (mut names, mut last_names) = (0, [""; 2]);
     for word in line.split_ascii_whitespace() {
         let (figures, after) = split_digits(word);
         match after.as_bytes().first() {
             _ if figures.is_empty() => {
-                if word.len() != 3 && in_half_day(0, word).is_some() {
+                if !matches!(word.len(), 1 | 3) && in_half_day(0, word).is_some() {
                     half_day = Some(word);
                 } else if clock.is_some() && is_zone(word) {
                     zone = Some(word);
-                } else if word.contains(['=', ':', '|']) {
+                } else if names == 2 || word.bytes().any(|byte| matches!(byte, b'=' | b':' | b'|')) {
                     return None;
                 } else {
-                    // The later word wins: Spanish `mar` is Tuesday before it is March.
-                    month = month_named(word).or(month);
-                    names += 1;
+                    (names, last_names) = (names + 1, [word, last_names[0]]);
                 }
             }
             Some(b':') => clock = Some(parse_clock(word)?),
@@ -71,6 +69,8 @@ pub fn parse(line: &str) -> Option<Date<'_>> {
         }
     }
     let clock = half_day.map_or(clock, |half| in_half_day(clock?, half))?;
+    // The later word wins: Spanish `mar` is Tuesday before it is March.
+    let month = last_names.into_iter().filter(|name| !name.is_empty()).find_map(month_named).or(month);
     (names <= 2).then_some(Date { time: Time::from_parts(year?, month?, day?, clock)?, zone })
 }
 

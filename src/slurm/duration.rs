@@ -12,8 +12,17 @@ pub struct Parsed {
     pub standard: bool,
 }
 
+/// Takes a number and the separator after it, and returns them with the number's width between.
+#[inline(always)]
+fn next(rest: &mut &[u8]) -> Option<(i64, usize, Option<u8>)> {
+    let (number, width) = super::leading_digits(rest);
+    let separator = rest.get(width).copied();
+    *rest = rest.get(width + 1..).unwrap_or_default();
+    (1..9).contains(&width).then_some((number as i64, width, separator))
+}
+
 pub fn parse(text: &str) -> Option<Parsed> {
-    if text.ends_with('M') {
+    if text.as_bytes().last() == Some(&b'M') {
         return parse_clock(text).map(|seconds| Parsed {
             millis: seconds * 1000,
             has_fraction: false,
@@ -22,29 +31,21 @@ pub fn parse(text: &str) -> Option<Parsed> {
     }
     let mut rest = text.as_bytes();
     let mut standard = true;
-    // Returns the next number, its width and the separator after it.
-    let mut next = || {
-        let width = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let number = super::digits(&rest[..width]).filter(|_| width < 9)? as i64;
-        let separator = rest.get(width).copied();
-        rest = rest.get(width + 1..).unwrap_or_default();
-        Some((number, width, separator))
-    };
-    let (mut first, mut days) = (next()?, 0);
+    let (mut first, mut days) = (next(&mut rest)?, 0);
     if first.2 == Some(b'-') {
-        standard = !text.starts_with('0');
-        (days, first) = (first.0, next()?);
+        standard = text.as_bytes()[0] != b'0';
+        (days, first) = (first.0, next(&mut rest)?);
     }
-    let (second, third) = (next()?, next()?);
+    let (second, third) = (next(&mut rest)?, next(&mut rest)?);
     standard &= first.1 == 2 && second.1 == 2;
     let thousandths = |(number, width, after): (i64, usize, Option<u8>)| {
-        (width <= 3 && after.is_none()).then(|| number * 10_i64.pow(3 - width as u32))
+        (width <= 3 && after.is_none()).then(|| number * [1000, 100, 10, 1][width])
     };
     match (first.2?, second.2?, third.2) {
         (b':', b':', after) if second.0 < 60 && third.0 < 60 => {
             let fraction = match after {
                 None => 0,
-                Some(b'.' | b',') => thousandths(next()?)?,
+                Some(b'.' | b',') => thousandths(next(&mut rest)?)?,
                 Some(_) => return None,
             };
             let millis = (days * DAY + first.0 * HOUR + second.0 * MINUTE + third.0) * 1000 + fraction;

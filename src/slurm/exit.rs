@@ -1,6 +1,6 @@
 //! Exit codes: `status:signal`.
 
-use super::small_number;
+use super::split_number;
 use super::time::parse_clock;
 use serde::{Deserialize, Serialize};
 
@@ -17,11 +17,12 @@ pub struct Exit {
 impl Exit {
     /// A spreadsheet takes `1:0` for a time and saves `01:00:00` or `1:00:00 AM`, which are read too.
     pub fn parse(text: &str) -> Option<Self> {
-        let (status, signal) = if text.ends_with('M') {
+        let (status, signal) = if text.as_bytes().last() == Some(&b'M') {
             parse_clock(text).map(|seconds| (seconds as u32 / 3600, seconds as u32 / 60 % 60))?
         } else {
-            let (status, rest) = text.split_once(':')?;
-            (small_number(status)?, small_number(rest.strip_suffix(":00").unwrap_or(rest))?)
+            let (status, rest) = split_number(text)?;
+            let (signal, rest) = split_number(rest.strip_prefix(':')?)?;
+            (rest.is_empty() || rest == ":00").then_some((status, signal))?
         };
         // As a time, 0:125 is two hours and five minutes. Slurm never sets both numbers.
         let (status, signal) =

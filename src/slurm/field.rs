@@ -6,7 +6,7 @@ use super::id::JobId;
 use super::state::State;
 use super::time::Stamp;
 use super::{amount, duration, is_unset};
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -133,10 +133,12 @@ fn index(names: fn(&About) -> &'static str) -> impl Iterator<Item = (&'static st
 }
 
 impl Field {
+    #[inline]
     pub fn about(self) -> &'static About {
         &Self::TABLE[self as usize]
     }
 
+    #[inline]
     pub fn kind(self) -> Kind {
         self.about().kind
     }

@@ -7,7 +7,7 @@
 //! user   ada(2001)   ada(2001 Ada Lovelace)   ada
 //! ```
 
-use super::{small_number, split_digits};
+use super::{small_number, split_digits, split_number};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,19 +37,19 @@ impl JobId {
 
     /// Reads a job or a step, and returns the step's name too.
     pub fn parse(text: &str) -> Option<(Self, Option<&str>)> {
-        let (number, rest) = split_digits(text);
+        let (number, rest) = split_number(text)?;
         let (part, rest) = match rest.as_bytes() {
             // Without its bracket, it was cut off by the column's width.
             [b'_', b'[', .., b']' | b'+'] => (Part::Waiting, ""),
             [mark @ (b'_' | b'+'), ..] => {
-                let (index, rest) = split_digits(&rest[1..]);
-                (if *mark == b'_' { Part::Task } else { Part::Component }(small_number(index)?), rest)
+                let (index, rest) = split_number(&rest[1..])?;
+                (if *mark == b'_' { Part::Task(index) } else { Part::Component(index) }, rest)
             }
             _ => (Part::Whole, rest),
         };
         let is_name = |step: &&str| !step.is_empty() && step.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'+');
         let step = if rest.is_empty() { None } else { Some(rest.strip_prefix('.').filter(is_name)?) };
-        Some((Self { number: small_number(number)?, part }, step))
+        Some((Self { number, part }, step))
     }
 }
 

@@ -15,24 +15,39 @@ pub mod time;
 pub mod tres;
 pub mod value;
 
-/// Whether `text` is one of Slurm's spellings of "nothing here".
+/// Slurm's spellings of "nothing here". The last is sstat's, 2^64 - 1 ms, for a step that is starting or ending.
+const UNSET: [&str; 8] = ["", "(null)", "N/A", "Unknown", "None", "None assigned", "*", "213503982334-14:25:51"];
+
 pub fn is_unset(text: &str) -> bool {
-    // The last is how sstat prints "no value", 2^64 - 1 milliseconds, for a step that is just starting or ending.
-    matches!(text, "" | "(null)" | "N/A" | "Unknown" | "None" | "None assigned" | "*" | "213503982334-14:25:51")
+    UNSET.contains(&text)
+}
+
+/// The number that `text` starts with, and how many digits it has. Past nineteen digits, the number means nothing.
+#[inline(always)]
+pub fn leading_digits(text: &[u8]) -> (u64, usize) {
+    let (mut number, mut width) = (0_u64, 0);
+    while let Some(digit @ 0..10) = text.get(width).map(|byte| byte.wrapping_sub(b'0')) {
+        (number, width) = (number.wrapping_mul(10).wrapping_add(digit.into()), width + 1);
+    }
+    (number, width)
 }
 
 /// A run of ASCII digits. Unlike `str::parse`, it takes no sign.
 pub fn digits(text: &[u8]) -> Option<u64> {
-    // Nineteen digits always fit, so the loop needs no overflow check.
-    if text.is_empty() || text.len() > 19 {
-        return None;
-    }
-    text.iter().try_fold(0, |sum, byte| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0')))
+    let (number, width) = leading_digits(text);
+    (width == text.len() && (1..=19).contains(&width)).then_some(number)
 }
 
 /// Splits off the digits that `text` starts with.
 pub fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+/// The number that `text` starts with, if it is small enough for an id, and the rest.
+#[inline]
+pub fn split_number(text: &str) -> Option<(u32, &str)> {
+    let (number, width) = leading_digits(text.as_bytes());
+    Some((u32::try_from(number).ok().filter(|_| (1..=19).contains(&width))?, &text[width..]))
 }
 
 pub fn small_number(text: &str) -> Option<u32> {

@@ -1,11 +1,13 @@
 //! Every distinct text that was loaded, stored once.
 
-use super::bytes::common_prefix;
+use super::UNSET;
+use super::bytes::{are_same, ends};
 use super::field::{Kind, Who};
-use foldhash::fast::FixedState;
+use super::state::State;
 use hashbrown::HashTable;
+use rustc_hash::FxHasher;
 use std::borrow::Cow;
-use std::hash::{BuildHasher, Hasher};
+use std::hash::Hasher;
 use std::num::NonZeroU32;
 
 /// Texts are packed into pages of this size, so that growing never copies them all.
@@ -15,8 +17,23 @@ const PAGE_BYTES: usize = 1 << 20;
 pub struct TextId(pub NonZeroU32);
 
 impl TextId {
+    /// Of the empty text.
+    pub const EMPTY: Self = Self(NonZeroU32::MIN);
+
+    #[inline]
     pub fn index(self) -> usize {
         self.0.get() as usize - 1
+    }
+
+    #[inline]
+    pub fn is_unset(self) -> bool {
+        self.index() < UNSET.len()
+    }
+
+    /// The state whose bare name it is.
+    #[inline]
+    pub fn state(self) -> Option<State> {
+        State::ALL.get(self.index().wrapping_sub(UNSET.len())).copied()
     }
 }
 
@@ -33,6 +50,7 @@ struct Pages {
 }
 
 impl Pages {
+    #[inline]
     fn get(&self, id: TextId) -> &str {
         let [page, start, end] = self.spans[id.index()];
         &self.pages[page as usize][start as usize..end as usize]
@@ -51,33 +69,58 @@ impl Pages {
     }
 }
 
-#[derive(Default)]
+/// Holds enough of a short text to tell it from any other, so that finding it takes no further trip to memory.
+struct Listed {
+    ends: u64,
+    length: u32,
+    id: TextId,
+}
+
 pub struct Pool {
     texts: Pages,
-    ids: HashTable<TextId>,
+    ids: HashTable<Listed>,
     /// For each text, whom it named when it first stood in a field that names someone.
     names: Vec<Option<Who>>,
     pub mask: Option<Box<dyn Mask>>,
 }
 
-fn hash(text: &str) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    hasher.write(text.as_bytes());
+#[inline]
+fn hash(text: &[u8]) -> u64 {
+    let mut hasher = FxHasher::default();
+    hasher.write(text);
     hasher.finish()
+}
+
+impl Default for Pool {
+    /// The texts that every record is searched for come first, so that their ids alone say what they are.
+    fn default() -> Self {
+        let mut pool = Self { texts: Pages::default(), ids: HashTable::new(), names: Vec::new(), mask: None };
+        let states = State::ALL.iter().map(|state| state.name());
+        UNSET.into_iter().chain(states).for_each(|text| _ = pool.intern(text));
+        pool
+    }
 }
 
 impl Pool {
     pub fn intern(&mut self, text: &str) -> TextId {
-        let (texts, hashed) = (&mut self.texts, hash(text));
-        let same = |id: &TextId| {
-            let known = texts.get(*id);
-            known.len() == text.len() && common_prefix(known.as_bytes(), text.as_bytes()) == text.len()
+        let bytes = text.as_bytes();
+        let (ends, length, hashed) = (ends(bytes), bytes.len() as u32, hash(bytes));
+        let is_it = |listed: &Listed| {
+            listed.ends == ends
+                && listed.length == length
+                && (length <= 8 || are_same(self.texts.get(listed.id).as_bytes(), bytes))
         };
-        if let Some(id) = self.ids.find(hashed, same) {
-            return *id;
+        match self.ids.find(hashed, is_it) {
+            Some(listed) => listed.id,
+            None => self.add(text, hashed),
         }
-        let id = texts.push(text);
-        self.ids.insert_unique(hashed, id, |id| hash(texts.get(*id)));
+    }
+
+    #[inline(never)]
+    fn add(&mut self, text: &str, hashed: u64) -> TextId {
+        let id = self.texts.push(text);
+        let listed = Listed { ends: ends(text.as_bytes()), length: text.len() as u32, id };
+        self.ids.insert_unique(hashed, listed, |listed| hash(self.texts.get(listed.id).as_bytes()));
         id
     }
 
@@ -86,7 +129,9 @@ impl Pool {
     pub fn intern_value(&mut self, text: &str, kind: Kind) -> TextId {
         let id = self.intern(text);
         if let Kind::Names(who) = kind {
-            self.names.resize(self.names.len().max(id.index() + 1), None);
+            if self.names.len() <= id.index() {
+                self.names.resize(id.index() + 1, None);
+            }
             self.names[id.index()].get_or_insert(who);
         }
         id

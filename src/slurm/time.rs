@@ -38,6 +38,7 @@ pub enum Stamp {
 }
 
 impl Time {
+    #[inline]
     pub fn from_parts(year: u32, month: u32, day: u32, second_of_day: i64) -> Option<Self> {
         let date =
             NaiveDate::from_ymd_opt(i32::try_from(year).ok().filter(|y| (1970..=9999).contains(y))?, month, day)?;
@@ -46,14 +47,18 @@ impl Time {
 
     pub fn parse_standard(text: &str) -> Option<Self> {
         let text: &[u8; 19] = text.as_bytes().try_into().ok()?;
-        if [text[4], text[7], text[10], text[13], text[16]] != *b"--T::" {
+        if !matches!((text[4], text[7], text[10], text[13], text[16]), (b'-', b'-', b'T', b':', b':')) {
             return None;
         }
-        let pair = |at: usize| {
-            let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
-            (tens < 10 && ones < 10).then(|| u32::from(tens * 10 + ones))
+        let mut is_sound = true;
+        let mut pair = |at: usize| {
+            let (tens, ones) = (u32::from(text[at] ^ b'0'), u32::from(text[at + 1] ^ b'0'));
+            is_sound &= (tens < 10) & (ones < 10);
+            tens * 10 + ones
         };
-        Self::from_parts(pair(0)? * 100 + pair(2)?, pair(5)?, pair(8)?, second_of_day(pair(11)?, pair(14)?, pair(17)?)?)
+        let (year, month, day) = (pair(0) * 100 + pair(2), pair(5), pair(8));
+        let clock = second_of_day(pair(11), pair(14), pair(17)).filter(|_| is_sound)?;
+        Self::from_parts(year, month, day, clock)
     }
 
     /// A date such as `2026-05-02`, with or without a time of day.
@@ -131,6 +136,7 @@ impl Stamp {
     }
 }
 
+#[inline]
 fn second_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     (hour < 24 && minute < 60 && second < 60).then(|| i64::from(hour * 3600 + minute * 60 + second))
 }

@@ -7,7 +7,7 @@ use super::amount::{self, Amount};
 use super::field::Kind;
 use super::pool::{Pool, TextId};
 use super::time::{Stamp, Time, epoch};
-use super::{duration, is_unset, small_number, split_digits};
+use super::{duration, split_number};
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
@@ -65,24 +65,23 @@ impl Value {
             Kind::Duration => duration::parse(text)
                 .filter(|parsed| parsed.standard)
                 .and_then(|parsed| Self::tagged(5, (parsed.millis as u64) << 1 | u64::from(parsed.has_fraction))),
-            Kind::Id => {
-                let (figures, suffix) = split_digits(text);
-                let number = small_number(figures).filter(|_| !figures.starts_with('0'));
-                number.and_then(|number| {
-                    Self::tagged(7, u64::from(pool.intern(suffix).0.get()) << 32 | u64::from(number))
-                })
-            }
+            Kind::Id => split_number(text).filter(|_| text.as_bytes()[0] != b'0').and_then(|(number, suffix)| {
+                let suffix = if suffix.is_empty() { TextId::EMPTY } else { pool.intern(suffix) };
+                Self::tagged(7, u64::from(suffix.0.get()) << 32 | u64::from(number))
+            }),
             _ if kind.is_number() => Self::pack_amount(text),
             _ => None,
         };
         figure.unwrap_or_else(|| Self::of_text(pool.intern_value(text, kind)))
     }
 
+    #[inline]
     fn pack_amount(text: &str) -> Option<Self> {
         let (amount, _) = Amount::parse(text).filter(|(amount, standard)| *standard && amount.decimals < 4)?;
         Self::tagged(6, amount.mantissa.checked_mul(32)? | u64::from(amount.decimals << 3 | amount.unit))
     }
 
+    #[inline(always)]
     pub fn unpack(self) -> Unpacked {
         let payload = self.0 >> TAG_BITS;
         let id = |bits: u64| TextId(NonZeroU32::new(bits as u32).unwrap_or(NonZeroU32::MIN));
@@ -127,24 +126,28 @@ impl Value {
         matches!(self.unpack(), Unpacked::Cut(_))
     }
 
-    pub fn is_unset(self, pool: &Pool) -> bool {
+    #[inline]
+    pub fn is_unset(self) -> bool {
         match self.unpack() {
             Unpacked::Absent | Unpacked::Empty => true,
-            Unpacked::Text(id) => is_unset(pool.raw(id)),
+            Unpacked::Text(id) => id.is_unset(),
             _ => false,
         }
     }
 
     /// A whole text, even one that means "unset".
+    #[inline]
     pub fn text_id(self) -> Option<TextId> {
         if let Unpacked::Text(id) = self.unpack() { Some(id) } else { None }
     }
 
     /// A whole text that says something.
+    #[inline]
     pub fn text(self, pool: &Pool) -> Option<&str> {
-        self.text_id().map(|id| pool.raw(id)).filter(|text| !is_unset(text))
+        self.text_id().filter(|id| !id.is_unset()).map(|id| pool.raw(id))
     }
 
+    #[inline]
     pub fn stamp(self, pool: &Pool) -> Option<Stamp> {
         match self.unpack() {
             Unpacked::Time(time) => Some(Stamp::Written(time)),
@@ -162,11 +165,13 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn epoch(self) -> Option<i64> {
         let Unpacked::Amount(Amount { mantissa, decimals: 0, unit: 0 }) = self.unpack() else { return None };
         epoch(mantissa)
     }
 
+    #[inline]
     pub fn millis(self, pool: &Pool) -> Option<i64> {
         match self.unpack() {
             Unpacked::Duration { millis, .. } => Some(millis),
@@ -174,6 +179,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn amount(self, pool: &Pool) -> Option<Amount> {
         match self.unpack() {
             Unpacked::Amount(amount) => Some(amount),
@@ -182,6 +188,7 @@ impl Value {
     }
 
     /// A count, or the low end of a range.
+    #[inline]
     pub fn count(self, pool: &Pool) -> Option<u64> {
         match self.unpack() {
             Unpacked::Amount(amount) => amount.scaled(1),

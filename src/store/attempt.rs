@@ -207,8 +207,8 @@ fn was_given_nothing(all: Records, state: Option<State>, run: &Run) -> bool {
         return false;
     }
     let shows_nothing = |s: &Snapshot| match [Field::NodeList, Field::Start].map(|field| s.get(field)) {
-        [nodes, _] if nodes != Value::ABSENT => Some(nodes.is_unset(s.pool)),
-        [_, start] if start != Value::ABSENT && start.is_unset(s.pool) => Some(true),
+        [nodes, _] if nodes != Value::ABSENT => Some(nodes.is_unset()),
+        [_, start] if start != Value::ABSENT && start.is_unset() => Some(true),
         _ => None,
     };
     let ended_at_once = matches!(state, Some(State::Cancelled | State::Deadline)) && run.seconds == Some(0);

@@ -5,6 +5,7 @@ use crate::slurm::field::Field;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::{MINUTE, Stamp, Time, Zone, zone_between};
 use crate::slurm::value::Value;
+use crate::sort::Arrange;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Clock {
@@ -35,7 +36,7 @@ impl Clock {
         if epochs.is_empty() {
             return Self::Written;
         }
-        epochs.sort_unstable();
+        epochs.arrange_with(Ord::cmp);
         let matched = epochs.iter().find_map(|(field, epoch)| {
             let offsets =
                 records.clone().filter_map(|record| zone_between(written(record.get(*field), &record)?, *epoch));

@@ -10,7 +10,8 @@ use crate::slurm::id::{JobId, Part, step_order, task_ranges};
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
 use crate::slurm::value::Value;
-use hashbrown::HashMap;
+use crate::sort::Arrange;
+use rustc_hash::FxHashMap as HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -126,7 +127,7 @@ impl History {
         self.gauge(store);
         self.split_attempts(store);
         if !self.entries.is_sorted_by(|a, b| a.moment() < b.moment()) {
-            self.entries.sort_by_key(|entry| (entry.moment(), entry.source, entry.line));
+            self.entries.arrange_by(|entry| (entry.moment(), entry.source, entry.line));
             self.drop_repeats(store);
         }
     }
@@ -169,7 +170,7 @@ impl History {
                 self.submits.push(entry.attempt);
             }
         }
-        self.submits.sort_unstable();
+        self.submits.arrange_with(Ord::cmp);
         self.submits.dedup();
         let latest = self.submits.last().copied().unwrap_or(0);
 
@@ -255,7 +256,7 @@ impl History {
                 continue;
             }
             // For each content: how many are kept, and how many the current source has shown.
-            let mut counts: HashMap<&[Value], (u32, u32, u32)> = HashMap::new();
+            let mut counts: HashMap<&[Value], (u32, u32, u32)> = HashMap::default();
             for entry in group {
                 let (kept, source, shown) = counts.entry(self.fields(entry, store).values).or_default();
                 *shown = if *source == entry.source && entry.captured.is_none() { *shown + 1 } else { 1 };

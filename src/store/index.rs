@@ -8,7 +8,8 @@ use super::summary::{Label, Summary};
 use crate::slurm::id::{JobId, Owner, Part, task_ranges};
 use crate::slurm::pool::Pool;
 use crate::slurm::tres::gpu_type;
-use hashbrown::HashMap;
+use crate::sort::Arrange;
+use rustc_hash::FxHashMap as HashMap;
 
 /// Which chain of which source, and the job that it belongs to.
 pub struct Link {
@@ -25,24 +26,8 @@ pub fn build(store: &mut Store) {
     let mut jobs: Vec<Summary> = Vec::with_capacity(groups().count());
     let (mut history, mut start) = (History::default(), 0);
     for links in groups() {
-        let (id, range) = (links[0].id, start..start + links.len() as u32);
-        start = range.end;
-        let own_number = links
-            .iter()
-            .map(|link| store.sources[link.source as usize].journal.chains[link.chain as usize].own_number)
-            .max();
-        for owner in 0..history.load(store, id, links) {
-            if owner > 0 {
-                history.load(store, id, links);
-            }
-            history.arrange(store, owner);
-            let summary = Summary::of(Job { store, history: &history }, owner, range.clone(), own_number.unwrap_or(0));
-            if !history.entries.is_empty() && !is_spent(&summary, &jobs, store) {
-                // Growing by doubling would ask for as much again as a million rows take.
-                jobs.reserve_exact(usize::from(jobs.len() == jobs.capacity()) * 1024);
-                jobs.push(summary);
-            }
-        }
+        summarise(store, links, start, &mut history, &mut jobs);
+        start += links.len() as u32;
     }
 
     // The pool can't grow while jobs are replayed from it, so these two are cut out of their fields afterwards.
@@ -51,9 +36,28 @@ pub fn build(store: &mut Store) {
     store.jobs = jobs;
 }
 
+/// Adds the jobs of one id, whose links start at `start`.
+#[inline(never)]
+fn summarise(store: &Store, links: &[Link], start: u32, history: &mut History, jobs: &mut Vec<Summary>) {
+    let chain = |link: &Link| &store.sources[link.source as usize].journal.chains[link.chain as usize];
+    let (id, own_number) = (links[0].id, links.iter().map(|link| chain(link).own_number).max().unwrap_or(0));
+    for owner in 0..history.load(store, id, links) {
+        if owner > 0 {
+            history.load(store, id, links);
+        }
+        history.arrange(store, owner);
+        let summary = Summary::of(Job { store, history }, owner, start..start + links.len() as u32, own_number);
+        if !history.entries.is_empty() && !is_spent(&summary, jobs, store) {
+            // Growing by doubling would ask for as much again as a million rows take.
+            jobs.reserve_exact(usize::from(jobs.len() == jobs.capacity()) * 1024);
+            jobs.push(summary);
+        }
+    }
+}
+
 /// Replaces each job's label with a part of its text.
 fn narrow(jobs: &mut [Summary], label: Label, pool: &mut Pool, part: fn(&str) -> Option<&str>) {
-    let mut parts = HashMap::new();
+    let mut parts = HashMap::default();
     for text in jobs.iter_mut().map(|job| job.label_mut(label)) {
         *text = text.and_then(|whole| {
             *parts
@@ -81,7 +85,7 @@ fn links(store: &Store) -> Vec<Link> {
             Link { id: alias.unwrap_or(chain.id), source: index, chain: place }
         }));
     }
-    links.sort_by_key(|link| link.id);
+    links.arrange_by(|link| link.id);
     links
 }
 

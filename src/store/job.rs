@@ -8,7 +8,7 @@ use crate::read::record::{Format, Slot};
 use crate::slurm::field::Field;
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::value::Value;
-use hashbrown::HashSet;
+use rustc_hash::FxHashSet as HashSet;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -78,7 +78,7 @@ impl<'a> Job<'a> {
 
     /// Each field's latest value under each name that it was written with. Usage outlives captures that lack it.
     pub fn latest_values(self) -> Vec<(Snapshot<'a>, &'a Slot, Value)> {
-        let (mut found, mut names, mut shapes) = (Vec::new(), HashSet::new(), HashSet::new());
+        let (mut found, mut names, mut shapes) = (Vec::new(), HashSet::default(), HashSet::default());
         let records = self.attempt_records().next_back().unwrap_or(self.all()).with_role(Role::Job);
         for snapshot in records.iter().rev().filter(|snapshot| snapshot.format() != Format::Log) {
             if shapes.insert(std::ptr::from_ref(snapshot.shape)) {
@@ -129,6 +129,6 @@ impl<'a> Records<'a> {
 
     /// The latest record in which `field` is set.
     pub fn with(self, field: Field) -> Option<Snapshot<'a>> {
-        self.iter().rev().find(|snapshot| !snapshot.get(field).is_unset(snapshot.pool))
+        self.iter().rev().find(|snapshot| !snapshot.get(field).is_unset())
     }
 }

@@ -3,7 +3,7 @@
 //! A chain is a run of one job's records. Each record in it is a series of words:
 //!
 //! ```text
-//! shape, line, then for each 56 slots: a mask of those that changed, and their new values
+//! shape, line, then for each 8 slots: a byte with a bit for each that changed, and their new values
 //! ```
 //!
 //! A word takes one to eight bytes, and its lowest three bits say how many.
@@ -11,10 +11,10 @@
 use crate::read::record::{Format, Record, ShapeId, Sink, Vocabulary};
 use crate::slurm::id::JobId;
 use crate::slurm::value::Value;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 const PAGE_BYTES: usize = 1 << 20;
-const MASK_SLOTS: usize = 56;
+const MASK_SLOTS: usize = 8;
 /// As many as the reader keeps templates for. Past this, chains are closed and begun afresh.
 const MAX_OPEN_CHAINS: usize = 30_000;
 
@@ -33,7 +33,9 @@ pub struct Chain {
 struct OpenChain {
     own_number: u32,
     is_by_own_number: bool,
+    /// Longer than what is in use, so that a word can be written as eight bytes whatever its length.
     bytes: Vec<u8>,
+    used: usize,
     records: u32,
     shape: Option<ShapeId>,
     values: Vec<Value>,
@@ -54,16 +56,16 @@ pub struct Journal {
     listed: OpenChain,
 }
 
-#[inline]
-fn put(bytes: &mut Vec<u8>, word: u64) {
+/// Returns how many of the bytes written at `at` the word takes.
+#[inline(always)]
+fn put(bytes: &mut [u8], at: usize, word: u64) -> usize {
     let extra = ((word << 3) | 1).ilog2() / 8;
-    let length = bytes.len() + extra as usize + 1;
-    bytes.extend_from_slice(&(word << 3 | u64::from(extra)).to_le_bytes());
-    bytes.truncate(length);
+    bytes[at..at + 8].copy_from_slice(&(word << 3 | u64::from(extra)).to_le_bytes());
+    extra as usize + 1
 }
 
 /// Relies on the seven bytes of padding that end every page.
-#[inline]
+#[inline(always)]
 fn take(bytes: &[u8], at: &mut usize) -> u64 {
     let word = bytes[*at..].first_chunk().map_or(0, |eight| u64::from_le_bytes(*eight));
     let extra = word & 7;
@@ -80,18 +82,25 @@ impl OpenChain {
         }
         self.own_number = record.own_number.unwrap_or(self.own_number);
         self.is_by_own_number = matches!(record.format, Format::Log | Format::Sstat);
-        put(&mut self.bytes, record.shape.0.into());
-        put(&mut self.bytes, record.line.into());
-        for (old, new) in self.values.chunks_mut(MASK_SLOTS).zip(record.values.chunks(MASK_SLOTS)) {
-            let mut changed = old.iter().zip(new).rev().fold(0, |mask, (old, new)| mask << 1 | u64::from(old != new));
-            put(&mut self.bytes, changed);
-            while changed != 0 {
-                let slot = changed.trailing_zeros() as usize;
-                old[slot] = new[slot];
-                put(&mut self.bytes, new[slot].0);
-                changed &= changed - 1;
-            }
+        let most = self.used + 9 * (record.values.len() + 2);
+        if self.bytes.len() < most {
+            self.bytes.resize(most, 0);
         }
+        let (bytes, mut at) = (&mut self.bytes[..], self.used);
+        at += put(bytes, at, record.shape.0.into());
+        at += put(bytes, at, record.line.into());
+        for (old, new) in self.values.chunks_mut(MASK_SLOTS).zip(record.values.chunks(MASK_SLOTS)) {
+            let (mask_at, mut mask) = (at, 0);
+            at += 1;
+            for (slot, (old, new)) in old.iter_mut().zip(new).enumerate() {
+                if old != new {
+                    (*old, mask) = (*new, mask | 1 << slot);
+                    at += put(bytes, at, new.0);
+                }
+            }
+            bytes[mask_at] = mask;
+        }
+        self.used = at;
         self.records += 1;
         self.records
     }
@@ -99,7 +108,7 @@ impl OpenChain {
     /// Moves its bytes to the last page, and leaves it ready for another job.
     fn close(&mut self, id: JobId, pages: &mut Vec<Vec<u8>>) -> Chain {
         const PADDING: [u8; 7] = [0; 7];
-        if pages.last().is_none_or(|page| page.len() + self.bytes.len() > PAGE_BYTES) {
+        if pages.last().is_none_or(|page| page.len() + self.used > PAGE_BYTES) {
             // Most files are small, so only a second page is made at full size.
             pages.push(Vec::with_capacity(if pages.is_empty() { 0 } else { PAGE_BYTES }));
         }
@@ -107,8 +116,8 @@ impl OpenChain {
         let page = &mut pages[index];
         let start = page.len().saturating_sub(PADDING.len());
         page.truncate(start);
-        page.reserve(self.bytes.len() + PADDING.len());
-        page.append(&mut self.bytes);
+        page.reserve(self.used + PADDING.len());
+        page.extend_from_slice(&self.bytes[..std::mem::take(&mut self.used)]);
         let end = page.len() as u32;
         page.extend(PADDING);
         (self.shape, self.records) = (None, 0);
@@ -171,7 +180,8 @@ impl Journal {
                 values.resize(start + count, Value::EMPTY);
             }
             for slots in values[start..].chunks_mut(MASK_SLOTS) {
-                let mut changed = take(page, &mut at);
+                let mut changed = page[at];
+                at += 1;
                 while changed != 0 {
                     slots[changed.trailing_zeros() as usize] = Value(take(page, &mut at));
                     changed &= changed - 1;

@@ -7,7 +7,8 @@ use crate::read::record::Format;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::split_digits;
-use hashbrown::HashMap;
+use crate::sort::Arrange;
+use rustc_hash::FxHashMap as HashMap;
 
 pub fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -65,8 +66,8 @@ struct Fit {
 }
 
 pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
-    let mut by_name: HashMap<&str, Vec<u32>> = HashMap::new();
-    let mut by_id: HashMap<JobId, Vec<u32>> = HashMap::new();
+    let mut by_name: HashMap<&str, Vec<u32>> = HashMap::default();
+    let mut by_id: HashMap<JobId, Vec<u32>> = HashMap::default();
     for (source, index) in
         store.sources.iter().zip(0..).filter(|(source, _)| !source.log.tail.is_empty() || source.bytes == 0)
     {
@@ -89,7 +90,7 @@ pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
         return Vec::new();
     }
 
-    let mut best: HashMap<u32, (Fit, Option<u32>)> = HashMap::new();
+    let mut best: HashMap<u32, (Fit, Option<u32>)> = HashMap::default();
     for (job, index) in store.jobs.iter().zip(0..) {
         let own = job.get(Measure::OwnNumber).map(|number| JobId::whole(number as u32));
         let named: Vec<u32> =
@@ -112,7 +113,7 @@ pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
         }
     }
     let mut pairs: Vec<_> = best.into_iter().filter_map(|(source, (_, job))| Some((job?, source))).collect();
-    pairs.sort_unstable();
+    pairs.arrange_with(Ord::cmp);
     pairs
 }
 

@@ -22,10 +22,11 @@ use crate::slurm::id::JobId;
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::time::Zone;
 use crate::slurm::tres::Resources;
-use hashbrown::HashMap;
+use crate::sort::Arrange;
 use history::History;
 use index::Link;
 use job::Job;
+use rustc_hash::FxHashMap as HashMap;
 use snapshot::Place;
 use source::{FileProblem, Source};
 use std::cell::RefCell;
@@ -92,7 +93,7 @@ impl Store {
 
     /// Merges the sources into jobs.
     pub fn rebuild(&mut self) {
-        self.sources.sort_by(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
+        self.sources.arrange_with(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
         self.settled = self.sources.len();
         index::build(self);
         self.logs = logs::attach(self);

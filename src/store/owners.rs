@@ -6,6 +6,7 @@ use crate::slurm::field::Field;
 use crate::slurm::id::Owner;
 use crate::slurm::small_number;
 use crate::slurm::value::Value;
+use crate::sort::Arrange;
 
 /// Any further owners of one id are counted with the last.
 const MAX_OWNERS: usize = 250;
@@ -43,7 +44,7 @@ pub fn assign(history: &mut History, store: &Store) -> u8 {
         keys.push(keys.last().copied().filter(|_| entry.step.is_some() && entry.follows).unwrap_or(own));
     }
     let mut distinct = keys.clone();
-    distinct.sort_unstable_by_key(|key| (key.iter().filter(|part| part.is_none()).count(), *key));
+    distinct.arrange_by(|key| (key.iter().filter(|part| part.is_none()).count(), *key));
     distinct.dedup();
     let mut owners: Vec<Key> = Vec::new();
     for key in distinct {

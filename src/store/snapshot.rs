@@ -53,7 +53,7 @@ impl<'a> Fields<'a> {
 
     #[inline]
     pub fn text_id(&self, field: Field) -> Option<TextId> {
-        self.read(field, |value| value.text(self.pool).and(value.text_id()))
+        self.get(field).text_id().filter(|id| !id.is_unset())
     }
 
     #[inline]
@@ -64,7 +64,7 @@ impl<'a> Fields<'a> {
     #[inline]
     pub fn millis(&self, field: Field) -> Option<i64> {
         self.read(field, |value| {
-            let counted = |unit: i64| i64::from(u32::try_from(value.count(self.pool)?).ok()?).checked_mul(unit * 1000);
+            let counted = |unit: i64| Some(i64::from(u32::try_from(value.count(self.pool)?).ok()?) * unit * 1000);
             match field.kind() {
                 Kind::Seconds => counted(1),
                 // Older JSON gives an unlimited or unset limit as 2^32 - 1 or - 2.
@@ -97,8 +97,11 @@ impl<'a> Fields<'a> {
         Exit::parse(self.text(field)?)
     }
 
+    #[inline]
     pub fn state(&self) -> Option<State> {
-        self.read(Field::State, |value| State::parse(&value.raw(self.pool)))
+        self.read(Field::State, |value| {
+            value.text_id().and_then(TextId::state).or_else(|| State::parse(&value.raw(self.pool)))
+        })
     }
 
     pub fn run_seconds(&self) -> Option<i64> {
@@ -112,7 +115,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn step(&self) -> Option<&'a str> {
-        step_name(self.pool.raw(self.id_suffix()?))
+        step_name(self.pool.raw(self.id_suffix().filter(|suffix| *suffix != TextId::EMPTY)?))
     }
 
     /// The tasks that an array's waiting record stands for.

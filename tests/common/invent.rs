@@ -217,7 +217,8 @@ impl Job {
         let entry = |kind, name, count| json!({ "type": kind, "name": name, "count": count });
         let mut held = vec![entry("cpu", "", self.cpus), entry("mem", "", self.memory_mib), entry("node", "", 1)];
         held.extend((self.gpus > 0).then(|| entry("gres", "gpu", self.gpus)));
-        let exit = json!({ "status": ["ERROR"], "return_code": set(self.exit.0), "signal": { "id": set(self.exit.1) } });
+        let exit =
+            json!({ "status": ["ERROR"], "return_code": set(self.exit.0), "signal": { "id": set(self.exit.1) } });
         let total = json!({ "seconds": self.cpu_seconds, "microseconds": 0 });
         json!({
             "job_id": self.id, "name": self.name, "user": self.user, "account": self.account,
@@ -236,7 +237,8 @@ impl Job {
     }
 
     pub fn queue_json(&self) -> serde_json::Value {
-        let exit = json!({ "status": ["ERROR"], "return_code": set(self.exit.0), "signal": { "id": set(self.exit.1) } });
+        let exit =
+            json!({ "status": ["ERROR"], "return_code": set(self.exit.0), "signal": { "id": set(self.exit.1) } });
         json!({
             "job_id": self.id, "name": self.name, "user_name": self.user, "user_id": self.uid, "account": self.account,
             "partition": self.partition, "nodes": self.node, "job_state": [self.state], "exit_code": exit,

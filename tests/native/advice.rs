@@ -93,5 +93,8 @@ fn a_group_s_request_fits_its_largest_job_and_counts_what_it_would_have_saved() 
     let advice: Advice = load(invent::sacct(&jobs)).ask(Request::Advice { filter: String::new() });
     assert_eq!(advice.lines, ["#SBATCH --time=02:00:00", "#SBATCH --mem=6G"]);
     // Two hours of eight cores, twice; and 10 GiB for 2.6 hours.
-    assert_eq!(advice.savings, ["32 core-hours that the scheduler had to find room for.", "26 GiB-hours of memory held."]);
+    assert_eq!(
+        advice.savings,
+        ["32 core-hours that the scheduler had to find room for.", "26 GiB-hours of memory held."]
+    );
 }

@@ -72,7 +72,8 @@ fn a_time_before_1970_or_after_9999_is_shown_but_not_used() {
 
 #[test]
 fn an_end_before_its_start_gives_no_run_time() {
-    let loaded = load("JobID|State|Submit|Start|End\n1|FAILED|2026-01-03T00:00:00|2026-01-02T00:00:00|2026-01-01T00:00:00\n");
+    let loaded =
+        load("JobID|State|Submit|Start|End\n1|FAILED|2026-01-03T00:00:00|2026-01-02T00:00:00|2026-01-01T00:00:00\n");
     loaded.everything();
     assert_job!(loaded.only_job(), { "run_seconds": null, "wait_seconds": null });
 }

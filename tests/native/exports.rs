@@ -15,7 +15,9 @@ fn named(name: &str) -> Loaded {
 }
 
 fn report(loaded: &Loaded, format: ReportFormat) -> String {
-    loaded.ask::<WrittenReport>(Request::Report { subject: Subject::Job("1".into()), format, hides_identities: false }).text
+    loaded
+        .ask::<WrittenReport>(Request::Report { subject: Subject::Job("1".into()), format, hides_identities: false })
+        .text
 }
 
 #[test]
@@ -25,7 +27,10 @@ fn an_export_in_many_parts_has_each_job_that_passes_the_filter_once() {
     let export: Value = serde_json::from_str(&text).unwrap();
     let ids: Vec<_> = export["jobs"].as_array().unwrap().iter().map(|job| job["id"].as_str().unwrap()).collect();
     assert!(text.len() > 3 << 20 && export["format"] == "jobscope" && export["version"] == 1);
-    assert_eq!(ids, jobs.iter().filter(|job| job.state == "COMPLETED").map(|job| job.id.to_string()).collect::<Vec<_>>());
+    assert_eq!(
+        ids,
+        jobs.iter().filter(|job| job.state == "COMPLETED").map(|job| job.id.to_string()).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -33,12 +38,20 @@ fn the_csv_s_columns_are_those_in_the_manual() {
     let csv = named("a").export_list(ListFormat::Csv, &filtered(""));
     let manual = include_str!("../../docs/exports.md");
     let header = csv.strip_prefix('\u{feff}').unwrap().lines().next().unwrap();
-    assert_eq!(header.split(',').filter(|column| !manual.contains(&format!("`{column}`"))).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        header.split(',').filter(|column| !manual.contains(&format!("`{column}`"))).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_formula_is_text_in_a_spreadsheet() {
-    for (name, cell) in [("=cmd|x", "'=cmd|x"), ("@SUM(1,2)", "\"'@SUM(1,2)\""), ("-1+\"a\"", "\"'-1+\"\"a\"\"\""), ("a;=1", "\"a;=1\"")] {
+    for (name, cell) in [
+        ("=cmd|x", "'=cmd|x"),
+        ("@SUM(1,2)", "\"'@SUM(1,2)\""),
+        ("-1+\"a\"", "\"'-1+\"\"a\"\"\""),
+        ("a;=1", "\"a;=1\""),
+    ] {
         let csv = named(name).export_list(ListFormat::Csv, &filtered(""));
         assert!(csv.contains(&format!("\r\n1,{cell},ada,")), "{csv}");
     }
@@ -58,7 +71,10 @@ fn markup_is_text_in_a_picture_and_in_a_report() {
 #[test]
 fn a_command_offered_for_copying_expands_nothing() {
     let loaded = named("$(rm x)");
-    assert_eq!(loaded.ask::<String>(Request::LogPaths { list: filtered(""), chosen: Vec::new() }), "'/scratch/ada/$(rm x)'");
+    assert_eq!(
+        loaded.ask::<String>(Request::LogPaths { list: filtered(""), chosen: Vec::new() }),
+        "'/scratch/ada/$(rm x)'"
+    );
     assert_has(loaded.overview(1).findings, "tail -n 50 -- '/scratch/ada/$(rm x)'");
 }
 
@@ -67,7 +83,14 @@ fn a_command_offered_for_copying_expands_nothing() {
 fn the_slices_of_a_trace_nest() {
     let crossing = "JobID|State|Start|End\n900|COMPLETED|2026-01-01T00:00:00|2026-01-01T00:10:00\n\
                     900.0|COMPLETED|2026-01-01T00:01:00|2026-01-01T00:05:00\n900.1|COMPLETED|2026-01-01T00:03:00|2026-01-01T00:11:00\n";
-    let recorded = ["suspended.txt", "sacct/suspended.all.txt", "requeued.txt", "sacct/requeued.D.txt", "sacct/completed-srun-steps.all.txt"].map(|name| format!("recorded/{name}"));
+    let recorded = [
+        "suspended.txt",
+        "sacct/suspended.all.txt",
+        "requeued.txt",
+        "sacct/requeued.D.txt",
+        "sacct/completed-srun-steps.all.txt",
+    ]
+    .map(|name| format!("recorded/{name}"));
     let loaded = fixtures::open(recorded.iter().map(String::as_str)).with("crossing", crossing);
     let trace: Value = serde_json::from_str(&loaded.export_list(ListFormat::Trace, &filtered(""))).unwrap();
     let mut tracks: HashMap<_, Vec<_>> = HashMap::new();

@@ -13,7 +13,8 @@ fn account(loaded: &Loaded) -> String {
         let overview = loaded.overview(&address);
         writeln!(text, "{}: {}", overview.id, overview.verdict).unwrap();
         for finding in overview.findings {
-            let more: String = [finding.quote, finding.command].into_iter().flatten().map(|it| format!(" `{it}`")).collect();
+            let more: String =
+                [finding.quote, finding.command].into_iter().flatten().map(|it| format!(" `{it}`")).collect();
             writeln!(text, "  [{}] {} Next: {}{more}", finding.topic, finding.text, finding.next).unwrap();
             for evidence in finding.evidence {
                 assert_is_on_its_line(loaded, &evidence.name, evidence.place);
@@ -28,15 +29,22 @@ fn account(loaded: &Loaded) -> String {
 fn assert_is_on_its_line(loaded: &Loaded, name: &str, place: jobscope::store::snapshot::Place) {
     let source: SourceText = loaded.ask(Request::Source(place));
     let (_, line) = source.lines.iter().find(|(number, _)| *number == place.line).unwrap();
-    assert!(!line.starts_with("   ") || line.contains(name.rsplit('.').next().unwrap()) || !line.contains('='), "{name} is not in {line}");
+    assert!(
+        !line.starts_with("   ") || line.contains(name.rsplit('.').next().unwrap()) || !line.contains('='),
+        "{name} is not in {line}"
+    );
 }
 
 fn accounts(folder: &str) -> String {
     let entries = std::fs::read_dir(fixtures::path(folder)).unwrap().map(|entry| entry.unwrap());
-    let mut names: Vec<_> = entries.filter(|entry| entry.path().is_file()).map(|entry| entry.file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        entries.filter(|entry| entry.path().is_file()).map(|entry| entry.file_name().into_string().unwrap()).collect();
     names.retain(|name| !name.contains("sweep") && !name.starts_with("queue-") && name != "dates.json");
     names.sort();
-    names.iter().map(|name| format!("== {name}\n{}", account(&fixtures::open([format!("{folder}/{name}").as_str()])))).collect()
+    names
+        .iter()
+        .map(|name| format!("== {name}\n{}", account(&fixtures::open([format!("{folder}/{name}").as_str()]))))
+        .collect()
 }
 
 #[test]
@@ -75,9 +83,15 @@ fn exit_codes_in_words() {
 
 #[test]
 fn each_state_has_a_verdict_of_its_own() {
-    let verdict = |state: &jobscope::slurm::state::State| load(invent::sacct([&Job { state: state.name(), ..Job::plain(1) }])).overview(1).verdict;
+    let verdict = |state: &jobscope::slurm::state::State| {
+        load(invent::sacct([&Job { state: state.name(), ..Job::plain(1) }])).overview(1).verdict
+    };
     for state in jobscope::slurm::state::State::ALL {
-        assert!(verdict(state).ends_with('.') && verdict(state).starts_with("Completed") == (state.name() == "COMPLETED"), "{}", verdict(state));
+        assert!(
+            verdict(state).ends_with('.') && verdict(state).starts_with("Completed") == (state.name() == "COMPLETED"),
+            "{}",
+            verdict(state)
+        );
     }
 }
 
@@ -89,7 +103,8 @@ fn telling_lines() {
         ("run.sh: line 4: pyhton: command not found", "command was not found"),
         ("OSError: [Errno 122] Disk quota exceeded", "quota"),
     ] {
-        let finding = &load(job.scontrol(job.end())).with("slurm-1.out", format!("a\n{line}\nb\n")).overview(1).findings[0];
+        let finding =
+            &load(job.scontrol(job.end())).with("slurm-1.out", format!("a\n{line}\nb\n")).overview(1).findings[0];
         assert_has(&finding.text, words);
         assert_eq!((finding.quote.as_deref(), finding.evidence[0].place.line), (Some(line), 2));
     }
@@ -104,7 +119,14 @@ fn one_busy_core_of_many() {
 
 /// Ten samples, a minute apart.
 fn sampled(job: &Job, kib: fn(i64) -> i64, more: &str) -> Vec<Finding> {
-    let poll = |minute: i64| format!("{}\n{}{}", date(job.start + minute * 60), job.scontrol(job.start + minute * 60), job.sstat(kib(minute), minute * 400, more));
+    let poll = |minute: i64| {
+        format!(
+            "{}\n{}{}",
+            date(job.start + minute * 60),
+            job.scontrol(job.start + minute * 60),
+            job.sstat(kib(minute), minute * 400, more)
+        )
+    };
     findings((1..=10).map(poll).collect())
 }
 
@@ -127,5 +149,8 @@ fn memory_still_climbing_says_when_it_would_reach_the_limit() {
 fn a_wait_that_no_capture_saw_has_no_reason() {
     let job = Job { start: Job::plain(1).submit + 600, ..Job::plain(1) };
     assert_has(findings(job.poll(job.end())), "the reason is not recorded");
-    assert_has(findings([60, 180, 5000].map(|age| job.poll(job.submit + age)).concat()), "Priority, for at least 2 min");
+    assert_has(
+        findings([60, 180, 5000].map(|age| job.poll(job.submit + age)).concat()),
+        "Priority, for at least 2 min",
+    );
 }

@@ -30,7 +30,10 @@ pub fn open<'a>(names: impl IntoIterator<Item = &'a str>) -> Loaded {
 fn differences(place: String, actual: &Value, expected: &Value) -> Vec<String> {
     let agrees = match expected {
         Value::Object(keys) => {
-            return keys.iter().flat_map(|(key, value)| differences(format!("{place}.{key}"), &actual[key], value)).collect();
+            return keys
+                .iter()
+                .flat_map(|(key, value)| differences(format!("{place}.{key}"), &actual[key], value))
+                .collect();
         }
         Value::Array(range) => (range[0].as_f64()..=range[1].as_f64()).contains(&actual.as_f64()),
         _ => actual == expected,

@@ -37,7 +37,10 @@ fn unset_fields_are_hidden_until_asked_for() {
     let loaded = load(sample("797381"));
     assert_lacks(fields(&loaded, "797381", None, Options::default()), "\"Deadline\"");
     assert_has(fields(&loaded, "797381", None, Options { show_unset: true, ..Options::default() }), "\"Deadline\"");
-    assert_eq!(names(&fields(&loaded, "797381", None, Options { search: "excnode".into(), ..Options::default() }).table, 0), ["ExcNodeList"]);
+    assert_eq!(
+        names(&fields(&loaded, "797381", None, Options { search: "excnode".into(), ..Options::default() }).table, 0),
+        ["ExcNodeList"]
+    );
 }
 
 #[test]
@@ -45,29 +48,46 @@ fn among_thousands_of_captures_the_steps_go_to_real_changes() {
     let job = Job::plain(1);
     let loaded = load((0..4000).map(|second| job.poll(job.submit + second)).collect::<String>());
     let view = fields(&loaded, "1", Some(2000), Options::default());
-    assert_eq!((view.count, view.table.columns.len(), view.previous_change, view.next_change), (4000, 2, Some(20), Some(3620)));
+    assert_eq!(
+        (view.count, view.table.columns.len(), view.previous_change, view.next_change),
+        (4000, 2, Some(20), Some(3620))
+    );
 }
 
 #[test]
 fn each_capture_of_a_sample_is_a_mark_of_its_own_without_zooming() {
     for (job, captures) in [("797381", 5), ("380120", 5), ("964132", 5), ("190290", 5), ("59010", 4)] {
-        let view: TimelineView = load(sample(job)).ask(Request::Timeline { job: job.into(), view: None, width: 360, chosen: None });
+        let view: TimelineView =
+            load(sample(job)).ask(Request::Timeline { job: job.into(), view: None, width: 360, chosen: None });
         let shapes = view.picture.unwrap().drawing.shapes;
-        assert_eq!(shapes.iter().filter(|shape| matches!(shape.action, Some(Action::Choose(_)))).count(), captures, "{job}");
+        assert_eq!(
+            shapes.iter().filter(|shape| matches!(shape.action, Some(Action::Choose(_)))).count(),
+            captures,
+            "{job}"
+        );
     }
 }
 
 #[test]
 fn samples_of_use_become_charts() {
-    let view: TimelineView = load(sample("recorded")).ask(Request::Timeline { job: "2".into(), view: None, width: 1200, chosen: None });
-    ["Held", "Step 1 minimise", "Memory: highest", "CPU: highest", "I/O: highest"].iter().for_each(|part| assert_has(&view.in_words, part));
+    let view: TimelineView =
+        load(sample("recorded")).ask(Request::Timeline { job: "2".into(), view: None, width: 1200, chosen: None });
+    ["Held", "Step 1 minimise", "Memory: highest", "CPU: highest", "I/O: highest"]
+        .iter()
+        .for_each(|part| assert_has(&view.in_words, part));
 }
 
 #[test]
 fn a_comparison_puts_differences_first_and_sets_ids_and_times_aside() {
-    let (worked, failed) = (Job::plain(11), Job { memory_mib: 2048, submit: Job::plain(1).submit + 9, ..Job::plain(12) });
+    let (worked, failed) =
+        (Job::plain(11), Job { memory_mib: 2048, submit: Job::plain(1).submit + 9, ..Job::plain(12) });
     let loaded = load(worked.scontrol(worked.end()) + &failed.scontrol(failed.end()));
-    let request = Request::Compare { jobs: vec!["11".into(), "12".into()], options: Options::default(), is_aligned_at_start: false, width: 900 };
+    let request = Request::Compare {
+        jobs: vec!["11".into(), "12".into()],
+        options: Options::default(),
+        is_aligned_at_start: false,
+        width: 900,
+    };
     let table = loaded.ask::<Comparison>(request).table;
     assert_eq!(names(&table, 1), ["TRES", "MinMemoryNode"]);
     assert!(names(&table, table.sections.len() - 1).contains(&"SubmitTime"));

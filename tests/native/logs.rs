@@ -17,7 +17,10 @@ fn a_message_for_the_job_ends_it_and_one_for_a_step_does_not() {
     ] {
         let loaded = after(format!("slurmstepd: error: *** JOB 8 ON node100 CANCELLED AT {at}{cause} ***"));
         assert_job!(loaded.only_job(), { "state": state, "end": at, "run_seconds": 100 });
-        assert_has(loaded.ask::<TimelineView>(Request::Timeline { job: "8".into(), view: None, width: 1200, chosen: None }), event);
+        assert_has(
+            loaded.ask::<TimelineView>(Request::Timeline { job: "8".into(), view: None, width: 1200, chosen: None }),
+            event,
+        );
     }
     let of_step = after(format!("slurmstepd: error: *** STEP 8.0 ON node100 CANCELLED AT {at} ***"));
     assert_job!(of_step.only_job(), { "state": "RUNNING", "end": null });
@@ -41,7 +44,9 @@ fn a_log_attaches_by_the_id_in_its_name_or_by_the_job_s_path() {
     let job = Job { state: "FAILED", exit: (1, 0), ..Job::plain(8) };
     let log = "Traceback (most recent call last):\n  File \"a.py\", line 3\n    f()\nKeyError: 'rate'\ndone\n";
     let record = job.scontrol(job.end());
-    for (record, name) in [(record.clone(), "logs/train_8.err"), (record.replace("slurm-8.out", "output.txt"), "output.txt")] {
+    for (record, name) in
+        [(record.clone(), "logs/train_8.err"), (record.replace("slurm-8.out", "output.txt"), "output.txt")]
+    {
         let loaded = load(record).with(name, log);
         let overview = loaded.overview(8);
         assert_eq!(loaded.problems(), [""; 0]);

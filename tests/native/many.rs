@@ -27,18 +27,28 @@ fn totals_agree_with_an_independent_calculation() {
     let hours = |weight: fn(&Job) -> i64| jobs.iter().map(|job| weight(job) * job.run).sum::<i64>() as f64 / 3600.0;
     let lost = hours(|job| if job.state == "COMPLETED" { 0 } else { job.cpus }) / hours(|job| job.cpus);
     let dashboard = dashboard(&loaded, "");
-    let shown: Vec<_> = dashboard.totals.iter().map(|total| format!("{} {}", total.value, total.basis).replace(',', "")).collect();
-    assert_eq!(shown, [
-        format!("{:.0} from 5000 jobs", hours(|job| job.cpus)),
-        format!("{:.0} from {} jobs", hours(|job| job.gpus), jobs.iter().filter(|job| job.gpus > 0).count()),
-        format!("{:.0}% from 5000 jobs", lost * 100.0),
-    ]);
+    let shown: Vec<_> =
+        dashboard.totals.iter().map(|total| format!("{} {}", total.value, total.basis).replace(',', "")).collect();
+    assert_eq!(
+        shown,
+        [
+            format!("{:.0} from 5000 jobs", hours(|job| job.cpus)),
+            format!("{:.0} from {} jobs", hours(|job| job.gpus), jobs.iter().filter(|job| job.gpus > 0).count()),
+            format!("{:.0}% from 5000 jobs", lost * 100.0),
+        ]
+    );
     for tally in dashboard.outcomes {
-        assert_eq!(tally.count as usize, jobs.iter().filter(|job| tally.term[6..].eq_ignore_ascii_case(job.state)).count());
+        assert_eq!(
+            tally.count as usize,
+            jobs.iter().filter(|job| tally.term[6..].eq_ignore_ascii_case(job.state)).count()
+        );
     }
     let mut shares: Vec<_> = jobs.iter().map(|job| job.peak_kib as f64 / 1024.0 / job.memory_mib as f64).collect();
     shares.sort_by(f64::total_cmp);
-    assert_eq!(dashboard.histograms[2].note, format!("median {:.0}%, of 5,000 jobs", (shares[2499] + shares[2500]) * 50.0));
+    assert_eq!(
+        dashboard.histograms[2].note,
+        format!("median {:.0}%, of 5,000 jobs", (shares[2499] + shares[2500]) * 50.0)
+    );
 }
 
 #[test]
@@ -83,7 +93,9 @@ fn suggestions_finish_the_last_term() {
 #[test]
 fn sorting_by_a_figure_a_text_and_a_field() {
     let (mut jobs, loaded) = cluster(150);
-    let sorted = |key: &str, is_descending| loaded.addresses(&ListView { sort: Sort { key: key.into(), is_descending }, ..filtered("") });
+    let sorted = |key: &str, is_descending| {
+        loaded.addresses(&ListView { sort: Sort { key: key.into(), is_descending }, ..filtered("") })
+    };
     let ids = |jobs: &[Job]| jobs.iter().map(|job| job.id.to_string()).collect::<Vec<_>>();
     jobs.sort_by_key(|job| (-job.run, job.id));
     assert_eq!(sorted("run", true), ids(&jobs));
@@ -96,7 +108,9 @@ fn sorting_by_a_figure_a_text_and_a_field() {
 fn groups(loaded: &Loaded, grouping: Grouping) -> Vec<String> {
     let rows = loaded.rows(&ListView { grouping, ..filtered("") }, Vec::new()).unwrap().rows.into_iter();
     rows.map(|row| match row.content {
-        Content::Group { title, totals, failed_tasks, .. } => format!("{title}: {totals} {}", failed_tasks.unwrap_or_default()),
+        Content::Group { title, totals, failed_tasks, .. } => {
+            format!("{title}: {totals} {}", failed_tasks.unwrap_or_default())
+        }
         Content::Job { address, .. } => address,
     })
     .map(|row| row.trim().into())
@@ -105,14 +119,21 @@ fn groups(loaded: &Loaded, grouping: Grouping) -> Vec<String> {
 
 #[test]
 fn a_job_on_several_nodes_counts_under_each() {
-    let loaded = load(invent::sacct(&[Job { node: "n[1-2]".into(), ..Job::plain(1) }, Job { node: "n2".into(), ..Job::plain(2) }]));
-    assert_eq!(groups(&loaded, Grouping::By(Label::NodeList)), ["n2: 2 jobs · 16 core-hours", "n1: 1 job · 8.0 core-hours"]);
+    let loaded = load(invent::sacct(&[
+        Job { node: "n[1-2]".into(), ..Job::plain(1) },
+        Job { node: "n2".into(), ..Job::plain(2) },
+    ]));
+    assert_eq!(
+        groups(&loaded, Grouping::By(Label::NodeList)),
+        ["n2: 2 jobs · 16 core-hours", "n1: 1 job · 8.0 core-hours"]
+    );
     assert_eq!(loaded.addresses(&filtered("node:n1")), ["1"]);
 }
 
 #[test]
 fn an_array_folds_into_one_row_with_its_failed_tasks() {
-    let row = |task| format!("5_{task}|{}\n", if [3, 7, 12, 13, 14, 15].contains(&task) { "FAILED" } else { "COMPLETED" });
+    let row =
+        |task| format!("5_{task}|{}\n", if [3, 7, 12, 13, 14, 15].contains(&task) { "FAILED" } else { "COMPLETED" });
     let loaded = load(format!("JobID|State\n{}6|FAILED\n", (0..20).map(row).collect::<String>()));
     assert_eq!(groups(&loaded, Grouping::Array), ["Array 5: 20 jobs --array=3,7,12-15", "6"]);
 }

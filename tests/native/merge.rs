@@ -13,7 +13,9 @@ fn the_same_capture_twice_counts_once() {
 
 #[test]
 fn another_user_s_job_with_the_same_id_is_another_job() {
-    let jobs = load(invent::sacct([&Job::plain(1)])).with("b", invent::sacct([&Job { user: "bob".into(), ..Job::plain(1) }])).jobs();
+    let jobs = load(invent::sacct([&Job::plain(1)]))
+        .with("b", invent::sacct([&Job { user: "bob".into(), ..Job::plain(1) }]))
+        .jobs();
     assert_eq!(jobs.iter().map(|job| job["user"].as_str().unwrap()).collect::<Vec<_>>(), ["ada", "bob"]);
 }
 
@@ -28,7 +30,9 @@ fn scontrol_wins_on_exit_codes() {
 fn an_epoch_time_and_a_written_time_are_one_event() {
     let written = Job::plain(1);
     let in_utc = Job { submit: written.submit - 20_700, start: written.start - 20_700, ..written.clone() };
-    let loaded = Loaded::new(|_| 9 * 3600).with("a", in_utc.sacct_json().to_string()).with("b", written.scontrol(written.start + 5));
+    let loaded = Loaded::new(|_| 9 * 3600)
+        .with("a", in_utc.sacct_json().to_string())
+        .with("b", written.scontrol(written.start + 5));
     assert_job!(loaded.only_job(), { "attempts": 1, "start": stamp(written.start), "end": stamp(written.end()), "time_zone": "cluster" });
 }
 

@@ -15,7 +15,10 @@ fn marked() -> Job {
 
 fn record() -> String {
     let record = marked().capture(marked().end()).replace("(77123)", "(77123 Zqfirst Zqlast)");
-    record.replace("staff", "zqteam").replace("head2", "zqhost").replace("Power=", "Power=\n   MailUser=zqfirst.zqlast@example.org")
+    record
+        .replace("staff", "zqteam")
+        .replace("head2", "zqhost")
+        .replace("Power=", "Power=\n   MailUser=zqfirst.zqlast@example.org")
 }
 
 fn leaks(loaded: &Loaded) -> Vec<&'static str> {
@@ -63,13 +66,18 @@ fn stand_ins_stay_the_same_as_files_are_added_and_do_not_depend_on_the_name() {
 #[test]
 fn a_hidden_name_cannot_be_found_by_filtering_for_it() {
     let loaded = load(record()).hiding();
-    assert_eq!(["user:zqlogin", "zqlog", "WorkDir:zqlogin", "user:user1"].map(|filter| loaded.addresses(&filtered(filter)).len()), [0, 0, 0, 1]);
+    assert_eq!(
+        ["user:zqlogin", "zqlog", "WorkDir:zqlogin", "user:user1"]
+            .map(|filter| loaded.addresses(&filtered(filter)).len()),
+        [0, 0, 0, 1]
+    );
 }
 
 #[test]
 fn a_report_has_only_allowed_fields_and_leaves_the_page_as_it_was() {
     let loaded = load(record().replace("   StdIn", "   Comment=embargoed\n   StdIn"));
-    let request = Request::Report { subject: Subject::Job("1".into()), format: ReportFormat::Text, hides_identities: true };
+    let request =
+        Request::Report { subject: Subject::Job("1".into()), format: ReportFormat::Text, hides_identities: true };
     let report = loaded.ask::<WrittenReport>(request).text;
     assert_has(&report, "JobState=FAILED");
     ["embargoed", "zq"].iter().for_each(|part| assert_lacks(report.to_lowercase(), part));

@@ -1,9 +1,9 @@
 //! What must hold of any input. The seed is fixed, so a run is repeatable.
 
+use crate::assert_job;
 use crate::fixtures::{sample, text};
 use crate::invent::{self, Job, json_document, stamp};
 use crate::loaded::{Loaded, filtered, load};
-use crate::assert_job;
 use jobscope::read::unpack::Receiver;
 use jobscope::session::intake::Intake;
 use jobscope::session::protocol::Request;
@@ -15,11 +15,23 @@ use serde_json::Value;
 const LOOKAHEAD: usize = 4096;
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 fn files() -> Vec<String> {
-    let recorded = ["comment-newline.txt", "name-non-ascii.txt", "requeued.txt", "logs/slurm-48.out", "sacct/requeued.D.txt", "sacct/timeout.json"];
+    let recorded = [
+        "comment-newline.txt",
+        "name-non-ascii.txt",
+        "requeued.txt",
+        "logs/slurm-48.out",
+        "sacct/requeued.D.txt",
+        "sacct/timeout.json",
+    ];
     let invented = invent::sacct(&invent::jobs(2, 60).collect::<Vec<_>>());
     recorded.iter().map(|name| text(&format!("recorded/{name}"))).chain([sample("797381"), invented]).collect()
 }
@@ -109,7 +121,8 @@ proptest! {
     #[test]
     fn any_filter_gives_rows_or_a_sentence(filter in r#"(-?(state|mem|wait|node|during|id|qos|é)?[:=<>"]{0,2}[0-9a-z%*,.é\[-]{0,6} ?){1,3}"#) {
         let loaded = load(invent::sacct([&Job::plain(1)]));
-        prop_assert!(loaded.session.borrow_mut().answer(Request::Suggest { filter: filter.clone() }).is_ok());
+        let suggest = Request::Suggest { filter: filter.clone() };
+        prop_assert!(loaded.session.borrow_mut().answer(suggest).is_ok());
         prop_assert!(loaded.rows(&filtered(&filter), Vec::new()).map_or_else(|why| why.ends_with('.'), |rows| rows.total <= 1));
     }
 }
@@ -120,10 +133,18 @@ fn no_prefix_of_a_file_gives_a_false_value() {
     let job = Job { gpus: 2, ..Job::plain(123) };
     for form in forms(&job) {
         let whole = load(&form).only_job();
-        let is_in_last_cell = |length: &usize| form[..*length].ends_with(|c: char| c != '\n') && form[*length..].split('\n').next().is_some_and(|rest| !rest.contains('|')) && form.contains('|');
+        let is_in_last_cell = |length: &usize| {
+            form[..*length].ends_with(|c: char| c != '\n')
+                && form[*length..].split('\n').next().is_some_and(|rest| !rest.contains('|'))
+                && form.contains('|')
+        };
         for length in (0..form.len()).filter(|length| !is_in_last_cell(length)) {
             for read in load(&form[..length]).jobs() {
-                let stated = read.as_object().unwrap().iter().filter(|(key, value)| !value.is_null() && !["fields", "verdict"].contains(&key.as_str()));
+                let stated = read
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .filter(|(key, value)| !value.is_null() && !["fields", "verdict"].contains(&key.as_str()));
                 for (key, value) in stated {
                     assert_eq!(value, &whole[key], "{key} of {:?}", &form[..length]);
                 }

@@ -29,9 +29,19 @@ fn each_way_of_sending_gives_the_same_jobs() {
             ("quoted", format!("Hello,\n\n{}\nThanks\n", each_line(&clean, |line| format!("> > {line}"))).into()),
             ("rewrapped", each_line(&clean, rewrapped).into()),
             ("fenced", format!("It failed:\n```\n{clean}```\n").into()),
-            ("terminal", format!("\x1b]0;title\x07\x1b[01;32mme@head\x1b[00m:~$ cat job.txt\n{}me@head:~$ ", clean.replace("JobState", "\x1b[01;31m\x1b[KJobState\x1b[m\x1b[K")).into()),
+            (
+                "terminal",
+                format!(
+                    "\x1b]0;title\x07\x1b[01;32mme@head\x1b[00m:~$ cat job.txt\n{}me@head:~$ ",
+                    clean.replace("JobState", "\x1b[01;31m\x1b[KJobState\x1b[m\x1b[K")
+                )
+                .into(),
+            ),
             ("html pre", format!("<!DOCTYPE html><title>Job</title><script>x = 1</script><pre>{html}</pre>").into()),
-            ("html br", format!("<html><body>{}</body></html>", html.replace(' ', "&nbsp;").replace('\n', "<br>\n")).into()),
+            (
+                "html br",
+                format!("<html><body>{}</body></html>", html.replace(' ', "&nbsp;").replace('\n', "<br>\n")).into(),
+            ),
             ("gzip", pack::gzip(clean.as_bytes())),
             ("zip", pack::zip(&file)),
             ("tar.gz", pack::gzip(&pack::tar(&file))),
@@ -47,8 +57,10 @@ fn each_way_of_sending_gives_the_same_jobs() {
 
 #[test]
 fn one_file_can_mix_formats() {
-    let parts = [sample("190290"), text("recorded/sacct/timeout.json"), text("recorded/sacct/array.p.txt"), sample("59010")];
-    let apart = parts.iter().zip(0..).fold(Loaded::new(|_| 0), |loaded, (part, name)| loaded.with(&format!("{name}"), part));
+    let parts =
+        [sample("190290"), text("recorded/sacct/timeout.json"), text("recorded/sacct/array.p.txt"), sample("59010")];
+    let apart =
+        parts.iter().zip(0..).fold(Loaded::new(|_| 0), |loaded, (part, name)| loaded.with(&format!("{name}"), part));
     assert_eq!(load(parts.join("\n")).jobs(), apart.jobs());
 }
 

@@ -72,7 +72,8 @@ fn a_cut_off_cell_is_never_a_whole_value() {
 #[test]
 fn units_and_noconvert_agree() {
     for (request, peak) in [("4G", "1.50G"), ("4096M", "1536M"), ("4194304K", "1610612736"), ("1Gc", "1572864K")] {
-        let table = format!("JobID|State|AllocCPUS|ReqMem|MaxRSS\n3|COMPLETED|4|{request}|\n3.batch|COMPLETED|4||{peak}\n");
+        let table =
+            format!("JobID|State|AllocCPUS|ReqMem|MaxRSS\n3|COMPLETED|4|{request}|\n3.batch|COMPLETED|4||{peak}\n");
         assert_job!(load(table).only_job(), { "memory_bytes": 4_u64 << 30, "peak_memory_bytes": 1536 << 20 });
     }
 }
@@ -94,7 +95,8 @@ fn a_bad_row_costs_only_itself() {
 #[test]
 fn sstat_alone_keeps_the_highest_sample() {
     let job = Job::plain(5);
-    let sample = |(index, kib)| format!("{}\n{}", date(job.start + index * 30), job.sstat(kib, index * 20, ""));
+    let sample =
+        |(index, kib): (i64, i64)| format!("{}\n{}", date(job.start + index * 30), job.sstat(kib, index * 20, ""));
     let loaded = load([(1, 1000), (2, 9000), (3, 2000)].map(sample).concat());
     assert_job!(loaded.only_job(), { "id": "5", "state": null, "peak_memory_bytes": 9000 * 1024, "cpu_seconds": 60 });
 }

@@ -49,7 +49,7 @@ impl Cell {
         } else {
             note(snapshot, slot.field, value)
         };
-        let is_unset = value.is_unset(snapshot.pool) || (kind == Kind::Time && text == "0");
+        let is_unset = value.is_unset() || (kind == Kind::Time && text == "0");
         Self {
             note: note.filter(|note| *note != text).unwrap_or_default(),
             text,
@@ -98,8 +98,7 @@ fn time_note(snapshot: &Snapshot, field: Field, value: Value) -> Option<String> 
     let Some(time) = snapshot.time(field) else {
         return value.text(snapshot.pool).map(|_| "can't be placed, so not drawn".into());
     };
-    let has_no_nodes =
-        snapshot.get(Field::NodeList) != Value::ABSENT && snapshot.get(Field::NodeList).is_unset(snapshot.pool);
+    let has_no_nodes = snapshot.get(Field::NodeList) != Value::ABSENT && snapshot.get(Field::NodeList).is_unset();
     let how_to_take = match (field, snapshot.entry.stage) {
         (Field::Start | Field::End, Stage::Waiting) => Some("a forecast"),
         (Field::End, Stage::Live) => Some("the limit"),

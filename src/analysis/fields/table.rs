@@ -5,8 +5,9 @@ use crate::read::record::Slot;
 use crate::slurm::field::Field;
 use crate::slurm::pool::TextId;
 use crate::slurm::value::Value;
+use crate::sort::Arrange;
 use crate::store::snapshot::Snapshot;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,7 +124,7 @@ pub fn build(
         });
         sorted.push((arrangement.section(field, is_changed), row));
     }
-    sorted.sort_by_key(|(section, _)| *section);
+    sorted.arrange_by(|(section, _)| *section);
     let sections = sorted
         .chunk_by(|a, b| a.0 == b.0)
         .map(|rows| (rows[0].0.1.into(), rows.iter().map(|(_, row)| row.clone()).collect()));

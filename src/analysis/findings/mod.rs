@@ -12,6 +12,7 @@ mod wait;
 use super::case::Case;
 use crate::slurm::field::Field;
 use crate::slurm::state::Tone;
+use crate::sort::Arrange;
 use crate::store::job::Records;
 use crate::store::snapshot::{Place, Snapshot};
 use serde::{Deserialize, Serialize};
@@ -77,7 +78,7 @@ pub struct Finding {
 
 pub fn of(case: &Case) -> Vec<Finding> {
     let mut findings: Vec<_> = RULES.iter().filter_map(|rule| rule(case)).collect();
-    findings.sort_by_key(|finding| finding.weight);
+    findings.arrange_by(|finding| finding.weight);
     findings
 }
 

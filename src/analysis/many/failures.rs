@@ -12,8 +12,9 @@ use crate::slurm::exit::Exit;
 use crate::slurm::hosts;
 use crate::slurm::pool::TextId;
 use crate::slurm::state::State;
+use crate::sort::Arrange;
 use crate::store::summary::{Label, Measure, Summary};
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 
 /// The commonest causes are each tested alone. All failures are tested together as well.
@@ -63,10 +64,10 @@ struct Candidate {
 }
 
 pub fn of(jobs: Jobs, selection: &[u32]) -> Failures {
-    let mut counts: HashMap<Cause, u32> = HashMap::new();
+    let mut counts: HashMap<Cause, u32> = HashMap::default();
     jobs.each(selection).filter_map(cause).for_each(|cause| *counts.entry(cause).or_default() += 1);
     let mut causes: Vec<_> = counts.into_iter().collect();
-    causes.sort_by_key(|((state, exit), count)| {
+    causes.arrange_by(|((state, exit), count)| {
         (std::cmp::Reverse(*count), *state, exit.map(|exit| (exit.status, exit.signal)))
     });
     let tally = |(cause, count): &(Cause, u32)| Tally {
@@ -111,7 +112,7 @@ fn candidates(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> (Vec<Candidate
 
     let (pool, mut found, mut known) =
         (jobs.store.pool(), Vec::new(), vec![Counts::default(); LABELS.len() + MEASURES.len()]);
-    let (mut of_host, mut budget) = (HashMap::<String, Counts>::new(), hosts::Budget::default());
+    let (mut of_host, mut budget) = (HashMap::<String, Counts>::default(), hosts::Budget::default());
     for (property, (label, values)) in LABELS.iter().zip(of_label).enumerate() {
         for (text, counts) in values {
             let text = pool.shown(text);
@@ -173,7 +174,7 @@ fn leads(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> Vec<Lead> {
             .map(|cause| (ln_chance(counts[cause], all[cause], counts[COMPLETED], all[COMPLETED]), cause, candidate));
         passed.extend(chances.filter(|(chance, ..)| *chance < bar).min_by(|a, b| a.0.total_cmp(&b.0)));
     }
-    passed.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.2.term.cmp(&b.2.term)));
+    passed.arrange_with(|a, b| a.0.total_cmp(&b.0).then_with(|| a.2.term.cmp(&b.2.term)));
     let lead = |(_, cause, candidate): &(f64, usize, &Candidate)| {
         let of = |index: usize| {
             format!(

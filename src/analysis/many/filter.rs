@@ -9,7 +9,7 @@ use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::TextId;
 use crate::slurm::small_number;
 use crate::store::summary::{Label, Measure, Summary};
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 const SEARCHED: [Label; 7] =
     [Label::Name, Label::Script, Label::User, Label::Account, Label::Partition, Label::NodeList, Label::GpuType];
@@ -66,7 +66,7 @@ pub fn narrow(jobs: Jobs, term: &Term, selection: &mut Vec<u32>) {
             };
             match of {
                 Property::Field(field) => {
-                    let (column, mut known) = (jobs.field_column(*field), HashMap::new());
+                    let (column, mut known) = (jobs.field_column(*field), HashMap::default());
                     keep(jobs, term, selection, |index, _| {
                         *known
                             .entry(column[index as usize])

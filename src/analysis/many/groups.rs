@@ -5,8 +5,9 @@ use super::{Jobs, filter, terms};
 use crate::slurm::hosts;
 use crate::slurm::id::{Part, task_list};
 use crate::slurm::pool::TextId;
+use crate::sort::Arrange;
 use crate::store::summary::{Label, Summary};
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +101,7 @@ pub fn gather(jobs: Jobs, order: &[u32], grouping: Grouping) -> Vec<Group> {
     match grouping {
         Grouping::None => {}
         Grouping::Array => {
-            let mut slots = HashMap::new();
+            let mut slots = HashMap::default();
             for (job, place) in jobs.each(order).zip(0..).filter(|(job, _)| is_in_array(job)) {
                 add(slots.entry(job.id.number).or_insert(u32::MAX), &|| Key::Array(job.id.number), job, place);
             }
@@ -167,7 +168,7 @@ pub fn lines(
         }
         Grouping::By(_) => {}
     }
-    heads.sort_by_key(|(place, _)| *place);
+    heads.arrange_by(|(place, _)| *place);
     let mut lines = Vec::with_capacity(heads.len());
     for (_, head) in heads {
         lines.push(head);

@@ -19,7 +19,7 @@ use crate::slurm::value::Value;
 use crate::store::Store;
 use crate::store::history::History;
 use crate::store::summary::Summary;
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -47,7 +47,7 @@ impl<'a> Jobs<'a> {
     /// The job's own value or, for a field that only steps have, the largest of theirs.
     pub fn field_value(self, index: u32, field: Field, history: &mut History) -> Value {
         let job = self.store.replay(index as usize, history);
-        let own = job.latest(|snapshot| Some(snapshot.get(field)).filter(|value| !value.is_unset(snapshot.pool)));
+        let own = job.latest(|snapshot| Some(snapshot.get(field)).filter(|value| !value.is_unset()));
         let of_steps = || {
             let steps =
                 job.attempt_records().next_back()?.steps().filter_map(|step| Some(step.with(field)?.get(field)));

@@ -8,6 +8,7 @@ use crate::slurm::field::{Field, Kind};
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::time::{MINUTE, Stamp};
 use crate::slurm::value::Value;
+use crate::sort::Arrange;
 use serde::{Deserialize, Serialize};
 
 /// A key and a job's index share one word, which sorts three times as fast as a pair.
@@ -95,7 +96,7 @@ fn ranks(pool: &Pool, texts: impl Iterator<Item = TextId>) -> Vec<u32> {
     let mut ranks = vec![0; pool.count()];
     let unseen = texts.filter(|text| std::mem::replace(&mut ranks[text.index()], 1) == 0);
     let mut distinct: Vec<_> = unseen.map(|text| (pool.shown(text).to_lowercase(), text)).collect();
-    distinct.sort_unstable();
+    distinct.arrange_with(Ord::cmp);
     for ((_, text), rank) in distinct.iter().zip(0..) {
         ranks[text.index()] = rank;
     }

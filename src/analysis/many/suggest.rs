@@ -6,6 +6,7 @@ use super::property::{PROPERTIES, Property, Unit};
 use super::terms::{self, PERIOD_KEY};
 use super::totals::Totals;
 use crate::slurm::amount::counted;
+use crate::sort::Arrange;
 use serde::{Deserialize, Serialize};
 
 const MAX_SUGGESTIONS: usize = 8;
@@ -51,7 +52,7 @@ pub fn of(jobs: Jobs, filter: &str) -> Vec<Suggestion> {
                         .map(|group| (group.totals.jobs, group.title(jobs)))
                         .filter(|(_, title)| !title.is_empty() && title.to_lowercase().contains(&value))
                         .collect();
-                    fitting.sort_unstable_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+                    fitting.arrange_with(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
                     fitting
                         .iter()
                         .take(MAX_SUGGESTIONS)

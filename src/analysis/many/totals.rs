@@ -4,6 +4,7 @@ use super::property::periods;
 use crate::analysis::outcome::Badge;
 use crate::slurm::amount::with_commas;
 use crate::slurm::state::{Stage, State};
+use crate::sort::Arrange;
 use crate::store::summary::{Measure, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +76,7 @@ impl Totals {
         totals
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn add(&mut self, job: &Summary) {
         self.jobs += 1;
         self.by_state[job.state.map_or(STATES - 1, |state| state as usize)] += 1;
@@ -125,7 +126,7 @@ impl Totals {
             term: state_term(state),
         };
         let mut tallies: Vec<_> = states.zip(self.by_state).filter(|(_, count)| *count > 0).map(tally).collect();
-        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.count));
+        tallies.arrange_by(|tally| std::cmp::Reverse(tally.count));
         tallies
     }
 }

@@ -5,6 +5,7 @@ use super::series::Chart;
 use crate::analysis::draw::axis::Axis;
 use crate::analysis::draw::{Drawing, Path, text_width};
 use crate::slurm::time::Time;
+use crate::sort::Arrange;
 
 const STEP_HEIGHT: f64 = 18.0;
 /// Steps that overlap need a lane each. Past this many, they share the last.
@@ -17,7 +18,7 @@ const COLOURS: usize = 4;
 /// Returns the height taken.
 pub fn steps(bars: &[Bar], axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
     let mut bars: Vec<_> = bars.iter().collect();
-    bars.sort_by_key(|bar| (bar.is_launched, bar.from));
+    bars.arrange_by(|bar| (bar.is_launched, bar.from));
     // When each lane's last step ended, and how far along it has been drawn.
     let mut lanes: Vec<(Time, f64)> = Vec::new();
     for bar in &bars {

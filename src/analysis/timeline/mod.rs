@@ -15,6 +15,7 @@ use crate::slurm::duration::readable;
 use crate::slurm::field::Field;
 use crate::slurm::state::{State, Tone};
 use crate::slurm::time::Time;
+use crate::sort::Arrange;
 use crate::store::history::Role;
 use phases::Lane;
 use series::Chart;
@@ -75,7 +76,7 @@ impl Timeline {
             clock: clock(case),
             ..Self::default()
         };
-        timeline.marks.sort_by_key(|mark| mark.time);
+        timeline.marks.arrange_by(|mark| mark.time);
         for (attempt, _) in attempts() {
             let steps: Vec<_> = Step::all(attempt).collect();
             timeline.steps.extend(steps.iter().filter_map(bar));

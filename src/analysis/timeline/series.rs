@@ -4,6 +4,7 @@ use crate::read::record::Format;
 use crate::slurm::amount::readable_size;
 use crate::slurm::field::Field;
 use crate::slurm::time::Time;
+use crate::sort::Arrange;
 use crate::store::attempt::Attempt;
 use crate::store::snapshot::Snapshot;
 use crate::store::usage::Usage;
@@ -46,7 +47,7 @@ fn lines(attempt: &Attempt, read: impl Fn(&Snapshot) -> Option<f64>) -> Vec<Line
             let samples = records.iter().filter(|snapshot| snapshot.format() == format);
             let mut points: Vec<_> =
                 samples.filter_map(|snapshot| Some((snapshot.captured()?, read(&snapshot)?))).collect();
-            points.sort_by_key(|(time, _)| *time);
+            points.arrange_by(|(time, _)| *time);
             points.dedup_by_key(|(time, _)| *time);
             let name =
                 records.latest(|snapshot| snapshot.step()).map(|step| format!("step {step}")).unwrap_or_default();

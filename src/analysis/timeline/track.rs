@@ -6,6 +6,7 @@ use crate::analysis::draw::axis::Axis;
 use crate::analysis::draw::{Action, Drawing, Path, Row, text_width};
 use crate::slurm::state::State;
 use crate::slurm::time::{HOUR, Time};
+use crate::sort::Arrange;
 
 pub const BAR_HEIGHT: f64 = 28.0;
 const LINE_HEIGHT: f64 = 15.0;
@@ -17,7 +18,7 @@ const FEW_MARKS: usize = 12;
 pub fn bar(lane: &Lane, axis: &Axis, top: f64, height: f64, drawing: &mut Drawing) {
     // A run of no length must not be covered by the limit that follows it.
     let mut phases: Vec<_> = lane.phases.iter().collect();
-    phases.sort_by_key(|phase| (phase.kind.has_happened(), matches!(phase.kind, Kind::Running(_))));
+    phases.arrange_by(|phase| (phase.kind.has_happened(), matches!(phase.kind, Kind::Running(_))));
     for phase in phases {
         let least = if matches!(phase.kind, Kind::Running(_)) { 5.0 } else { 1.0 };
         let Some((x0, x1)) = axis.extent(phase.from, phase.to, least) else { continue };
@@ -51,7 +52,7 @@ pub fn milestones(lane: &Lane, axis: &Axis, top: f64, drawing: &mut Drawing) -> 
             None => moments.push((name.to_string(), *time)),
         }
     }
-    moments.sort_by_key(|(_, time)| *time);
+    moments.arrange_by(|(_, time)| *time);
     let (mut rows, mut last_day) = (Vec::<Row>::new(), None);
     for (name, time) in moments {
         let clock = if axis.span.length() < (2 * HOUR) as f64 { time.clock() } else { time.short_clock() };
@@ -88,7 +89,7 @@ pub fn milestones(lane: &Lane, axis: &Axis, top: f64, drawing: &mut Drawing) -> 
 
 pub fn events(events: &[Event], axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
     let mut in_view: Vec<_> = events.iter().filter(|event| axis.span.holds(event.time)).collect();
-    in_view.sort_by_key(|event| event.time);
+    in_view.arrange_by(|event| event.time);
     let mut row = Row::new(drawing);
     for together in in_view.chunk_by(|a, b| axis.x(b.time) - axis.x(a.time) < 3.0) {
         let (x, y) = (axis.x(together[0].time), top + 9.0);
@@ -155,7 +156,7 @@ pub fn marks(marks: &[Mark], chosen: Option<u32>, axis: &Axis, top: f64, drawing
             }
         }
     }
-    drawn.sort_by_key(|mark| mark.time);
+    drawn.arrange_by(|mark| mark.time);
     for mark in drawn {
         let is_chosen = Some(mark.index) == chosen;
         let look = if mark.is_change {

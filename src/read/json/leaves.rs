@@ -3,6 +3,7 @@
 use crate::slurm::amount::MIB;
 use crate::slurm::duration;
 use crate::slurm::exit::Exit;
+use crate::sort::Arrange;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use std::borrow::Cow;
@@ -77,7 +78,7 @@ impl<'a> Leaves<'a> {
                     Some(_) => String::new(),
                     None => {
                         let mut members: Vec<_> = members.into_iter().collect();
-                        members.sort_by_key(|(_, member)| member.get().as_ptr());
+                        members.arrange_by(|(_, member)| member.get().as_ptr());
                         for (key, member) in members {
                             let path = if path.is_empty() { key.into() } else { format!("{path}.{key}") };
                             self.add(path, member, is_step, depth + 1, lines);

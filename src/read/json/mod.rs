@@ -69,6 +69,7 @@ impl Json {
     }
 
     /// Reads one job or one other member. `None` asks for more text.
+    #[inline(never)]
     pub fn read(
         &mut self,
         text: &str,

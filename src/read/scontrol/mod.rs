@@ -14,7 +14,7 @@ use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::value::Value;
 use crate::slurm::{small_number, split_digits};
-use hashbrown::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use template::Template;
 use tokens::Tokens;
 
@@ -69,6 +69,7 @@ pub struct Scontrol {
 
 impl Scontrol {
     /// Reads one record. Returns the bytes and the lines that it took.
+    #[inline(never)]
     pub fn read(
         &mut self,
         start: Start,
@@ -107,6 +108,7 @@ impl Scontrol {
     }
 
     /// Packs the tokens just read, and reports what is wrong with them.
+    #[inline(never)]
     fn interpret(&mut self, start: &Start, problems: &mut Problems, out: &mut Output) -> Option<Template> {
         let (tokens, vocabulary) = (&mut self.tokens, &mut *out.vocabulary);
         let last_line = start.line.saturating_add(tokens.line_count - u32::from(tokens.ends_with_newline));

@@ -64,6 +64,7 @@ fn word_starts(text: &str) -> impl Iterator<Item = usize> {
 }
 
 impl Tokens {
+    #[inline(never)]
     pub fn read(&mut self, input: &str) {
         self.lines.clear();
         self.list.clear();

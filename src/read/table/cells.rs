@@ -29,6 +29,12 @@ pub struct Cells {
     pub spans: Vec<Range<usize>>,
 }
 
+/// The last cell has no end, and so runs on over any lines that were added to it.
+#[inline(always)]
+pub fn within(span: &Range<usize>, text: &str) -> Range<usize> {
+    span.start..span.end.min(text.len())
+}
+
 impl Cells {
     pub fn count(&self) -> usize {
         self.spans.len()
@@ -36,14 +42,11 @@ impl Cells {
 
     #[inline]
     pub fn get<'a>(&self, index: usize, text: &'a str) -> Option<&'a str> {
-        let span = self.spans.get(index)?;
-        // The last cell runs on over any lines that were added to it.
-        let end = if span.end == usize::MAX { text.len() } else { span.end };
-        text.get(span.start..end).map(str::trim_ascii)
+        text.get(within(self.spans.get(index)?, text)).map(str::trim_ascii)
     }
 
     pub fn are_blank(&self, text: &str) -> bool {
-        self.count() > 1 && (0..self.count()).all(|index| self.get(index, text) == Some(""))
+        self.count() > 1 && (0..self.count()).all(|index| self.get(index, text).is_some_and(str::is_empty))
     }
 
     /// Whether a cell fills its width and ends in the `+` with which Slurm marks a cut.
@@ -80,19 +83,22 @@ impl Cells {
     }
 
     fn split_plain(&mut self, separator: &str, line: &str) {
-        let mut start = 0;
+        // As a local, its length stays in a register.
+        let (mut spans, mut start) = (std::mem::take(&mut self.spans), 0);
         let mut cut_at = |at: usize| {
-            self.spans.push(start..at);
+            spans.push(start..at);
             start = at + separator.len();
         };
         match separator.as_bytes() {
             [byte] => each_position(line.as_bytes(), *byte, cut_at),
             _ => line.match_indices(separator).for_each(|(at, _)| cut_at(at)),
         }
-        self.spans.push(start..usize::MAX);
+        spans.push(start..usize::MAX);
+        self.spans = spans;
     }
 
     /// A quote that is still open at the end leaves one cell, so that the row is taken to be unfinished.
+    #[inline(never)]
     fn split_quoted(&mut self, separator: u8, line: &str) -> String {
         let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
         let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
@@ -106,6 +112,7 @@ impl Cells {
     }
 
     /// Slurm pads by bytes, and some other tools by characters. A row that fits neither way has no cells.
+    #[inline(never)]
     fn split_fixed(&mut self, columns: &[Range<usize>], line: &str) {
         let by_bytes = |at: usize| at.min(line.len());
         // A character that Slurm cut in two left a byte, and its replacement has three.

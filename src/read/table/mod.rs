@@ -8,12 +8,14 @@ use super::capture::time_slots;
 use super::line::{Line, lines};
 use super::problem::Problems;
 use super::record::{Format, Output, Record, ShapeId, Slot, Vocabulary, is_sound};
+use crate::slurm::bytes::are_same;
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::{JobId, Part};
+use crate::slurm::pool::Pool;
 use crate::slurm::small_number;
 use crate::slurm::state::State;
 use crate::slurm::value::Value;
-use cells::{Cells, Layout};
+use cells::{Cells, Layout, within};
 use header::Column;
 use std::borrow::Cow;
 
@@ -27,7 +29,10 @@ pub struct Table {
     slots: Vec<Slot>,
     shape: ShapeId,
     cells: Cells,
+    /// Of the last row, with the capture's time after them.
     values: Vec<Value>,
+    /// The last row's text and cells. A step repeats most of the row above it, and only the rest is read.
+    above: (String, Cells),
     /// The last job's own row, where a spreadsheet may have turned its step `.0` into the same number.
     job_row: Option<(JobId, Vec<Value>)>,
     /// Whether no other text has come since the header or the last row.
@@ -36,6 +41,7 @@ pub struct Table {
 
 impl Table {
     /// Reads a header. Gives no table, and a problem, if its rows could not be read.
+    #[inline(never)]
     pub fn open(
         line: &Line,
         view: &str,
@@ -76,9 +82,10 @@ impl Table {
             raw_id_column,
             format,
             shape: vocabulary.shape_id(format, &slots),
+            values: vec![Value::EMPTY; slots.len()],
+            above: (String::new(), Cells { spans: vec![0..0; slots.len()] }),
             slots,
             cells: Cells::default(),
-            values: Vec::new(),
             job_row: None,
             is_unbroken: true,
         };
@@ -86,6 +93,7 @@ impl Table {
     }
 
     /// Reads `line` if it is a row, and returns the bytes and lines taken.
+    #[inline(never)]
     pub fn read_row(
         &mut self,
         line: &Line,
@@ -97,11 +105,11 @@ impl Table {
     ) -> Option<(usize, u32)> {
         let mut taken = (line.length, u32::from(line.has_end));
         let mut text = self.cells.split(&self.layout, Cow::Borrowed(&line.text));
-        if self.cells.are_blank(&text) {
+        let (expected, mut id) = (self.columns.len(), self.id(&text));
+        if id.is_none() && self.cells.are_blank(&text) {
             return Some(taken);
         }
-        let expected = self.columns.len();
-        let looks_like_row = self.id(&text).is_some() && (self.cells.count() > 1 || expected == 1);
+        let looks_like_row = id.is_some() && (self.cells.count() > 1 || expected == 1);
         if self.cells.count() != expected || !looks_like_row {
             let is_candidate = self.cells.count() > 1 && (looks_like_row || self.is_unbroken);
             match is_candidate.then(|| repair::row(&self.layout, &self.columns, &mut self.cells, view)).flatten() {
@@ -110,24 +118,28 @@ impl Table {
                         problems.once("separator", number, || AMBIGUOUS.into());
                     }
                     (text, taken) = (repaired.text.into(), repaired.taken);
+                    id = self.id(&text);
                 }
                 None => return self.refuse(line, view, looks_like_row, number, problems).then_some(taken),
             }
         } else if !self.is_unbroken && !self.is_wholly_sound(&text) {
             return None;
         }
-        if self.columns[expected - 1].field.kind() == Kind::Text && matches!(self.layout, Layout::Delimited { .. }) {
+        if self.columns[expected - 1].kind == Kind::Text && matches!(self.layout, Layout::Delimited { .. }) {
             self.take_continuation(&mut text, &mut taken, view);
         }
         self.is_unbroken = true;
         problems.end_run();
-        self.emit(&text, number, time, problems, out);
+        if let Some((id, is_step)) = id {
+            self.pack(&text, number, problems, &mut out.vocabulary.pool);
+            self.emit(id, is_step, number, time, out);
+        }
         Some(taken)
     }
 
-    /// The row's job and step. A JobID cut off by its width gives way to JobIDRaw.
-    fn id<'a>(&self, text: &'a str) -> Option<(JobId, Option<&'a str>)> {
-        let parse = |column| JobId::parse(self.cells.get(column, text)?);
+    /// The row's job, and whether the row is a step's. A JobID cut off by its width gives way to JobIDRaw.
+    fn id(&self, text: &str) -> Option<(JobId, bool)> {
+        let parse = |column| JobId::parse(self.cells.get(column, text)?).map(|(id, step)| (id, step.is_some()));
         parse(self.id_column)
             .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
     }
@@ -141,6 +153,7 @@ impl Table {
     }
 
     /// Reports a line that is meant to be a row, and says whether it was.
+    #[inline(never)]
     fn refuse(&mut self, line: &Line, view: &str, has_id: bool, number: u32, problems: &mut Problems) -> bool {
         let text = self.cells.split(&self.layout, Cow::Borrowed(&line.text));
         let (found, expected) = (self.cells.count(), self.columns.len());
@@ -168,6 +181,7 @@ impl Table {
     }
 
     /// Lines between a row that ends in free text and the next row are more of that text.
+    #[inline(never)]
     fn take_continuation(&self, text: &mut Cow<str>, taken: &mut (usize, u32), view: &str) {
         let (mut cells, mut more) = (Cells::default(), String::new());
         let mut length = 0;
@@ -188,37 +202,54 @@ impl Table {
         }
     }
 
-    fn emit(&mut self, text: &str, number: u32, time: [Value; 2], problems: &mut Problems, out: &mut Output) {
-        let Some((id, step)) = self.id(text) else { return };
-        let pool = &mut out.vocabulary.pool;
-        self.values.clear();
-        for (index, column) in self.columns.iter().enumerate() {
-            let (cell, kind) = (self.cells.get(index, text).unwrap_or(""), column.kind);
-            let value = if kind != Kind::Id && self.cells.is_cut(&self.layout, index, text) {
+    #[inline(never)]
+    fn pack(&mut self, text: &str, number: u32, problems: &mut Problems, pool: &mut Pool) {
+        let (above, cells_above) = &mut self.above;
+        let spans = self.cells.spans.iter().zip(&cells_above.spans);
+        for (index, ((span, span_above), (value, column))) in
+            spans.zip(self.values.iter_mut().zip(&self.columns)).enumerate()
+        {
+            let bytes = text.as_bytes().get(within(span, text)).unwrap_or_default();
+            if bytes.is_empty() {
+                *value = Value::EMPTY;
+                continue;
+            }
+            let is_repeat = above.as_bytes().get(within(span_above, above)).is_some_and(|above| are_same(above, bytes));
+            if is_repeat && index != self.id_column {
+                continue;
+            }
+            let (cell, kind) = (text.get(within(span, text)).unwrap_or("").trim_ascii(), column.kind);
+            *value = if kind != Kind::Id && self.cells.is_cut(&self.layout, index, text) {
                 Value::cut(cell, kind, pool)
             } else {
                 Value::pack(cell, kind, pool)
             };
-            if !is_sound(value, cell, kind) {
+            if !is_sound(*value, cell, kind) {
                 problems.bad_value(number, &column.name, kind, cell);
             }
-            self.values.push(value);
         }
-        if step.is_none() && self.layout.may_be_from_spreadsheet() {
+        text.clone_into(above);
+        std::mem::swap(cells_above, &mut self.cells);
+    }
+
+    fn emit(&mut self, id: JobId, is_step: bool, number: u32, time: [Value; 2], out: &mut Output) {
+        if !is_step && self.layout.may_be_from_spreadsheet() {
             if self.is_step_zero(id) {
-                self.values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, pool);
+                self.values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, &mut out.vocabulary.pool);
             } else {
                 self.job_row = Some((id, self.values.clone()));
             }
         }
-        if step.is_none() && self.format == Format::Sstat {
+        if !is_step && self.format == Format::Sstat {
             self.format = Format::Sacct;
             self.shape = out.vocabulary.shape_id(self.format, &self.slots);
         }
-        self.values.extend(time);
-        let is_part = matches!(id.part, Part::Task(_) | Part::Component(_));
+        if let Some(last) = self.values.last_chunk_mut() {
+            *last = time;
+        }
+        let (is_part, (text, cells)) = (matches!(id.part, Part::Task(_) | Part::Component(_)), &self.above);
         let own_number =
-            self.raw_id_column.filter(|_| is_part).and_then(|column| small_number(self.cells.get(column, text)?));
+            self.raw_id_column.filter(|_| is_part).and_then(|column| small_number(cells.get(column, text)?));
         out.sink.record(Record {
             id,
             own_number,

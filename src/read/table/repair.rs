@@ -1,7 +1,7 @@
 //! Rows whose free text holds separators or newlines. Slurm escapes neither, so the surplus is given to the
 //! free-text columns in whichever way lets every typed column parse.
 
-use super::cells::{Cells, Layout};
+use super::cells::{Cells, Layout, within};
 use super::header::Column;
 use crate::read::line::lines;
 use crate::slurm::field::{Field, Kind};
@@ -20,6 +20,7 @@ pub struct Repaired {
 }
 
 /// Reads the row that `view` starts with, and leaves its cells in `cells`.
+#[inline(never)]
 pub fn row(layout: &Layout, columns: &[Column], cells: &mut Cells, view: &str) -> Option<Repaired> {
     let Layout::Delimited { separator, .. } = layout else { return None };
     let id_column = columns.iter().position(|column| column.kind == Kind::Id)?;
@@ -77,7 +78,7 @@ fn unlikeliness(columns: &[Column], spans: &[Range<usize>], text: &str, separato
             _ if column.kind.is_free_text() => 2,
             _ => 0,
         };
-        text[span.start..span.end.min(text.len())].matches(separator).count() * weight
+        text[within(span, text)].matches(separator).count() * weight
     };
     columns.iter().zip(spans).map(cost).sum()
 }
@@ -111,7 +112,7 @@ impl Search<'_> {
                 return;
             }
             self.tries -= 1;
-            if fits(column, self.text[span.start..span.end.min(self.text.len())].trim_ascii(), self.separator) {
+            if fits(column, self.text[within(&span, self.text)].trim_ascii(), self.separator) {
                 self.chosen.push(span);
                 self.place(last + 1);
                 self.chosen.pop();

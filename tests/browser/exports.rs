@@ -1,0 +1,52 @@
+//! What is taken away: exports, reports and the offline copy.
+
+use crate::invent::Job;
+use crate::page::{FILTER, Page, sample};
+
+const HOSTILE: &str = "<script>document.title='run'</script><img src=x>";
+
+#[test]
+fn only_the_jobs_that_pass_the_filter_are_exported() {
+    let page = Page::with_sample("invented-sweep");
+    page.type_in(FILTER, "state:oom");
+    assert_eq!(page.exported_jobs().len(), 8);
+    assert_eq!(String::from_utf8(page.export("Export CSV", "jobscope.csv")).unwrap().lines().count(), 9);
+    let trace = String::from_utf8(page.export("Export trace", "jobscope-trace.json")).unwrap();
+    assert_eq!(trace.matches("thread_name").count(), 8);
+}
+
+#[test]
+fn markup_in_a_job_is_text_in_the_page_the_picture_and_the_report() {
+    let (page, job) = (Page::new(), Job { name: HOSTILE.into(), node: "<img/src=x>".into(), ..Job::plain(1) });
+    page.open(&[page.file("job", job.poll(job.end()))], "1 job");
+    let is_inert = |shown: &str| {
+        page.expect(":root", shown);
+        assert_eq!(page.run("return document.querySelectorAll('img, script:not(#boot), parsererror').length"), 0);
+    };
+    is_inert(HOSTILE);
+    let png = page.export("Export timeline as PNG", "timeline-1.png");
+    assert_eq!((&png[1..4], &png[16..20]), (&b"PNG"[..], &2400_u32.to_be_bytes()[..]));
+    let svg = page.export("Export timeline as SVG", "timeline-1.svg");
+    page.press("Share report");
+    page.press("HTML");
+    page.expect(".preview h3", HOSTILE);
+    page.press("Save");
+    for (name, bytes, shown) in [("a.html", page.downloaded("report.html"), HOSTILE), ("a.svg", svg, "<img/src=x>")] {
+        page.driver.go(&format!("file://{}", page.file(name, bytes).display()));
+        is_inert(shown);
+    }
+}
+
+#[test]
+fn the_offline_copy_works_from_a_file_with_no_request() {
+    let page = Page::new();
+    page.press("Download Jobscope as one file");
+    let copy = page.file("elsewhere/copy.html", page.downloaded("jobscope.html"));
+    let asked = page.site.requests.lock().unwrap().len();
+    page.driver.go(&format!("file://{}", copy.display()));
+    page.press("A recorded job");
+    page.expect(".verdict", "Completed");
+    page.open(&[sample("59010")], "2 jobs from 2 files");
+    assert_eq!(page.exported_jobs().len(), 2);
+    assert_eq!(page.site.requests.lock().unwrap().len(), asked);
+}

@@ -1,0 +1,74 @@
+//! A worker that dies, and a browser that lacks something.
+
+use crate::page::{Page, preceded, sample};
+use crate::site::{Site, dist};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+#[test]
+fn after_a_panic_the_files_are_loaded_again_with_identities_still_hidden() {
+    let page = Page::of(preceded(
+        "boot.js",
+        "window.Worker = class extends Worker { constructor(url) { window.worker = super(url); } };",
+    ));
+    page.open(&[sample("797381")], "1 job");
+    page.press("Hide identities");
+    page.expect(".title", "user user1");
+    page.run("window.worker.postMessage([new Uint8Array([255])])");
+    page.expect("[role=alert]", "Your files have been loaded again");
+    page.expect("[role=status]", "1 job from 1 file");
+    assert_eq!(page.exported_jobs()[0]["user"], "user1");
+}
+
+/// Gives the module's memory a maximum of 1,024 pages, or 64 MiB.
+fn with_little_memory(mut wasm: Vec<u8>) -> Vec<u8> {
+    const MEMORY_SECTION: u8 = 5;
+    let mut at = 8;
+    while wasm[at] != MEMORY_SECTION {
+        let width = wasm[at + 1..].iter().position(|byte| *byte < 128).unwrap() + 1;
+        at += 1 + width + wasm[at + 1..][..width].iter().rfold(0, |size, byte| size << 7 | usize::from(byte & 127));
+    }
+    let end = at + 2 + usize::from(wasm[at + 1]);
+    (wasm[at + 1], wasm[at + 3]) = (wasm[at + 1] + 2, 1);
+    wasm.splice(end..end, [0x80, 0x08]);
+    wasm
+}
+
+#[test]
+fn a_file_that_exhausts_memory_is_left_out_and_the_rest_stay() {
+    let limited =
+        |name: &str, bytes: Option<_>| if name == "worker_bg.wasm" { bytes.map(with_little_memory) } else { bytes };
+    let page = Page::of(Site::serve(dist(), limited));
+    page.open(&[sample("59010")], "1 job");
+    let rows: String = (1..80_000).map(|id| format!("{id}|FAILED|{id:x>1000}\n")).collect();
+    page.open(&[page.file("vast", format!("JobID|State|JobName\n{rows}")), sample("190290")], "2 jobs from 3 files");
+    page.expect(".banner", "vast, line 1: Reading this file stopped the reader");
+}
+
+#[test]
+fn a_missing_worker_is_reported_and_tried_again_with_the_next_file() {
+    let is_there = Arc::new(AtomicBool::new(false));
+    let switch = is_there.clone();
+    let page = Page::of(Site::serve(dist(), move |name, bytes| {
+        bytes.filter(|_| name != "worker_bg.wasm" || switch.load(Ordering::SeqCst))
+    }));
+    page.expect("[role=alert]", "could not be loaded");
+    is_there.store(true, Ordering::SeqCst);
+    page.open(&[sample("59010")], "1 job from 1 file");
+    assert_eq!(page.text("[role=alert]"), "");
+}
+
+#[test]
+fn without_webassembly_there_is_a_sentence() {
+    Page::of(preceded("boot.js", "delete globalThis.WebAssembly;")).expect("body", "Jobscope needs WebAssembly");
+}
+
+#[test]
+fn without_scripts_there_is_a_sentence() {
+    let frame = "<iframe sandbox=allow-same-origin src=index.html></iframe>";
+    let page =
+        Page::of(Site::serve(dist(), move |name, bytes| if name == "frame.html" { Some(frame.into()) } else { bytes }));
+    page.driver.go(&format!("{}frame.html", page.site.url));
+    let shown = page.run("return document.querySelector('iframe').contentDocument.body.innerText");
+    assert!(shown.as_str().unwrap().contains("needs JavaScript"), "{shown}");
+}

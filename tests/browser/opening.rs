@@ -1,0 +1,159 @@
+//! The ways that files arrive and leave.
+
+use crate::driver::is_firefox;
+use crate::invent::{self, Job};
+use crate::page::{Page, preceded, sample};
+use serde_json::json;
+
+#[test]
+fn a_dropped_capture_opens_straight_onto_its_job() {
+    let page = Page::new();
+    page.expect("h1", "See what happened");
+    page.driver.run(
+        "const dataTransfer = new DataTransfer();
+         dataTransfer.items.add(new File([arguments[0]], 'capture'));
+         document.querySelector('h1').dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));",
+        json!([std::fs::read_to_string(sample("797381")).unwrap()]),
+    );
+    page.expect("[role=status]", "1 job from 1 file");
+    page.expect("h1", "797381");
+    assert_eq!(page.exported_jobs()[0]["snapshots"], 5);
+}
+
+/// Only Chromium's driver can drop as a file manager does.
+#[test]
+fn a_folder_gives_every_file_under_it() {
+    let page = Page::new();
+    for id in 1..=150 {
+        page.file(&format!("sweep/{}/{id}", id % 2), Job::plain(id).capture(Job::plain(id).end()));
+    }
+    let folder = page.file("sweep/.DS_Store", "\0").parent().unwrap().to_owned();
+    page.expect("h1", "See what happened");
+    if is_firefox() {
+        page.type_in("input[webkitdirectory]", folder.to_str().unwrap());
+    } else {
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let data = json!({ "items": [], "files": [folder], "dragOperationsMask": 1 });
+            let params = json!({ "type": kind, "x": 300, "y": 300, "data": data });
+            page.driver.post("/goog/cdp/execute", json!({ "cmd": "Input.dispatchDragEvent", "params": params }));
+        }
+    }
+    page.expect("[role=status]", "150 jobs from 150 files");
+}
+
+#[test]
+fn pasted_text_is_a_file() {
+    let page = Page::new();
+    page.expect("h1", "See what happened");
+    page.driver.run(
+        "const box = document.body.appendChild(document.createElement('textarea'));
+         box.value = arguments[0];
+         box.focus();
+         box.select();",
+        json!([Job::plain(42).scontrol(Job::plain(42).end())]),
+    );
+    page.control('c');
+    page.run("document.activeElement.remove()");
+    page.control('v');
+    page.expect("h1", "42 relax");
+}
+
+#[test]
+fn files_add_up_a_bad_one_is_named_and_each_can_be_removed() {
+    let page = Page::with_sample("59010");
+    page.open(&[sample("190290"), page.file("empty.txt", "")], "2 jobs from 3 files");
+    page.expect(".banner", "empty.txt, line 1: The file is empty.");
+    page.press("Files and 1 problem");
+    page.click("[aria-label='Remove 59010.txt']");
+    page.expect("h1", "190290");
+    page.press("Remove all");
+    page.expect("h1", "See what happened");
+}
+
+#[test]
+fn each_sample_opens_in_one_click() {
+    let page = Page::new();
+    for (title, status) in [("Five", "5 jobs from 5"), ("A recorded", "1 job from 1"), ("An invented", "300 jobs")] {
+        page.driver.go(&page.site.url);
+        page.press(title);
+        page.expect("[role=status]", status);
+    }
+}
+
+fn large_table() -> String {
+    invent::sacct(&invent::jobs(1, 40_000).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_large_file_loads_without_the_reader_that_safari_lacks() {
+    let page = Page::of(preceded("worker.js", "delete globalThis.ReadableStreamBYOBReader;"));
+    page.open(&[page.file("jobs", large_table())], "40,000 jobs from 1 file");
+}
+
+/// The second read of a large file waits for the test's word.
+fn held_in_mid_read() -> Page {
+    Page::of(preceded(
+        "worker.js",
+        "{ const read = ReadableStreamBYOBReader.prototype.read, word = new BroadcastChannel('test');
+           const allowed = new Promise((resolve) => (word.onmessage = ({ data }) => resolve(data)));
+           let reads = 0;
+           ReadableStreamBYOBReader.prototype.read = async function (view) {
+             if (++reads === 2) {
+               await new Promise((resolve) => setTimeout(resolve, 100));
+             } else if (reads === 3 && (await allowed) === 'fail') {
+               throw new DOMException('gone', 'NotReadableError');
+             }
+             return read.call(this, view);
+           }; }",
+    ))
+}
+
+fn begin_large_load(page: &Page) {
+    page.driver.choose_files(&[page.file("jobs", large_table())]);
+    crate::driver::eventually(|| page.driver.find("progress:not([value='0'])"));
+}
+
+#[test]
+fn a_cancelled_load_keeps_what_was_read() {
+    let page = held_in_mid_read();
+    begin_large_load(&page);
+    page.press("Cancel");
+    page.run(
+        "await new Promise((resolve) => setTimeout(resolve, 100)); new BroadcastChannel('test').postMessage('go')",
+    );
+    page.expect("[role=status]", "jobs from 1 file (partial)");
+    page.expect(".banner", "Loading was cancelled. The jobs read up to here are kept");
+}
+
+#[test]
+fn files_opened_during_a_load_join_it() {
+    let page = held_in_mid_read();
+    begin_large_load(&page);
+    page.driver.choose_files(&[sample("59010")]);
+    page.run("new BroadcastChannel('test').postMessage('go')");
+    page.expect("[role=status]", "40,001 jobs from 2 files");
+}
+
+#[test]
+fn a_file_that_goes_in_mid_read_keeps_what_was_read() {
+    let page = held_in_mid_read();
+    begin_large_load(&page);
+    page.run("new BroadcastChannel('test').postMessage('fail')");
+    page.expect("[role=status]", "jobs from 1 file (partial)");
+    page.expect(".banner", "changed, moved or deleted");
+}
+
+#[test]
+fn a_large_file_s_text_is_read_again_and_its_loss_costs_no_job() {
+    let page = Page::new();
+    let file = page.file("jobs", large_table());
+    page.open(std::slice::from_ref(&file), "40,000 jobs");
+    page.run("location.hash = '#job=2039999'");
+    page.press("Source text");
+    page.expect("dialog .marked", "800002039999|");
+    page.press("Close");
+    std::fs::remove_file(file).unwrap();
+    page.press("Source text");
+    page.expect("dialog", "has changed or gone");
+    page.expect("[role=status]", "40,000 jobs");
+}
