@@ -64,11 +64,11 @@ fn by(case: &Case) -> String {
     canceller(case).map(|who| format!(" by {who}")).unwrap_or_default()
 }
 
-/// ` on 2 a100 GPUs`, or ` on 16 cores`
+/// ` on 2 GPUs (a100)`, or ` on 16 cores`
 fn hardware(case: &Case) -> String {
     let held = case.latest.resources;
-    let kind = case.summary.label(Label::GpuType).map(|kind| case.shown(kind) + " ").unwrap_or_default();
-    let gpus = held.gpus.filter(|gpus| *gpus > 0).map(|gpus| counted(gpus, &format!("{kind}GPU")));
+    let kind = case.summary.label(Label::GpuType).map(|kind| format!(" ({})", case.shown(kind))).unwrap_or_default();
+    let gpus = held.gpus.filter(|gpus| *gpus > 0).map(|gpus| counted(gpus, "GPU") + &kind);
     gpus.or(held.cpus.map(|cpus| counted(cpus, "core"))).map(|what| format!(" on {what}")).unwrap_or_default()
 }
 
@@ -148,7 +148,7 @@ fn remark(case: &Case) -> Option<String> {
     }
     let (peak, share) = (case.latest.usage.peak?, case.memory_share().filter(|_| !case.is(State::OutOfMemory))?);
     let subject = if peak.basis == Basis::LargestTask { "Its largest task" } else { "It" };
-    let when = if case.latest.is_accounted() { "" } else { " when last sampled" };
+    let when = if case.latest.is_accounted() { "" } else { " by the last sample" };
     let had = if case.latest.is_accounted() { "" } else { "had " };
     Some(match peak.basis {
         Basis::UpperEstimate if share >= AT_LIMIT_SHARE => return None,

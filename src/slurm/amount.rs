@@ -106,7 +106,7 @@ pub fn request(bytes: u64) -> String {
 /// `34.8 GiB`
 pub fn readable_size(bytes: u64) -> String {
     let power = (bytes.max(1).ilog2() / 10).min(5);
-    let figure = format!("{:.1}", bytes as f64 / (1_u64 << (10 * power)) as f64);
+    let figure = format!("{:.1}", (bytes as f64 / (1_u64 << (10 * power)) as f64 * 10.0).round() / 10.0);
     format!("{} {}", figure.trim_end_matches(".0"), ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power as usize])
 }
 

@@ -32,10 +32,10 @@ fn tour(page: &Page, check: impl Fn(&str)) {
     look("suggestions", "#suggestions", "state:");
     page.control('a');
     page.keys('\u{e003}');
-    page.click("h2");
+    page.click(".brand");
     page.press("Columns");
     look("columns", ".choices", "Exit code");
-    page.click("h2");
+    page.click(".brand");
     ["2", "481200_0"].iter().for_each(|job| page.click(&format!("[aria-label='Tick job {job}']")));
     page.press("Group: array");
     look("groups", ".rows", "Array 481200");

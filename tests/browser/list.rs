@@ -93,7 +93,7 @@ fn any_field_can_be_a_column_and_sorted_by() {
     let page = Page::with_sample("invented-sweep");
     page.press("Columns");
     page.press("NodeList (as written)");
-    page.click("h2");
+    page.click(".brand");
     page.click("//*[@role='columnheader']/button[.='NodeList']");
     page.expect("#row-0", "gpu01");
     page.click("//*[@role='columnheader']/button[.='NodeList']");

@@ -22,7 +22,7 @@ fn report(loaded: &Loaded, format: ReportFormat) -> String {
 
 #[test]
 fn an_export_in_many_parts_has_each_job_that_passes_the_filter_once() {
-    let jobs: Vec<_> = invent::jobs(6, 4000).collect();
+    let jobs: Vec<_> = invent::jobs(6, 6000).collect();
     let text = load(invent::sacct(&jobs)).export_list(ListFormat::Json, &filtered("state:completed"));
     let export: Value = serde_json::from_str(&text).unwrap();
     let ids: Vec<_> = export["jobs"].as_array().unwrap().iter().map(|job| job["id"].as_str().unwrap()).collect();

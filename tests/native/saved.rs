@@ -32,7 +32,7 @@ fn each_way_of_sending_gives_the_same_jobs() {
             (
                 "terminal",
                 format!(
-                    "\x1b]0;title\x07\x1b[01;32mme@head\x1b[00m:~$ cat job.txt\n{}me@head:~$ ",
+                    "\x1b]0;title\x07\x1b[01;32mme@head\x1b[00m:~$ cat job.txt\n{}\nme@head:~$ ",
                     clean.replace("JobState", "\x1b[01;31m\x1b[KJobState\x1b[m\x1b[K")
                 )
                 .into(),

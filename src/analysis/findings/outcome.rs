@@ -16,6 +16,7 @@ use crate::slurm::time::HOUR;
 use crate::store::attempt::Attempt;
 use crate::store::history::Role;
 use crate::store::snapshot::Snapshot;
+use crate::store::summary::Label;
 
 const TIMES: &[Field] = &[Field::State, Field::RunTime, Field::ElapsedRaw, Field::TimeLimit, Field::TimeLimitRaw];
 
@@ -23,7 +24,11 @@ const TIMES: &[Field] = &[Field::State, Field::RunTime, Field::ElapsedRaw, Field
 pub fn canceller(case: &Case) -> Option<String> {
     let records = case.latest.records;
     let stated = records.iter().rev().find(|snapshot| snapshot.text(Field::State).and_then(state::canceller).is_some());
-    let Some(stated) = stated else { return case.field(Field::KilledBy).filter(|_| case.is(State::Cancelled)) };
+    let Some(stated) = stated else {
+        let owner = case.summary.label(Label::User).map(|user| case.shown(user));
+        let named = case.field(Field::KilledBy).filter(|_| case.is(State::Cancelled));
+        return if named.is_some() && named == owner { Some("its owner".into()) } else { named };
+    };
     let owner = records.latest(|s| {
         s.text(Field::Uid).or(s.text(Field::User).map(|user| Owner::parse(user).number)).filter(|uid| !uid.is_empty())
     });
@@ -134,37 +139,37 @@ pub fn deadline(case: &Case) -> Option<Finding> {
 pub fn cancelled(case: &Case) -> Option<Finding> {
     let attempt = Some(&case.latest).filter(|_| case.is(State::Cancelled))?;
     let when = if attempt.never_started {
-        "while it waited"
+        " while it waited"
     } else if attempt.start.is_some() {
-        "while it ran"
+        " while it ran"
     } else {
-        "at some point"
+        ""
     };
     let finding = match canceller(case).as_deref() {
         Some("its owner") => Finding::new(
             "Cancelled",
             Weight::Note,
-            format!("Its owner cancelled it {when}."),
+            format!("Its owner cancelled it{when}."),
             "If no one meant to, look for a script or workflow tool that runs scancel.",
         ),
         Some("root") => Finding::new(
             "Cancelled",
             Weight::Cause,
-            format!("It was cancelled {when} by root: an administrator, or Slurm itself."),
+            format!("It was cancelled by root{when}. That is an administrator, or Slurm itself."),
             "Ask the administrators why.",
         ),
         Some(who) => Finding::new(
             "Cancelled",
             Weight::Cause,
-            format!("It was cancelled {when} by {who}."),
-            "Ask them why. getent passwd gives the name for a uid.",
+            format!("It was cancelled by {who}{when}."),
+            "If that is not its owner, ask them why. getent passwd gives the name for a uid.",
         ),
         None => {
             let command = format!("sacct -X -P -o JobID,State -j {}", command_id(case.summary.id));
             Finding::new(
                 "Cancelled",
                 Weight::Warning,
-                format!("It was cancelled {when}. These files don't say by whom."),
+                format!("It was cancelled{when}. These files don't say by whom."),
                 "Accounting may have the uid:",
             )
             .command(command)

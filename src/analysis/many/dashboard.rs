@@ -60,7 +60,7 @@ pub fn of(jobs: Jobs, selection: &[u32], totals: &Totals, chart_width: u32) -> D
         totals: vec![
             total(totals.core.hours(), "core-hours", totals.core),
             total(totals.gpu.hours(), "GPU-hours", totals.gpu),
-            total(lost, "of core-hours went on runs that did not complete", totals.ended),
+            total(lost, "of core-hours did not complete", totals.ended),
         ],
         histograms: histogram::all(jobs.each(selection), chart_width),
         failures: failures::of(jobs, selection),

@@ -4,6 +4,7 @@ use super::property::periods;
 use crate::analysis::draw::axis::{Axis, Span};
 use crate::analysis::draw::{Drawing, Path};
 use crate::slurm::amount::{counted, with_commas};
+use crate::slurm::duration::readable;
 use crate::slurm::time::Time;
 use crate::store::summary::{Measure, Summary};
 use serde::{Deserialize, Serialize};
@@ -122,9 +123,10 @@ pub fn chart<'a>(
     let in_words = match count {
         0 => "not in these files".into(),
         _ => format!(
-            "up to {} running and {} waiting, for {}",
+            "up to {} running and {} waiting, as means over {}, from {}",
             figure(highest(|mean| mean[1])),
             figure(highest(|mean| mean[0])),
+            readable((span.length() / bins as f64).ceil() as i64),
             counted(count.into(), "job")
         ),
     };

@@ -89,9 +89,9 @@ pub fn chart(chart: &Chart, axis: &Axis, top: f64, drawing: &mut Drawing) -> f64
     let bottom = top + 20.0 + CHART_HEIGHT;
     let y = |value: f64| bottom - value / scale * CHART_HEIGHT;
     let held = chart.ceiling.map(|ceiling| format!(" of {}", (chart.in_words)(ceiling))).unwrap_or_default();
-    let summary = format!("peak {}{held}", (chart.in_words)(highest));
+    let summary = format!("sampled up to {}{held}", (chart.in_words)(highest));
     drawing.label("strong", axis.left, top + 12.0, chart.title);
-    let mut used = axis.left + text_width(chart.title) + 16.0;
+    let mut used = axis.left + text_width(chart.title) * 1.15 + 16.0;
     if used + text_width(&summary) <= axis.right {
         drawing.label("quiet end", axis.right, top + 12.0, &summary);
     }

@@ -83,7 +83,10 @@ fn rates(mut totals: Vec<Line>, what: &str) -> Vec<Line> {
 pub fn charts<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> Vec<Chart> {
     let chart = |title, in_words| Chart { title, lines: Vec::new(), ceiling: None, in_words };
     let mut memory = chart("Memory", |bytes| readable_size(bytes as u64));
-    let mut cpu = chart("CPU", |cores| format!("{} cores", format!("{cores:.1}").trim_end_matches(".0")));
+    let mut cpu = chart("CPU", |cores| match format!("{cores:.1}").trim_end_matches(".0") {
+        "1" => "1 core".into(),
+        count => format!("{count} cores"),
+    });
     let mut io = chart("I/O", |rate| format!("{}/s", readable_size(rate as u64)));
     let mut gpu = chart("GPU", |percent| format!("{percent:.0}%"));
     for attempt in attempts {

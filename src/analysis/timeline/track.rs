@@ -143,7 +143,7 @@ pub fn marks(marks: &[Mark], chosen: Option<u32>, axis: &Axis, top: f64, drawing
         } else {
             ""
         };
-        let lines = [mark.time.clock(), format!("{} {what}", mark.index + 1)];
+        let lines = [mark.time.clock(), format!("#{} {what}", mark.index + 1)];
         let width = text_width(&lines[0]).max(text_width(&lines[1]));
         if let Some(left) = row.claim(axis.x(mark.time), width, 0.5) {
             for (text, offset) in lines.into_iter().zip([22.0, 22.0 + LINE_HEIGHT - 1.0]) {

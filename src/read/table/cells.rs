@@ -60,6 +60,16 @@ impl Cells {
         })
     }
 
+    /// Whether a fixed-width line stops inside a cell. Only the last, if set to the left, can have lost mere padding.
+    pub fn stops_short(&self, layout: &Layout, text: &str) -> bool {
+        let Layout::Fixed(columns) = layout else { return false };
+        let last_filled = self.spans.iter().zip(columns).enumerate().rfind(|(_, (span, _))| !span.is_empty());
+        last_filled.is_some_and(|(index, (span, column))| {
+            let cell = &text[span.clone()];
+            cell.len() < column.len() && !cell.ends_with(' ') && (cell.starts_with(' ') || index + 1 < columns.len())
+        })
+    }
+
     /// Returns the text that the cells refer to, which differs from `line` where quotes were taken off.
     pub fn split<'a>(&mut self, layout: &Layout, line: Cow<'a, str>) -> Cow<'a, str> {
         self.spans.clear();

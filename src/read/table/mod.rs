@@ -110,6 +110,11 @@ impl Table {
             return Some(taken);
         }
         let looks_like_row = id.is_some() && (self.cells.count() > 1 || expected == 1);
+        if !line.has_end && self.cells.stops_short(&self.layout, &text) {
+            (self.is_unbroken && looks_like_row).then_some(())?;
+            problems.add(number, "The last row is cut off, and was left out.".into());
+            return Some(taken);
+        }
         if self.cells.count() != expected || !looks_like_row {
             let is_candidate = self.cells.count() > 1 && (looks_like_row || self.is_unbroken);
             match is_candidate.then(|| repair::row(&self.layout, &self.columns, &mut self.cells, view)).flatten() {

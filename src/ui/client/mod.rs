@@ -139,7 +139,12 @@ impl Client {
                 state.restarts = 0;
             });
             // New files are a reason to try a dead worker again.
-            if self.with(|state| state.link.is_none()) { self.reload() } else { self.send(numbered) }
+            if self.with(|state| state.link.is_none()) {
+                self.fault.set(None);
+                self.reload();
+            } else {
+                self.send(numbered);
+            }
         }
     }
 

@@ -1,0 +1,156 @@
+// Runs before the page's script. It acts through the page's controls, and watches the worker's messages for the end.
+{
+  const now = () => performance.now();
+  const find = (selector) => document.querySelector(selector);
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const frame = () => new Promise(requestAnimationFrame);
+  const seen = { asked: 0, answers: [], drawn: [], busy: 0, longestTask: 0 };
+
+  // The first byte of a message says what it is: Ask is 0 on the way in, and Answer 1 on the way out.
+  window.Worker = class extends Worker {
+    postMessage(parts) {
+      seen.asked += parts[0][0] === 0;
+      super.postMessage(parts);
+    }
+
+    set onmessage(receive) {
+      super.onmessage = (event) => {
+        const began = now();
+        seen.worker ??= began;
+        receive(event);
+        if (event.data[0] !== 1) return;
+        seen.answers.push(began);
+        // This runs once the page's effects have, and before any other task.
+        scheduler.postTask(
+          () => {
+            document.body.getBoundingClientRect();
+            seen.busy = Math.max(seen.busy, now() - began);
+            seen.drawn.push(now());
+            seen.asked -= 1;
+          },
+          { priority: "user-blocking" },
+        );
+      };
+    }
+  };
+
+  addEventListener("change", () => (seen.began ??= now()), true);
+  new PerformanceObserver((list) => {
+    for (const task of list.getEntries()) {
+      const share = task.startTime + task.duration - Math.max(task.startTime, seen.began ?? Infinity);
+      seen.longestTask = Math.max(seen.longestTask, share);
+    }
+  }).observe({ type: "longtask" });
+
+  const loaded = new Promise((resolve) => {
+    const observer = new MutationObserver(async () => {
+      if (find("h1")) seen.page ??= now();
+      const count = find("[role=status]")?.textContent.match(/^([\d,]+) jobs? from/)?.[1];
+      if (!count) return;
+      observer.disconnect();
+      await frame();
+      resolve({ ms: now() - seen.began, jobs: Number(count.replaceAll(",", "")) });
+    });
+    observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+  });
+
+  async function timed(name, act) {
+    await pause(100);
+    Object.assign(seen, { answers: [], drawn: [], busy: 0 });
+    const began = now();
+    act();
+    do await pause(50);
+    while (seen.asked > 0);
+    if (seen.drawn.length === 0) throw new Error(`${name} asked the worker nothing`);
+    const [answer, first, all] = [seen.answers[0], seen.drawn[0], seen.drawn.at(-1)].map((time) => time - began);
+    return { name, answer, first, all, busy: seen.busy };
+  }
+
+  const withText = (selector, text) => [...document.querySelectorAll(selector)].find((it) => it.textContent.startsWith(text));
+  const press = (text) => () => withText("button, label, a", text).click();
+  const key = (key) => () => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const set = (selector, value, event) => () => {
+    find(selector).value = value;
+    find(selector).dispatchEvent(new Event(event, { bubbles: true }));
+  };
+  const filter = (text) => async () => {
+    set("[aria-label='Filter jobs']", text, "input")();
+    // Closed suggestions are not asked for.
+    find("[aria-label='Filter jobs']").dispatchEvent(new Event("blur"));
+  };
+  const group = (index) => set("[aria-label=Group]", index, "change");
+  const inMenu = (menu, item) => async () => {
+    press(menu)();
+    await pause(0);
+    press(item)();
+  };
+  const compare = () => {
+    for (const row of [0, 1, 2]) find(`#row-${row} input`).click();
+    press("Compare")();
+  };
+  // A step with no name only sets the scene. One that ends in "…" is timed until its last answer.
+  const tours = {
+    list: [
+      ["Filter by state and memory", filter("state:failed mem>50%")],
+      ["Filter by text", filter("mesh-12")],
+      ["Filter by node", filter("node:cn0042")],
+      ["Clear the filter", filter("")],
+      ["Suggest users", set("[aria-label='Filter jobs']", "user:", "input")],
+      ["", filter("")],
+      ["Sort by run time", press("Ran")],
+      ["Sort by name", press("Name")],
+      ["Sort by id", () => find("[role=columnheader] button").click()],
+      ["Group by user", group(4)],
+      ["Group by node", group(7)],
+      ["Group by name", group(2)],
+      ["", group(0)],
+      ["Scroll to the last row", () => (find(".jobs").scrollTop = 1e9)],
+      ["Zoom", key("w")],
+      ["Open a job…", () => find(".rows a").click()],
+      ["Back to the list", () => history.back()],
+      ["", () => (find(".jobs").scrollTop = 0)],
+      ["Compare three", compare],
+      ["", () => history.back()],
+      ["Filter by any field, the first time", filter("MaxRSS>1G")],
+      ["", filter("")],
+      ["Suggested request", press("Suggested request")],
+      ["Report", inMenu("Export", "Share report")],
+      ["Export CSV…", inMenu("Export", "Export CSV")],
+      ["Export JSON…", inMenu("Export", "Export JSON")],
+      ["Export trace…", inMenu("Export", "Export trace")],
+      ["Hide identities…", press("Hide identities")],
+    ],
+    job: [
+      ["Zoom", key("w")],
+      ["Pan", key("d")],
+      ["Previous capture", key(",")],
+      ["Find a field", set("#fields input[type=search]", "time", "input")],
+      ["Source text", press("Source text")],
+      ["Report", inMenu("Export", "Share report")],
+      ["Export SVG", inMenu("Export", "Export timeline as SVG")],
+      ["Export PNG", inMenu("Export", "Export timeline as PNG")],
+      ["Hide identities…", press("Hide identities")],
+    ],
+  };
+
+  window.probe = {
+    started: () => ({ page: seen.page, worker: seen.worker }),
+
+    async loaded() {
+      const [result, channel] = [await loaded, new BroadcastChannel("memory")];
+      channel.postMessage(null);
+      const { data } = await new Promise((resolve) => (channel.onmessage = resolve));
+      return { ...result, megabytes: data / 1e6, longestTask: seen.longestTask };
+    },
+
+    async tour(name) {
+      const results = [];
+      for (const [title, act] of tours[name]) {
+        const result = await timed(title.replace("…", ""), act);
+        if (title) results.push(title.endsWith("…") ? { ...result, first: result.all } : result);
+        find("dialog").close();
+      }
+      return results;
+    },
+  };
+}
