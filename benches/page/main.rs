@@ -5,6 +5,7 @@
 #[allow(dead_code, reason = "the browser tests use the rest")]
 #[path = "../../tests/common/driver.rs"]
 mod driver;
+#[allow(dead_code, reason = "the native tests use the rest")]
 #[path = "../../tests/common/invent.rs"]
 mod invent;
 #[path = "../../tests/common/pack.rs"]

@@ -3,36 +3,33 @@
 use super::record::KEYS;
 use crate::analysis::case::Case;
 use serde_json::Value;
+use std::fmt::Write;
 
 /// Without the byte order mark, Excel reads UTF-8 as the system's old code page.
 pub fn header() -> String {
-    format!("\u{feff}{}", row(KEYS.iter().map(|(key, _)| key.to_string())))
+    format!("\u{feff}{}\r\n", KEYS.iter().map(|(key, _)| *key).collect::<Vec<_>>().join(","))
 }
 
-pub fn write_job(case: &Case, text: &mut String) {
-    let cell = |value| match value {
-        Value::Null => String::new(),
-        // A spreadsheet runs a cell that starts like a formula, quoted or not, and shows one behind an apostrophe.
-        Value::String(text)
-            if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(char::is_control) =>
-        {
-            format!("'{text}")
+pub fn write_job(case: &Case, row: &mut String) {
+    for (index, (_, read)) in KEYS.iter().enumerate() {
+        *row += if index > 0 { "," } else { "" };
+        match read(case) {
+            Value::Null => {}
+            Value::String(text) => write_text(&text, row),
+            other => _ = write!(row, "{other}"),
         }
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    *text += &row(KEYS.iter().map(|(_, read)| cell(read(case))));
+    }
+    *row += "\r\n";
 }
 
-fn row(cells: impl Iterator<Item = String>) -> String {
-    let writer = csv_core::WriterBuilder::new().build();
-    // Some spreadsheets split on semicolons and tabs as well, so text with one is quoted too.
-    let quoted = |cell: String| {
-        if writer.should_quote(cell.as_bytes()) || cell.contains([';', '\t']) {
-            format!("\"{}\"", cell.replace('"', "\"\""))
-        } else {
-            cell
-        }
-    };
-    cells.map(quoted).collect::<Vec<_>>().join(",") + "\r\n"
+fn write_text(text: &str, row: &mut String) {
+    // A spreadsheet runs a cell that starts like a formula, quoted or not, and shows one behind an apostrophe.
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(char::is_control);
+    let guard = if is_formula { "'" } else { "" };
+    // Some spreadsheets split on semicolons and tabs as well.
+    if text.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\r' | b'\n')) {
+        row.extend(["\"", guard, &text.replace('"', "\"\""), "\""]);
+    } else {
+        row.extend([guard, text]);
+    }
 }

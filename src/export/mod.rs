@@ -13,7 +13,7 @@ use crate::store::history::History;
 use serde::{Deserialize, Serialize};
 
 /// Small enough that the worker answers other requests in between.
-const PART_BYTES: usize = 2 << 20;
+const PART_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ListFormat {

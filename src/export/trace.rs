@@ -6,7 +6,8 @@ use crate::analysis::steps::Step;
 use crate::analysis::timeline::phases::Lane;
 use crate::slurm::time::Time;
 use crate::sort::Arrange;
-use serde_json::json;
+use serde_json::Value;
+use std::fmt::Write;
 
 pub const OPENING: &str = "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"Slurm jobs\"}}";
 pub const CLOSING: &str = "\n]}\n";
@@ -48,16 +49,15 @@ pub fn write_job(case: &Case, number: usize, text: &mut String) {
         } else if track == tracks.len() {
             tracks.push(Vec::new());
             let name = if track == 0 { title.trim().into() } else { format!("{} (more steps)", title.trim()) };
-            *text += &format!(
-                ",\n{}",
-                json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": thread, "args": { "name": name } })
+            let name = Value::from(name);
+            _ = write!(
+                text,
+                ",\n{{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":1,\"tid\":{thread},\"args\":{{\"name\":{name}}}}}"
             );
         }
         tracks[track].extend((category == "step").then_some(to));
         let (start, length) = (from.0 * MICROSECONDS, to.since(from) * MICROSECONDS);
-        *text += &format!(
-            ",\n{}",
-            json!({ "ph": "X", "name": name, "cat": category, "pid": 1, "tid": thread, "ts": start, "dur": length })
-        );
+        _ = write!(text, ",\n{{\"ph\":\"X\",\"name\":{},\"cat\":\"{category}\",", Value::from(name));
+        _ = write!(text, "\"pid\":1,\"tid\":{thread},\"ts\":{start},\"dur\":{length}}}");
     }
 }

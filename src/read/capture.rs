@@ -75,9 +75,11 @@ impl Capture {
 
     pub fn read_usage(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
         let mut found = false;
-        for word in line.split_ascii_whitespace().filter(|_| self.job.is_some()) {
-            let Some((key, field)) = key_at(word).filter(|(_, field)| is_usage(*field)) else { break };
-            let text = &word[key.len() + 1..];
+        let mut rest = if self.job.is_some() { line } else { "" };
+        while let Some((key, field)) = key_at(rest).filter(|(_, field)| is_usage(*field)) {
+            let after = &rest[key.len() + 1..];
+            let text = &after[..after.bytes().take_while(|byte| !byte.is_ascii_whitespace()).count()];
+            rest = after[text.len()..].trim_ascii_start();
             let value = Value::pack(text, field.kind(), pool);
             if !is_sound(value, text, field.kind()) {
                 problems.bad_value(number, key, field.kind(), text);

@@ -26,7 +26,7 @@ impl<'a> Line<'a> {
         let raw = &input[..newline.unwrap_or(input.len())];
         let raw = if plain < raw.len() { raw.trim_end_matches('\r') } else { raw };
         let (length, has_end) = (newline.map_or(input.len(), |at| at + 1), newline.is_some());
-        if plain < raw.len() && raw[plain..].contains(['\x1b', '\u{a0}', '\u{feff}', '\u{200b}', '\0']) {
+        if plain < raw.len() && has_codes(&raw.as_bytes()[plain..]) {
             return Self { text: unquoted(&without_codes(raw)).1.to_owned().into(), start: None, length, has_end };
         }
         let (start, text) = unquoted(raw);
@@ -48,6 +48,18 @@ fn unquoted(line: &str) -> (usize, &str) {
     }
     let start = line.len() - rest.len();
     (start, if let [.., b'`', b'`', b'`'] = rest.as_bytes() { &rest[..rest.len() - 3] } else { rest })
+}
+
+/// Whether `without_codes` has anything to do.
+fn has_codes(mut bytes: &[u8]) -> bool {
+    loop {
+        bytes = match bytes {
+            [] => return false,
+            [0 | 0x1b, ..] | [0xc2, 0xa0, ..] | [0xef, 0xbb, 0xbf, ..] | [0xe2, 0x80, 0x8b, ..] => return true,
+            [0x20..0x80, ..] => &bytes[plain_prefix(bytes)..],
+            [_, rest @ ..] => rest,
+        };
+    }
 }
 
 #[inline(never)]

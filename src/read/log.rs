@@ -12,9 +12,7 @@ use crate::slurm::field::Field;
 use crate::slurm::id::JobId;
 use crate::slurm::state::State;
 use crate::slurm::time::Time;
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::collections::VecDeque;
-use std::sync::LazyLock;
 
 const TAIL_LINES: usize = 30;
 const LINE_BYTES: usize = 1000;
@@ -32,49 +30,6 @@ pub enum Clue {
     Crash,
     PermissionDenied,
     MissingFile,
-}
-
-/// Something worth a closer look in a line of prose.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
-    Record,
-    Message,
-    OomKill,
-    Clue(Clue),
-}
-
-const MARKS: &[(&str, Mark)] = &[
-    ("JobId=", Mark::Record),
-    ("*** JOB ", Mark::Message),
-    ("*** STEP ", Mark::Message),
-    ("oom-kill event", Mark::OomKill),
-    ("oom_kill event", Mark::OomKill),
-    ("CUDA out of memory", Mark::Clue(Clue::GpuMemory)),
-    ("CUDA error: out of memory", Mark::Clue(Clue::GpuMemory)),
-    ("CUDA_ERROR_OUT_OF_MEMORY", Mark::Clue(Clue::GpuMemory)),
-    ("HIP out of memory", Mark::Clue(Clue::GpuMemory)),
-    ("uota exceeded", Mark::Clue(Clue::Quota)),
-    ("No space left on device", Mark::Clue(Clue::DiskFull)),
-    ("xceeded job memory limit", Mark::Clue(Clue::MemoryLimit)),
-    ("exceeded memory limit", Mark::Clue(Clue::MemoryLimit)),
-    ("Traceback (most recent call last)", Mark::Clue(Clue::Traceback)),
-    ("error while loading shared libraries", Mark::Clue(Clue::MissingLibrary)),
-    ("command not found", Mark::Clue(Clue::CommandNotFound)),
-    ("Segmentation fault", Mark::Clue(Clue::Crash)),
-    ("Illegal instruction", Mark::Clue(Clue::Crash)),
-    ("Permission denied", Mark::Clue(Clue::PermissionDenied)),
-    ("No such file or directory", Mark::Clue(Clue::MissingFile)),
-];
-
-/// Each mark in `line`, with where it starts.
-pub fn marks(line: &str) -> impl Iterator<Item = (usize, Mark)> {
-    static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(MARKS.iter().map(|(text, _)| text)).ok()
-    });
-    SEARCHER
-        .iter()
-        .flat_map(move |searcher| searcher.find_iter(line))
-        .map(|found| (found.start(), MARKS[found.pattern()].1))
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -104,7 +59,7 @@ impl Log {
         let mut kept = if self.tail.len() < TAIL_LINES { None } else { self.tail.pop_front() }.unwrap_or_default();
         kept.line = line;
         kept.text.clear();
-        match if text.contains('\r') { last_drawn(text) } else { text } {
+        match if memchr::memchr(b'\r', text.as_bytes()).is_some() { last_drawn(text) } else { text } {
             long if long.len() > LINE_BYTES => kept.text = shortened(long, LINE_BYTES),
             short => kept.text += short,
         }

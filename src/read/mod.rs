@@ -5,6 +5,7 @@ pub mod excerpt;
 mod json;
 mod line;
 pub mod log;
+mod marks;
 pub mod problem;
 pub mod record;
 mod scan;

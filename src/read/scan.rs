@@ -3,7 +3,8 @@
 use super::capture::Capture;
 use super::json::Json;
 use super::line::Line;
-use super::log::{self, Log, Mark};
+use super::log::{self, Log};
+use super::marks::{self, Mark};
 use super::problem::{Problem, Problems};
 use super::record::Output;
 use super::scontrol::{self, Scontrol, Start};
@@ -120,13 +121,13 @@ impl Scanner {
         }
         if is_endless {
             let piece = &view[..view.floor_char_boundary(view.len().saturating_sub(OVERLAP))];
-            let marks = log::marks(view).take_while(|(at, _)| *at < piece.len());
+            let marks = marks::find(view).into_iter().take_while(|(at, _)| *at < piece.len());
             return self.read_marks(marks, view, view, out).unwrap_or((piece.len().max(view.ceil_char_boundary(1)), 0));
         }
         let (pool, problems) = (&mut out.vocabulary.pool, &mut self.problems);
         if self.capture.read_usage(text, number, pool, problems)
-            || self.capture.read_time(text, number, pool, problems)
             || self.capture.read_header(text, number, pool, problems)
+            || self.capture.read_time(text, number, pool, problems)
         {
             self.problems.end_run();
             return whole_line;
@@ -151,7 +152,9 @@ impl Scanner {
     #[inline(never)]
     fn read_prose(&mut self, line: &str, view: &str, out: &mut Output) -> Option<Taken> {
         let text = line.trim_ascii();
-        if let Some(message) = stray_fields(text).or_else(|| table::stray_row(text)) {
+        let marks = marks::find(line);
+        let stray_row = || marks.iter().find(|(_, mark)| *mark == Mark::Row).and_then(|_| table::stray_row(text));
+        if let Some(message) = stray_fields(text).or_else(stray_row) {
             self.problems.unreadable(self.line, || message.into());
             // The capture's header is not at fault as well.
             self.capture.settle();
@@ -161,7 +164,7 @@ impl Scanner {
         if text.ends_with(FORGOTTEN) {
             self.read_forgotten(text, out);
         }
-        if let Some(before) = self.read_marks(log::marks(line), line, view, out) {
+        if let Some(before) = self.read_marks(marks.into_iter(), line, view, out) {
             return Some(before);
         }
         // A date belongs to a record only if no program's output came between.
@@ -190,7 +193,7 @@ impl Scanner {
                         return Some((start, 0));
                     }
                 }
-                Mark::Record => {}
+                Mark::Record | Mark::Row => {}
                 Mark::Message => drop(log::read_message(&line[at..], self.line, out)),
                 Mark::OomKill => drop(log::read_oom_kill(line, at, self.line, out)),
                 Mark::Clue(clue) => self.log.note_clue(clue, line, at, self.line),
@@ -214,11 +217,11 @@ impl Scanner {
 /// Says why, if `text` is a record's line with no record around it.
 fn stray_fields(text: &str) -> Option<&'static str> {
     let is_known = |word: &&str| scontrol::key_at(word).is_some_and(|(_, field)| field != Field::Unknown);
-    let mut words = text.split_ascii_whitespace();
-    let first = words.next()?;
-    if !is_known(&first) {
+    if !is_known(&text) {
         return (scontrol::is_headless(text) && text.contains(" GroupId=")).then_some(NO_START);
     }
+    let mut words = text.split_ascii_whitespace();
+    let first = words.next()?;
     if text.starts_with("JobId=3D") {
         return Some(
             "This is a mail's raw source, in which = is written =3D. Copy the text from the mail as it is shown.",

@@ -2,9 +2,38 @@
 
 use wide::u8x16;
 
+/// A text's length and its first and last eight bytes, which for most of Slurm's words is all of it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Outline {
+    words: [u64; 2],
+    length: u32,
+}
+
+impl Outline {
+    /// With a hash of the whole text.
+    #[inline(always)]
+    pub fn of(text: &[u8]) -> (Self, u64) {
+        let words = match text.first_chunk().zip(text.last_chunk()) {
+            Some((first, last)) => [*first, *last].map(u64::from_le_bytes),
+            None => [ends(text), 0],
+        };
+        let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut hash = mix(mix(text.len() as u64, words[0]), words[1]);
+        if text.len() > 16 {
+            hash = text[8..].as_chunks().0.iter().fold(hash, |hash, word| mix(hash, u64::from_le_bytes(*word)));
+        }
+        // A product's high bits are its best, and a 32-bit table sees only the low ones.
+        (Self { words, length: text.len() as u32 }, hash ^ hash >> 32)
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.length <= 16
+    }
+}
+
 /// The first and last four bytes. Two texts of one length, up to eight, differ only if these do.
 #[inline(always)]
-pub fn ends(text: &[u8]) -> u64 {
+fn ends(text: &[u8]) -> u64 {
     match (text.first_chunk(), text.last_chunk(), text) {
         (Some(first), Some(last), _) => {
             u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last))

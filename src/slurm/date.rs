@@ -30,7 +30,7 @@ pub struct Date<'a> {
 /// Reads a line that holds a date and nothing else.
 pub fn parse(line: &str) -> Option<Date<'_>> {
     // The longest spelling, Japanese, has 50 bytes.
-    if !(19..=64).contains(&line.len()) || !line.as_bytes().contains(&b':') {
+    if !(19..=64).contains(&line.len()) || memchr::memchr(b':', line.as_bytes()).is_none() {
         return None;
     }
     let (mut year, mut month, mut day, mut clock, mut zone, mut half_day) = (None, None, None, None, None, None);

@@ -1,12 +1,13 @@
 //! What is known about each field. The table itself is in `field_table.rs`.
 
+use super::bytes::Outline;
 use super::exit::Exit;
 pub use super::field_table::Field;
 use super::id::JobId;
 use super::state::State;
 use super::time::Stamp;
 use super::{amount, duration, is_unset};
-use rustc_hash::FxHashMap as HashMap;
+use hashbrown::HashTable;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,6 +133,28 @@ fn index(names: fn(&About) -> &'static str) -> impl Iterator<Item = (&'static st
     Field::TABLE.iter().flat_map(move |about| names(about).split_whitespace().map(|name| (name, about.field)))
 }
 
+/// The first word of nearly every line is looked up in these.
+struct Names(HashTable<(Outline, &'static str, Field)>);
+
+impl Names {
+    fn new(names: fn(&About) -> &'static str, spell: fn(&str) -> String) -> Self {
+        let (mut table, outline) = (HashTable::new(), |name: &str| Outline::of(spell(name).as_bytes()));
+        for (name, field) in index(names) {
+            table.insert_unique(outline(name).1, (outline(name).0, name, field), |(_, name, _)| outline(name).1);
+        }
+        Self(table)
+    }
+
+    #[inline]
+    fn get(&self, text: &[u8]) -> Option<(&'static str, Field)> {
+        let (outline, hash) = Outline::of(text);
+        let is_it = |(known, name, _): &(Outline, &str, Field)| {
+            *known == outline && (outline.is_whole() || name.as_bytes().eq_ignore_ascii_case(text))
+        };
+        self.0.find(hash, is_it).map(|(_, name, field)| (*name, *field))
+    }
+}
+
 impl Field {
     #[inline]
     pub fn about(self) -> &'static About {
@@ -155,15 +178,17 @@ impl Field {
     }
 
     pub fn for_key(key: &str) -> Self {
-        static KEYS: LazyLock<HashMap<&str, Field>> = LazyLock::new(|| index(|about| about.keys).collect());
-        KEYS.get(key).copied().unwrap_or(Self::Unknown)
+        static KEYS: LazyLock<Names> = LazyLock::new(|| Names::new(|about| about.keys, str::to_owned));
+        KEYS.get(key.as_bytes()).map_or(Self::Unknown, |(_, field)| field)
     }
 
     /// The field under a column's title, in any letter case, and the title as Slurm spells it.
     pub fn for_column(title: &str) -> Option<(&'static str, Self)> {
-        static COLUMNS: LazyLock<HashMap<String, (&str, Field)>> =
-            LazyLock::new(|| index(|about| about.columns).map(|entry| (entry.0.to_ascii_lowercase(), entry)).collect());
-        COLUMNS.get(&title.to_ascii_lowercase()).copied()
+        static COLUMNS: LazyLock<Names> = LazyLock::new(|| Names::new(|about| about.columns, str::to_ascii_lowercase));
+        let mut room = [0; 24];
+        let lowered = room.get_mut(..title.len())?;
+        lowered.iter_mut().zip(title.bytes()).for_each(|(lowered, byte)| *lowered = byte.to_ascii_lowercase());
+        COLUMNS.get(lowered)
     }
 
     /// The one column whose title starts like this, for a title cut off by its width.

@@ -1,13 +1,11 @@
 //! Every distinct text that was loaded, stored once.
 
 use super::UNSET;
-use super::bytes::{are_same, ends};
+use super::bytes::{Outline, are_same};
 use super::field::{Kind, Who};
 use super::state::State;
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
 use std::borrow::Cow;
-use std::hash::Hasher;
 use std::num::NonZeroU32;
 
 /// Texts are packed into pages of this size, so that growing never copies them all.
@@ -56,6 +54,12 @@ impl Pages {
         &self.pages[page as usize][start as usize..end as usize]
     }
 
+    #[inline]
+    fn bytes(&self, id: TextId) -> &[u8] {
+        let [page, start, end] = self.spans[id.index()];
+        &self.pages[page as usize].as_bytes()[start as usize..end as usize]
+    }
+
     fn push(&mut self, text: &str) -> TextId {
         if self.pages.last().is_none_or(|page| page.capacity() - page.len() < text.len()) {
             self.pages.push(String::with_capacity(PAGE_BYTES.max(text.len())));
@@ -69,26 +73,13 @@ impl Pages {
     }
 }
 
-/// Holds enough of a short text to tell it from any other, so that finding it takes no further trip to memory.
-struct Listed {
-    ends: u64,
-    length: u32,
-    id: TextId,
-}
-
 pub struct Pool {
     texts: Pages,
-    ids: HashTable<Listed>,
+    /// With the outline at hand, finding a short text takes no further trip to memory.
+    ids: HashTable<(Outline, TextId)>,
     /// For each text, whom it named when it first stood in a field that names someone.
     names: Vec<Option<Who>>,
     pub mask: Option<Box<dyn Mask>>,
-}
-
-#[inline]
-fn hash(text: &[u8]) -> u64 {
-    let mut hasher = FxHasher::default();
-    hasher.write(text);
-    hasher.finish()
 }
 
 impl Default for Pool {
@@ -103,24 +94,20 @@ impl Default for Pool {
 
 impl Pool {
     pub fn intern(&mut self, text: &str) -> TextId {
-        let bytes = text.as_bytes();
-        let (ends, length, hashed) = (ends(bytes), bytes.len() as u32, hash(bytes));
-        let is_it = |listed: &Listed| {
-            listed.ends == ends
-                && listed.length == length
-                && (length <= 8 || are_same(self.texts.get(listed.id).as_bytes(), bytes))
+        let (outline, hash) = Outline::of(text.as_bytes());
+        let is_it = |(known, id): &(Outline, TextId)| {
+            *known == outline && (outline.is_whole() || are_same(self.texts.bytes(*id), text.as_bytes()))
         };
-        match self.ids.find(hashed, is_it) {
-            Some(listed) => listed.id,
-            None => self.add(text, hashed),
+        match self.ids.find(hash, is_it) {
+            Some((_, id)) => *id,
+            None => self.add(text),
         }
     }
 
     #[inline(never)]
-    fn add(&mut self, text: &str, hashed: u64) -> TextId {
-        let id = self.texts.push(text);
-        let listed = Listed { ends: ends(text.as_bytes()), length: text.len() as u32, id };
-        self.ids.insert_unique(hashed, listed, |listed| hash(self.texts.get(listed.id).as_bytes()));
+    fn add(&mut self, text: &str) -> TextId {
+        let (id, (outline, hash)) = (self.texts.push(text), Outline::of(text.as_bytes()));
+        self.ids.insert_unique(hash, (outline, id), |(_, id)| Outline::of(self.texts.bytes(*id)).1);
         id
     }
 

@@ -10,7 +10,7 @@
 //! Not placed, since any placing would be a guess: a time without seconds (`Ystday 14:05`), and a date whose day and
 //! month could be either way round.
 
-use super::{digits, small_number};
+use super::{digits, small_number, split_number};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -111,8 +111,16 @@ impl Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let t = self.civil();
-        write!(f, "{}-{:02}-{:02}T{:02}:{:02}:{:02}", t.year(), t.month(), t.day(), t.hour(), t.minute(), t.second())
+        // An export writes millions of these, and padded numbers are the slowest thing that `write!` does.
+        let (t, mut text) = (self.civil(), *b"0000-00-00T00:00:00");
+        let (century, year) = (t.year() as u32 / 100, t.year() as u32 % 100);
+        for (at, pair) in
+            [(0, century), (2, year), (5, t.month()), (8, t.day()), (11, t.hour()), (14, t.minute()), (17, t.second())]
+        {
+            text[at] += (pair / 10) as u8;
+            text[at + 1] += (pair % 10) as u8;
+        }
+        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -151,22 +159,24 @@ pub fn in_half_day(seconds: i64, word: &str) -> Option<i64> {
 
 /// `H:MM:SS`, perhaps with `AM` or `PM`, as seconds since midnight.
 pub fn parse_clock(text: &str) -> Option<i64> {
-    if let Some((clock, half)) = text.split_once(' ') {
-        return in_half_day(parse_clock(clock)?, half);
-    }
-    let [hour, minute, second] = three_numbers(text, b':')?;
-    second_of_day(hour, minute, second)
+    let ([hour, minute, second], rest) = three_numbers(text, b':')?;
+    let seconds = second_of_day(hour, minute, second)?;
+    if rest.is_empty() { Some(seconds) } else { in_half_day(seconds, rest.strip_prefix(' ')?) }
 }
 
-fn three_numbers(text: &str, separator: u8) -> Option<[u32; 3]> {
-    let mut parts = text.as_bytes().splitn(3, |byte| *byte == separator).map(|part| digits(part)?.try_into().ok());
-    Some([parts.next()??, parts.next()??, parts.next()??])
+/// With what follows them.
+#[inline]
+fn three_numbers(text: &str, separator: u8) -> Option<([u32; 3], &str)> {
+    let next = |rest| split_number(str::strip_prefix(rest, char::from(separator))?);
+    let (first, rest) = split_number(text)?;
+    let (second, rest) = next(rest)?;
+    next(rest).map(|(third, rest)| ([first, second, third], rest))
 }
 
 /// A date in figures, as year, month and day.
 pub fn parse_date(text: &str) -> Option<(u32, u32, u32)> {
     let separator = text.bytes().find(|byte| b"-/.".contains(byte))?;
-    let [first, second, third] = three_numbers(text, separator)?;
+    let ([first, second, third], _) = three_numbers(text, separator).filter(|(_, rest)| rest.is_empty())?;
     if small_number(text.get(..4)?).is_some() {
         Some((first, second, third))
     } else if separator == b'.' || first > 12 || first == second {

@@ -1,6 +1,6 @@
 //! The browser's own services: saving, copying, measuring and waiting.
 
-use js_sys::{Array, Promise};
+use js_sys::{Array, Promise, Uint8Array};
 use leptos::html::ElementType;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -21,7 +21,8 @@ pub fn blob(parts: &Array, media_type: &str) -> Blob {
 }
 
 pub fn text_blob(text: &str, media_type: &str) -> Blob {
-    blob(&Array::of1(&text.into()), media_type)
+    // As bytes, it is not recoded to UTF-16 and back.
+    blob(&Array::of1(&Uint8Array::from(text.as_bytes())), media_type)
 }
 
 pub fn element<T: JsCast>(tag: &str) -> T {

@@ -2,7 +2,7 @@
 
 use crate::read::unpack::{HEAD_BYTES, ReaderAt, Receiver, is_packed, unpack};
 use js_sys::{Promise, Uint8Array};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -38,7 +38,13 @@ impl Opened {
                 return unpack(&whole, whole.len() as u64, name, receiver).await;
             }
             Some(head) if is_packed(&head) => {
-                return unpack(&Slices { file: &self.file, share_read }, size as u64, name, receiver).await;
+                return unpack(
+                    &Slices { file: &self.file, share_read, block: RefCell::default() },
+                    size as u64,
+                    name,
+                    receiver,
+                )
+                .await;
             }
             head => {
                 receiver.begin(name);
@@ -93,15 +99,20 @@ async fn stream(file: &File, receiver: &mut impl Receiver, share_read: &Cell<f64
 struct Slices<'a> {
     file: &'a File,
     share_read: &'a Cell<f64>,
+    /// What was last read, and from where. Each call takes a millisecond, and a zip makes several for each member.
+    block: RefCell<(u64, Vec<u8>)>,
 }
 
 impl ReaderAt for Slices<'_> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        let slice = self.file.slice_with_f64_and_f64(offset as f64, offset as f64 + buffer.len() as f64);
-        let read = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-        let bytes = Uint8Array::new(&read.map_err(|_| io::Error::other(UNREADABLE))?.into());
-        bytes.copy_to(&mut buffer[..bytes.length() as usize]);
-        self.share_read.set(offset as f64 / self.file.size());
-        Ok(bytes.length() as usize)
+        let (start, block) = &mut *self.block.borrow_mut();
+        if !(*start..*start + block.len() as u64).contains(&offset) {
+            let slice = self.file.slice_with_f64_and_f64(offset as f64, offset as f64 + f64::from(CHUNK_BYTES));
+            let read = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
+            (*start, *block) =
+                (offset, Uint8Array::new(&read.map_err(|_| io::Error::other(UNREADABLE))?.into()).to_vec());
+            self.share_read.set(offset as f64 / self.file.size());
+        }
+        block.read_at(buffer, offset - *start)
     }
 }

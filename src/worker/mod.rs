@@ -56,6 +56,11 @@ fn browser_zone(epoch: i64) -> i64 {
     (js_sys::Date::new(&(epoch as f64 * 1000.0).into()).get_timezone_offset() * -60.0) as i64
 }
 
+/// The allocator grows memory 64 KiB at a time, and each step is slow. A large block, freed at once, is one step.
+fn make_room() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+}
+
 pub fn start() {
     console_error_panic_hook::set_once();
     let (tasks, queue) = unbounded();
@@ -149,6 +154,7 @@ impl Worker {
         post(&FromWorker::Reading(number));
         let share_read = Cell::new(0.0);
         let between_chunks = async || {
+            make_room();
             if pause.now_and_then().await {
                 post(&FromWorker::Progress(done + share_read.get()));
             }

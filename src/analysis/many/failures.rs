@@ -86,30 +86,35 @@ fn add(counts: &mut Counts, more: &Counts) {
     counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
 }
 
-/// Every value seen, and for each property how many jobs have any.
-fn candidates(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> (Vec<Candidate>, Vec<Counts>) {
-    let mut of_label: [HashMap<TextId, Counts>; LABELS.len()] = Default::default();
-    let mut of_measure: [HashMap<i64, Counts>; MEASURES.len()] = Default::default();
-    for job in jobs.each(selection) {
-        let mut one = Counts::default();
-        match cause(job) {
-            Some(cause) => tested
-                .iter()
-                .position(|tested| *tested == cause)
-                .into_iter()
-                .chain([ALL_FAILED])
-                .for_each(|index| one[index] = 1),
-            None if job.state == Some(State::Completed) => one[COMPLETED] = 1,
-            None => continue,
+#[derive(Default)]
+struct Seen {
+    of_label: [HashMap<TextId, Counts>; LABELS.len()],
+    of_measure: [HashMap<i64, Counts>; MEASURES.len()],
+}
+
+impl Seen {
+    #[inline(never)]
+    fn add(&mut self, job: &Summary, tested: &[Cause]) {
+        let (outcome, place) = match cause(job) {
+            Some(cause) => (ALL_FAILED, tested.iter().position(|tested| *tested == cause)),
+            None if job.state == Some(State::Completed) => (COMPLETED, None),
+            None => return,
+        };
+        let count = |counts: &mut Counts| place.into_iter().chain([outcome]).for_each(|index| counts[index] += 1);
+        for (label, counts) in LABELS.iter().zip(&mut self.of_label) {
+            job.label(*label).into_iter().for_each(|text| count(counts.entry(text).or_default()));
         }
-        for (label, counts) in LABELS.iter().zip(&mut of_label) {
-            job.label(*label).into_iter().for_each(|text| add(counts.entry(text).or_default(), &one));
-        }
-        for (measure, counts) in MEASURES.iter().zip(&mut of_measure) {
-            job.get(*measure).into_iter().for_each(|figure| add(counts.entry(figure).or_default(), &one));
+        for (measure, counts) in MEASURES.iter().zip(&mut self.of_measure) {
+            job.get(*measure).into_iter().for_each(|figure| count(counts.entry(figure).or_default()));
         }
     }
+}
 
+/// Every value seen, and for each property how many jobs have any.
+fn candidates(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> (Vec<Candidate>, Vec<Counts>) {
+    let mut seen = Seen::default();
+    jobs.each(selection).for_each(|job| seen.add(job, tested));
+    let Seen { of_label, of_measure } = seen;
     let (pool, mut found, mut known) =
         (jobs.store.pool(), Vec::new(), vec![Counts::default(); LABELS.len() + MEASURES.len()]);
     let (mut of_host, mut budget) = (HashMap::<String, Counts>::default(), hosts::Budget::default());

@@ -27,20 +27,20 @@ pub fn all<'a>(jobs: impl Iterator<Item = &'a Summary>, width: u32) -> Vec<Histo
         Gathered::new("Run time, of the limit", "time", Figure::TimeShare, shares),
         Gathered::new("Peak memory, of the request", "mem", Figure::MemoryShare, shares),
     ];
-    for job in jobs {
-        let layer = if job.state == Some(State::Completed) {
-            0
-        } else {
-            2 - usize::from(job.state.is_some_and(State::is_failure))
-        };
-        for histogram in &mut gathered {
-            if let Some(figure) = histogram.figure.of(job) {
-                histogram.counts[histogram.edges[1..].iter().filter(|edge| **edge <= figure).count()][layer] += 1;
-                histogram.figures.push(figure.try_into().unwrap_or(u32::MAX));
-            }
+    jobs.for_each(|job| add(job, &mut gathered));
+    gathered.into_iter().map(|histogram| histogram.draw(width)).collect()
+}
+
+#[inline(never)]
+fn add(job: &Summary, gathered: &mut [Gathered; 3]) {
+    let is_failure = job.state.is_some_and(State::is_failure);
+    let layer = if job.state == Some(State::Completed) { 0 } else { 2 - usize::from(is_failure) };
+    for histogram in gathered {
+        if let Some(figure) = histogram.figure.of(job) {
+            histogram.counts[histogram.edges[1..].iter().filter(|edge| **edge <= figure).count()][layer] += 1;
+            histogram.figures.push(figure.try_into().unwrap_or(u32::MAX));
         }
     }
-    gathered.into_iter().map(|histogram| histogram.draw(width)).collect()
 }
 
 struct Gathered {

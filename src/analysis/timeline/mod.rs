@@ -113,7 +113,7 @@ impl Timeline {
     /// The same account in words, for those who can't see the picture.
     pub fn in_words(&self) -> Vec<String> {
         const MAX_LISTED: usize = 50;
-        let phases = self.lanes.iter().flat_map(|lane| &lane.phases).map(|phase| phase.tip.clone());
+        let phases = self.lanes.iter().flat_map(|lane| &lane.phases).map(phases::Phase::tip);
         let marks = self.marks.iter().filter(|mark| mark.is_change).take(MAX_LISTED).map(Mark::tip);
         let steps = self.steps.iter().take(MAX_LISTED).map(|bar| bar.tip.clone());
         let events = self.events.iter().take(MAX_LISTED).map(|event| event.text.clone());

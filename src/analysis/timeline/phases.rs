@@ -42,9 +42,28 @@ pub struct Phase {
     pub name: &'static str,
     pub from: Time,
     pub to: Time,
-    /// The longest that fits is drawn.
-    pub labels: Vec<String>,
-    pub tip: String,
+    /// As Slurm reported it, which beats a subtraction.
+    seconds: Option<i64>,
+    /// Where there are several.
+    attempt: Option<u32>,
+    nodes: String,
+    /// How far it has been moved from its real times.
+    shift: i64,
+}
+
+impl Phase {
+    /// The longest first.
+    pub fn labels(&self) -> [String; 3] {
+        let (name, length) = (self.name, readable(self.seconds.unwrap_or(self.to.since(self.from))));
+        let attempt = self.attempt.map(|number| format!("Attempt {number}: ")).unwrap_or_default();
+        let on = if self.nodes.is_empty() { "" } else { " on " };
+        [format!("{attempt}{name} {length}{on}{}", self.nodes), format!("{name} {length}"), length]
+    }
+
+    pub fn tip(&self) -> String {
+        let [from, to] = [self.from, self.to].map(|time| time.plus(-self.shift).readable());
+        format!("{}, from {from} to {to}", self.labels()[0])
+    }
 }
 
 #[derive(Clone, Default)]
@@ -88,23 +107,16 @@ impl Lane {
     /// Moves every time, so that lanes of different jobs can be laid side by side.
     pub fn shifted(mut self, seconds: i64) -> Self {
         for phase in &mut self.phases {
-            (phase.from, phase.to) = (phase.from.plus(seconds), phase.to.plus(seconds));
+            (phase.from, phase.to, phase.shift) = (phase.from.plus(seconds), phase.to.plus(seconds), seconds);
         }
         Self { milestones: Vec::new(), ..self }
     }
 
-    /// `seconds` is the length that Slurm reported, which beats a subtraction.
-    fn add(&mut self, kind: Kind, name: &'static str, from: Time, to: Time, seconds: Option<i64>, place: &str) {
+    fn add(&mut self, kind: Kind, name: &'static str, from: Time, to: Time, seconds: Option<i64>, nodes: &str) {
         if to < from || (to == from && !matches!(kind, Kind::Running(_))) {
             return;
         }
-        let length = readable(seconds.unwrap_or(to.since(from)));
-        let attempt = self.number.map(|number| format!("Attempt {number}: ")).unwrap_or_default();
-        let whole = format!("{attempt}{name} {length}{place}");
-        let tip = format!("{whole}, from {} to {}", from.readable(), to.readable());
-        let mut labels = vec![whole, format!("{name} {length}"), length];
-        labels.dedup();
-        self.phases.push(Phase { kind, name, from, to, labels, tip });
+        self.phases.push(Phase { kind, name, from, to, seconds, attempt: self.number, nodes: nodes.into(), shift: 0 });
     }
 
     fn add_wait(&mut self, attempt: &Attempt, until: Time) {
@@ -137,17 +149,16 @@ impl Lane {
         let is_over = attempt.stage >= Stage::Finishing;
         let tone = attempt.state.filter(|_| is_over).map_or(Tone::Live, State::tone);
         let name = if is_over { "Ran" } else { "Running" };
-        let place =
-            attempt.node_list.map(|nodes| format!(" on {}", attempt.all.job.pool().shown(nodes))).unwrap_or_default();
+        let nodes = attempt.node_list.map(|nodes| attempt.all.job.pool().shown(nodes)).unwrap_or_default();
         let pauses = suspensions(attempt, start, until);
         let mut from = start;
         for (suspended, resumed) in &pauses {
-            self.add(Kind::Running(tone), "Ran", from, *suspended, None, &place);
+            self.add(Kind::Running(tone), "Ran", from, *suspended, None, &nodes);
             self.add(Kind::Suspended, "Suspended", *suspended, *resumed, None, "");
             from = *resumed;
         }
         if from < until || pauses.is_empty() {
-            self.add(Kind::Running(tone), name, from, until, attempt.run_seconds.filter(|_| pauses.is_empty()), &place);
+            self.add(Kind::Running(tone), name, from, until, attempt.run_seconds.filter(|_| pauses.is_empty()), &nodes);
         }
 
         let completing = attempt.records.latest(|snapshot| {

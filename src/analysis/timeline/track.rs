@@ -23,14 +23,14 @@ pub fn bar(lane: &Lane, axis: &Axis, top: f64, height: f64, drawing: &mut Drawin
         let least = if matches!(phase.kind, Kind::Running(_)) { 5.0 } else { 1.0 };
         let Some((x0, x1)) = axis.extent(phase.from, phase.to, least) else { continue };
         let class = phase.kind.class();
-        drawing.add(&format!("phase {class}"), Path::default().rect(x0, x1, top, height)).tip(phase.tip.clone());
+        drawing.add(&format!("phase {class}"), Path::default().rect(x0, x1, top, height)).tip(phase.tip());
         if matches!(phase.kind, Kind::UnusedLimit | Kind::Held) {
             drawing.add(&format!("hatch {class}"), Path::default().hatch(x0, x1, top, height));
         }
         let goes_on = if !axis.span.holds(phase.to) && !phase.kind.has_happened() { " →" } else { "" };
         let mut fitting = phase
-            .labels
-            .iter()
+            .labels()
+            .into_iter()
             .map(|label| format!("{label}{goes_on}"))
             .filter(|text| text_width(text) + 12.0 <= x1 - x0);
         if let Some(text) = fitting.next().filter(|_| height > LINE_HEIGHT) {

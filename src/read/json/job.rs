@@ -1,14 +1,28 @@
 //! Turns one job's JSON into a record, and each of its steps into another.
 
-use super::leaves::{Leaves, LineCounter};
+use super::leaves::{Branch, Leaves};
 use crate::read::record::{Draft, Format, Output};
 use crate::slurm::field::Field;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::small_number;
-use serde_json::value::RawValue;
 
-pub fn read(value: &RawValue, line: u32, out: &mut Output) -> Option<()> {
-    let job = Leaves::of(value, false);
+/// Counts lines while moving forward through a text.
+struct LineCounter<'a> {
+    rest: &'a [u8],
+    lines: i32,
+}
+
+impl LineCounter<'_> {
+    fn line_at(&mut self, address: usize) -> i32 {
+        let before = self.rest.split_off(..address.saturating_sub(self.rest.as_ptr().addr())).unwrap_or_default();
+        self.lines += memchr::memchr_iter(b'\n', before).count() as i32;
+        self.lines
+    }
+}
+
+/// `leaves` were read from `text`, which starts on `line`.
+pub fn read(leaves: &Leaves, text: &str, line: u32, out: &mut Output) -> Option<()> {
+    let (job, from_start) = (leaves.all(), || LineCounter { rest: text.as_bytes(), lines: 0 });
     let number = |paths: [&str; 2]| small_number(paths.iter().find_map(|path| job.text(path))?);
     let own = small_number(job.text("job_id")?)?;
     let waiting = job.text("array_task_string").or(job.text("array.task")).is_some_and(|tasks| !tasks.is_empty());
@@ -25,23 +39,30 @@ pub fn read(value: &RawValue, line: u32, out: &mut Output) -> Option<()> {
     };
     let own_number = matches!(id.part, Part::Task(_) | Part::Component(_)).then_some(own);
     let format = if job.text("job_state").is_some() { Format::QueueJson } else { Format::SacctJson };
-    draft(&job, Draft::default(), job_field, out).emit(id, own_number, format, line, out);
+    draft(job, Draft::default(), job_field, &mut from_start(), out).emit(id, own_number, format, line, out);
 
-    let mut lines = LineCounter::new(value);
-    for raw in &job.steps {
-        let step = Leaves::of(raw, true);
+    let mut lines = from_start();
+    for step in leaves.steps.iter().map(Leaves::all) {
         let name = step.text("step.id").or(step.text("step.id.step_id")).and_then(|id| id.rsplit('.').next());
         let mut head = Draft::default();
         head.add("JobID", Field::JobId, 0, &format!("{id}.{}", name.unwrap_or("unnamed")), out.vocabulary);
-        let line = line.saturating_add_signed(lines.line_of(raw));
-        draft(&step, head, step_field, out).emit(id, own_number, format, line, out);
+        let line = line.saturating_add_signed(lines.line_at(step.iter().next().map_or(0, |(.., address)| address)));
+        draft(step, head, step_field, &mut lines, out).emit(id, own_number, format, line, out);
     }
     Some(())
 }
 
-fn draft(leaves: &Leaves, mut draft: Draft, field_of: fn(&str) -> Field, out: &mut Output) -> Draft {
-    for leaf in &leaves.list {
-        draft.add(&leaf.path, field_of(&leaf.path), leaf.line, &leaf.text, out.vocabulary);
+/// Lines are counted from where `lines` stands.
+fn draft(
+    leaves: Branch,
+    mut draft: Draft,
+    field_of: fn(&str) -> Field,
+    lines: &mut LineCounter,
+    out: &mut Output,
+) -> Draft {
+    let first = lines.lines;
+    for (path, text, address) in leaves.iter() {
+        draft.add(path, field_of(path), lines.line_at(address) - first, text, out.vocabulary);
     }
     draft
 }

@@ -1,156 +1,179 @@
-//! Flattens a job's JSON to dotted paths, each with a value in the spelling that Slurm's text output would use.
+//! Flattens a job's JSON to dotted paths in one pass. `spelling` then joins the leaves that make one value.
 
-use crate::slurm::amount::MIB;
-use crate::slurm::duration;
-use crate::slurm::exit::Exit;
-use crate::sort::Arrange;
-use serde_json::Value as Json;
+use super::spelling;
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::fmt::{self, Display, Write};
+use std::ops::Range;
 
-/// Slurm's own paths are four deep. Anything below this is kept as one value.
-const MAX_DEPTH: usize = 6;
+/// Slurm's own nesting is ten deep. Anything below this is kept as one value.
+const MAX_DEPTH: usize = 16;
 
-pub struct Leaf {
-    pub path: String,
-    pub text: String,
-    /// Counted from the object's first line.
-    pub line: i32,
+/// Each leaf repeats the keys above it.
+const MAX_KEY_BYTES: usize = 100;
+
+struct Leaf {
+    path: Range<usize>,
+    text: Range<usize>,
+    /// Where in memory its key stands, which tells its line.
+    address: usize,
 }
 
-pub struct Leaves<'a> {
-    pub list: Vec<Leaf>,
-    pub steps: Vec<&'a RawValue>,
+#[derive(Default)]
+pub struct Leaves {
+    /// Every leaf's path and text, end to end.
+    texts: String,
+    list: Vec<Leaf>,
+    pub steps: Vec<Leaves>,
+    is_step: bool,
+    /// Of the value being read.
+    path: String,
 }
 
-type Members<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
-
-/// Counts lines while moving forward through a text.
-pub struct LineCounter<'a> {
-    rest: &'a str,
-    lines: i32,
+/// The leaves under one path.
+#[derive(Clone, Copy)]
+pub struct Branch<'a> {
+    texts: &'a str,
+    list: &'a [Leaf],
+    /// How much of each leaf's path is the branch's own, with its dot.
+    stem: usize,
 }
 
-impl<'a> LineCounter<'a> {
-    pub fn new(whole: &'a RawValue) -> Self {
-        Self { rest: whole.get(), lines: 0 }
+impl<'a> Branch<'a> {
+    /// Each leaf's path from here, its text and its address. A plain value is one leaf with no path.
+    pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str, usize)> {
+        let path = move |leaf: &Leaf| self.texts.get(leaf.path.start + self.stem..leaf.path.end).unwrap_or("");
+        self.list.iter().map(move |leaf| (path(leaf), &self.texts[leaf.text.clone()], leaf.address))
     }
 
-    pub fn line_of(&mut self, part: &RawValue) -> i32 {
-        let offset = part.get().as_ptr().addr().saturating_sub(self.rest.as_ptr().addr());
-        if let Some((before, rest)) = self.rest.split_at_checked(offset) {
-            self.lines += memchr::memchr_iter(b'\n', before.as_bytes()).count() as i32;
-            self.rest = rest;
+    pub fn text(self, path: &str) -> Option<&'a str> {
+        self.iter().find(|(known, ..)| *known == path).map(|(_, text, _)| text)
+    }
+}
+
+impl Leaves {
+    pub fn all(&self) -> Branch<'_> {
+        Branch { texts: &self.texts, list: &self.list, stem: 0 }
+    }
+
+    fn since(&self, first: usize) -> Branch<'_> {
+        Branch { texts: &self.texts, list: &self.list[first..], stem: self.path.len() + 1 }
+    }
+
+    fn forget_since(&mut self, first: usize) {
+        if let Some(leaf) = self.list.get(first) {
+            self.texts.truncate(leaf.path.start);
+            self.list.truncate(first);
         }
-        self.lines
+    }
+
+    fn push(&mut self, address: usize, text: impl Display) {
+        let (start, middle) = (self.texts.len(), self.texts.len() + self.path.len());
+        self.texts += &self.path;
+        // Writing to a String cannot fail.
+        let _ = write!(self.texts, "{text}");
+        self.list.push(Leaf { path: start..middle, text: middle..self.texts.len(), address });
     }
 }
 
-impl<'a> Leaves<'a> {
-    pub fn of(object: &'a RawValue, is_step: bool) -> Self {
-        let mut leaves = Self { list: Vec::new(), steps: Vec::new() };
-        leaves.add(String::new(), object, is_step, 0, &mut LineCounter::new(object));
-        leaves
+impl<'de> Deserialize<'de> for Leaves {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut leaves = Self::default();
+        Walk { leaves: &mut leaves, address: 0, depth: 0 }.deserialize(deserializer)?;
+        Ok(leaves)
+    }
+}
+
+/// Reads one value into `leaves`.
+struct Walk<'a> {
+    leaves: &'a mut Leaves,
+    address: usize,
+    depth: usize,
+}
+
+impl Walk<'_> {
+    fn leaf<E>(self, text: impl Display) -> Result<(), E> {
+        self.leaves.push(self.address, text);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Walk<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        if self.depth < MAX_DEPTH {
+            deserializer.deserialize_any(self)
+        } else {
+            self.leaf(<&RawValue>::deserialize(deserializer)?)
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Walk<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("any value")
     }
 
-    pub fn text(&self, path: &str) -> Option<&str> {
-        self.list.iter().find(|leaf| leaf.path == path).map(|leaf| leaf.text.as_str())
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.leaf("")
     }
 
-    fn add(&mut self, path: String, value: &'a RawValue, is_step: bool, depth: usize, lines: &mut LineCounter) {
-        let (raw, line) = (value.get(), lines.line_of(value));
-        let parsed = || serde_json::from_str(raw).unwrap_or(Json::Null);
-        let is_object = raw.starts_with('{') && depth < MAX_DEPTH;
-        let text = match path.as_str() {
-            "steps" => return self.steps = serde_json::from_str(raw).unwrap_or_default(),
-            "exit_code" | "derived_exit_code" => exit(&parsed()).map(|exit| exit.to_string()).unwrap_or_default(),
-            "time.total" | "time.user" | "time.system" if is_object => {
-                let (time, part) = (parsed(), |time: &Json, key| time[key].as_i64().unwrap_or(0).clamp(0, 1 << 40));
-                cpu_time(part(&time, "seconds") * 1000 + part(&time, "microseconds") / 1000)
+    fn visit_bool<E>(self, value: bool) -> Result<(), E> {
+        self.leaf(value)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<(), E> {
+        self.leaf(value)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<(), E> {
+        self.leaf(value)
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<(), E> {
+        self.leaf(value)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        self.leaf(if text == "Infinity" { "UNLIMITED" } else { text })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        let (leaves, depth) = (self.leaves, self.depth + 1);
+        let stem = leaves.path.len();
+        while let Some(key) = members.next_key::<&RawValue>()?.map(RawValue::get) {
+            let (first, address) = (leaves.list.len(), key.as_ptr().addr());
+            leaves.path.extend([if stem > 0 { "." } else { "" }, &key[1..key.floor_char_boundary(MAX_KEY_BYTES).min(key.len() - 1)]]);
+            members.next_value_seed(Walk { leaves, address, depth })?;
+            if let Some(text) = spelling::of_member(&leaves.path, leaves.since(first)) {
+                leaves.forget_since(first);
+                leaves.push(address, text);
             }
-            _ if is_object => {
-                let members: Members = serde_json::from_str(raw).unwrap_or_default();
-                let is = |key| members.get(key).is_some_and(|flag| flag.get() == "true");
-                match members.get("number").filter(|_| members.contains_key("set")) {
-                    Some(_) if is("infinite") => "UNLIMITED".into(),
-                    Some(number) if is("set") => number.get().into(),
-                    Some(_) => String::new(),
-                    None => {
-                        let mut members: Vec<_> = members.into_iter().collect();
-                        members.arrange_by(|(_, member)| member.get().as_ptr());
-                        for (key, member) in members {
-                            let path = if path.is_empty() { key.into() } else { format!("{path}.{key}") };
-                            self.add(path, member, is_step, depth + 1, lines);
-                        }
-                        return;
-                    }
-                }
+            leaves.path.truncate(stem);
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let (address, depth) = (self.address, self.depth + 1);
+        if self.leaves.path == "steps" && !self.leaves.is_step {
+            loop {
+                let mut step = Leaves { is_step: true, ..Leaves::default() };
+                let Some(()) = items.next_element_seed(Walk { leaves: &mut step, address, depth })? else {
+                    return Ok(());
+                };
+                self.leaves.steps.push(step);
             }
-            _ => match parsed() {
-                Json::Array(items)
-                    if items.iter().any(|item| item.get("count").is_some() && item.get("type").is_some()) =>
-                {
-                    resources(&items, is_step && path != "tres.allocated")
-                }
-                Json::Array(items) => items.iter().map(scalar).collect::<Vec<_>>().join(","),
-                other => scalar(&other),
-            },
-        };
-        self.list.push(Leaf { path, text, line });
+        }
+        let (first, mut list) = (self.leaves.list.len(), String::new());
+        let is_use = self.leaves.is_step && self.leaves.path != "tres.allocated";
+        while items.next_element_seed(Walk { leaves: self.leaves, address, depth })?.is_some() {
+            spelling::add_item(self.leaves.since(first), is_use, &mut list);
+            self.leaves.forget_since(first);
+        }
+        self.leaf(list)
     }
-}
-
-fn scalar(value: &Json) -> String {
-    match value {
-        Json::Null => String::new(),
-        Json::String(text) if text == "Infinity" => "UNLIMITED".into(),
-        Json::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
-/// A plain number, or a wrapped one that is set.
-fn number(value: &Json) -> Option<u64> {
-    value.as_u64().or_else(|| value["number"].as_u64().filter(|_| value["set"] == true))
-}
-
-fn exit(code: &Json) -> Option<Exit> {
-    if code.get("status").is_none() {
-        return number(code).map(Exit::from_wait_status);
-    }
-    let has_status = |status: &str| code["status"] == status || code["status"][0] == status;
-    let signal = number(&code["signal"]["id"]).or(number(&code["signal"]["signal_id"])).filter(|signal| *signal > 0);
-    match signal {
-        _ if has_status("PENDING") || has_status("INVALID") => None,
-        Some(signal) => Some(Exit { status: 0, signal: signal.try_into().ok()? }),
-        None => number(&code["return_code"]).map(|code| match u8::try_from(code) {
-            Ok(status) => Exit { status, signal: 0 },
-            Err(_) => Exit::from_wait_status(code),
-        }),
-    }
-}
-
-fn cpu_time(millis: i64) -> String {
-    match millis {
-        ..3_600_000 => duration::with_fraction(millis),
-        _ => format!("{}.{:03}", duration::standard(millis / 1000), millis % 1000),
-    }
-}
-
-/// A TRES list. Measured use counts bytes and milliseconds, where an allocation counts MiB and CPUs.
-fn resources(items: &[Json], is_use: bool) -> String {
-    let entry = |item: &Json| {
-        // A count that is not set is negative, or the same bits unsigned.
-        let count = item["count"].as_i64().filter(|count| (0..1 << 60).contains(count))?;
-        let kind = item["type"].as_str()?;
-        let name =
-            item["name"].as_str().filter(|name| !name.is_empty()).map_or(kind.into(), |name| format!("{kind}/{name}"));
-        Some(match kind {
-            "cpu" if is_use => format!("{name}={}", cpu_time(count)),
-            "mem" if !is_use && count.checked_mul(MIB as i64).is_some() => format!("{name}={count}M"),
-            _ => format!("{name}={count}"),
-        })
-    };
-    items.iter().filter_map(entry).collect::<Vec<_>>().join(",")
 }

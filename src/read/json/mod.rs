@@ -5,6 +5,7 @@
 
 mod job;
 mod leaves;
+mod spelling;
 
 use super::problem::Problems;
 use super::record::Output;
@@ -50,7 +51,8 @@ fn first_value<'a, T: serde::Deserialize<'a>>(text: &'a str) -> serde_json::Resu
 impl Json {
     /// Recognises Slurm's JSON by its shape. `line` is the first line of `view`.
     pub fn open(line: &str, view: &str) -> Option<Self> {
-        let start = &view[view.find(line.get(..1).filter(|first| ["{", "["].contains(first))?)?..];
+        let first = line.bytes().next().filter(|first| matches!(first, b'{' | b'['))?;
+        let start = &view[view.bytes().position(|byte| byte == first)?..];
         let listed = start.strip_prefix('[').map(str::trim_ascii_start);
         let object = listed.unwrap_or(start);
         let (key, _) = first_value::<&str>(object.strip_prefix('{')?).ok()?;
@@ -139,8 +141,8 @@ impl Json {
                 step(start + first_value::<IgnoredAny>(value)?.1, false)
             }
             _ => {
-                let (value, end) = first_value::<&RawValue>(text)?;
-                if job::read(value, line, out).is_none() {
+                let (leaves, end) = first_value(text)?;
+                if job::read(&leaves, text, line, out).is_none() {
                     problems.unreadable(line, || "This entry of the JSON is not a Slurm job: it has no job_id.".into());
                 } else {
                     problems.end_run();

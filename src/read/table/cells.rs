@@ -27,6 +27,8 @@ impl Layout {
 #[derive(Default)]
 pub struct Cells {
     pub spans: Vec<Range<usize>>,
+    /// Making one takes as long as reading fifty rows. One table has one separator.
+    quoted_reader: Option<Box<csv_core::Reader>>,
 }
 
 /// The last cell has no end, and so runs on over any lines that were added to it.
@@ -110,15 +112,18 @@ impl Cells {
     /// A quote that is still open at the end leaves one cell, so that the row is taken to be unfinished.
     #[inline(never)]
     fn split_quoted(&mut self, separator: u8, line: &str) -> String {
-        let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        let build = || Box::new(csv_core::ReaderBuilder::new().delimiter(separator).build());
+        let reader = self.quoted_reader.get_or_insert_with(build);
+        reader.reset();
         let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
-        let (result, _, written, count) = reader.read_record(format!("{line}\n").as_bytes(), &mut bytes, &mut ends);
+        let (result, _, written, count) = reader.read_record([line, "\n"].concat().as_bytes(), &mut bytes, &mut ends);
         let starts = [0].into_iter().chain(ends.iter().copied());
         self.spans.extend(starts.zip(&ends[..count]).map(|(start, end)| start..*end));
         if result != csv_core::ReadRecordResult::Record {
             self.spans.truncate(count.max(1));
         }
-        String::from_utf8_lossy(&bytes[..written]).into()
+        bytes.truncate(written);
+        String::from_utf8(bytes).unwrap_or_default()
     }
 
     /// Slurm pads by bytes, and some other tools by characters. A row that fits neither way has no cells.

@@ -22,22 +22,29 @@ fn is_in_title(c: char) -> bool {
     c.is_ascii_alphanumeric()
 }
 
+/// The first run of what titles are made of, and what follows it.
+fn next_word(text: &str) -> (&str, &str) {
+    let rest = &text[text.bytes().take_while(|byte| !is_in_title((*byte).into())).count()..];
+    rest.split_at(rest.bytes().take_while(|byte| is_in_title((*byte).into())).count())
+}
+
 /// Reads a header, with its line of dashes if it has one, and returns the bytes and lines taken.
 pub fn read(line: &Line, view: &str) -> Option<(Header, (usize, u32))> {
     let text = line.text.trim_ascii();
     // Most lines of prose are turned away here, on their first two words.
-    let mut titles = text.split(|c| !is_in_title(c)).filter(|word| !word.is_empty());
-    let title = titles
-        .by_ref()
-        .take(2)
-        .find(|word| word.len() < 24 && word.starts_with(char::is_alphabetic) && Field::for_column(word).is_some())?;
+    let (first, rest) = next_word(text);
+    let (second, rest_of_second) = next_word(rest);
+    let is_title =
+        |word: &str| word.starts_with(|c: char| c.is_ascii_alphabetic()) && Field::for_column(word).is_some();
+    let (title, rest) =
+        if is_title(first) { (first, rest) } else { is_title(second).then_some((second, rest_of_second))? };
     if text.contains('=') || text.len() > 1 << 14 {
         return None;
     }
     let mut taken = (line.length, u32::from(line.has_end));
     let below = lines(view).enumerate().skip(1).take(2).find(|(_, (line, _))| !line.is_blank());
     let layout = match below.as_ref().and_then(|(index, (line, end))| Some((dashes(&line.text)?, index, line, end))) {
-        Some((spans, index, line, end)) if spans.len() > 1 || titles.clone().next().is_none() => {
+        Some((spans, index, line, end)) if spans.len() > 1 || next_word(rest).0.is_empty() => {
             taken = (*end, *index as u32 + u32::from(line.has_end));
             Some(Layout::Fixed(spans))
         }

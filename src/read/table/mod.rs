@@ -18,6 +18,7 @@ use crate::slurm::value::Value;
 use cells::{Cells, Layout, within};
 use header::Column;
 use std::borrow::Cow;
+use std::ops::Range;
 
 pub struct Table {
     layout: Layout,
@@ -32,7 +33,7 @@ pub struct Table {
     /// Of the last row, with the capture's time after them.
     values: Vec<Value>,
     /// The last row's text and cells. A step repeats most of the row above it, and only the rest is read.
-    above: (String, Cells),
+    above: (String, Vec<Range<usize>>),
     /// The last job's own row, where a spreadsheet may have turned its step `.0` into the same number.
     job_row: Option<(JobId, Vec<Value>)>,
     /// Whether no other text has come since the header or the last row.
@@ -83,7 +84,7 @@ impl Table {
             format,
             shape: vocabulary.shape_id(format, &slots),
             values: vec![Value::EMPTY; slots.len()],
-            above: (String::new(), Cells { spans: vec![0..0; slots.len()] }),
+            above: (String::new(), vec![0..0; slots.len()]),
             slots,
             cells: Cells::default(),
             job_row: None,
@@ -209,8 +210,8 @@ impl Table {
 
     #[inline(never)]
     fn pack(&mut self, text: &str, number: u32, problems: &mut Problems, pool: &mut Pool) {
-        let (above, cells_above) = &mut self.above;
-        let spans = self.cells.spans.iter().zip(&cells_above.spans);
+        let (above, spans_above) = &mut self.above;
+        let spans = self.cells.spans.iter().zip(&*spans_above);
         for (index, ((span, span_above), (value, column))) in
             spans.zip(self.values.iter_mut().zip(&self.columns)).enumerate()
         {
@@ -234,7 +235,7 @@ impl Table {
             }
         }
         text.clone_into(above);
-        std::mem::swap(cells_above, &mut self.cells);
+        std::mem::swap(spans_above, &mut self.cells.spans);
     }
 
     fn emit(&mut self, id: JobId, is_step: bool, number: u32, time: [Value; 2], out: &mut Output) {
@@ -252,9 +253,11 @@ impl Table {
         if let Some(last) = self.values.last_chunk_mut() {
             *last = time;
         }
-        let (is_part, (text, cells)) = (matches!(id.part, Part::Task(_) | Part::Component(_)), &self.above);
-        let own_number =
-            self.raw_id_column.filter(|_| is_part).and_then(|column| small_number(cells.get(column, text)?));
+        let (is_part, (text, spans)) = (matches!(id.part, Part::Task(_) | Part::Component(_)), &self.above);
+        let own_number = self
+            .raw_id_column
+            .filter(|_| is_part)
+            .and_then(|column| small_number(text.get(within(spans.get(column)?, text))?.trim_ascii()));
         out.sink.record(Record {
             id,
             own_number,

@@ -20,7 +20,7 @@ const ROW_HEIGHT: f64 = 32.0;
 /// Firefox lays out nothing taller than 17 million pixels, and positions lose their fractions well before that.
 const MAX_HEIGHT: f64 = 4_000_000.0;
 /// Rows kept beyond each edge, so that a scroll does not show a gap while the next are on their way.
-const SPARE_ROWS: u32 = 8;
+const SPARE_ROWS: u32 = 3;
 
 /// Maps between scroll position and rows. Past `MAX_HEIGHT`, a pixel scrolls more than a pixel's worth of rows.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -66,7 +66,7 @@ pub fn JobTable(
     let rows: Query<Rows> = query(move || {
         size.track();
         let first = (top_row() as u32 / SPARE_ROWS).saturating_sub(1) * SPARE_ROWS;
-        let count = (window_height() / ROW_HEIGHT) as u32 + 3 * SPARE_ROWS;
+        let count = (window_height() / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS;
         Some(Request::Rows {
             list: router.list.get(),
             window: Window {
