@@ -42,8 +42,7 @@ fn main() {
         product: Site::serve(dist(), with_probes),
         peers: Site::serve(std::env::var("BENCH_PEERS").unwrap().into(), |_, bytes| bytes.or(Some(peers_page.into()))),
     };
-    let parts: [(&str, fn(&Bench)); 3] =
-        [("goals", Bench::goals), ("formats", Bench::formats), ("features", Bench::features)];
+    let parts = [("goals", Bench::goals as fn(&Bench)), ("formats", Bench::formats), ("features", Bench::features)];
     let is_named = |name: &str| arguments.iter().any(|argument| argument == name);
     for (name, run) in parts {
         if is_named(name) || !parts.iter().any(|(name, _)| is_named(name)) {

@@ -2,7 +2,7 @@
 
 use super::log::Clue;
 use crate::slurm::state::State;
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::sync::LazyLock;
 
 /// Something worth a closer look in a line of prose.
@@ -33,7 +33,7 @@ const MARKS: &[(&str, Mark)] = &[
     ("xceeded job memory limit", Mark::Clue(Clue::MemoryLimit)),
     ("exceeded memory limit", Mark::Clue(Clue::MemoryLimit)),
     ("Traceback (most recent call last)", Mark::Clue(Clue::Traceback)),
-    ("error while loading shared libraries", Mark::Clue(Clue::MissingLibrary)),
+    ("while loading shared libraries", Mark::Clue(Clue::MissingLibrary)),
     ("command not found", Mark::Clue(Clue::CommandNotFound)),
     ("Segmentation fault", Mark::Clue(Clue::Crash)),
     ("Illegal instruction", Mark::Clue(Clue::Crash)),
@@ -43,7 +43,7 @@ const MARKS: &[(&str, Mark)] = &[
 
 /// No mark is shorter than six bytes, so every mark covers four bytes that start at a multiple of three.
 const STRIDE: usize = 3;
-const SIEVE_BITS: u32 = 13;
+const SIEVE_BITS: u32 = 15;
 
 fn all() -> impl Iterator<Item = (&'static str, Mark)> {
     MARKS.iter().copied().chain(State::ALL.iter().map(|state| (state.name(), Mark::Row)))
@@ -57,14 +57,14 @@ fn place_in_sieve(bytes: &[u8]) -> usize {
 
 /// The searcher has no SIMD under WebAssembly. This turns most lines away at five times its speed.
 fn may_be_in(line: &str) -> bool {
-    static SIEVE: LazyLock<Box<[bool; 1 << SIEVE_BITS]>> = LazyLock::new(|| {
-        let mut sieve = Box::new([false; 1 << SIEVE_BITS]);
+    static SIEVE: LazyLock<Vec<bool>> = LazyLock::new(|| {
+        let mut sieve = vec![false; 1 << SIEVE_BITS];
         for (text, _) in all() {
             (0..STRIDE).for_each(|start| sieve[place_in_sieve(&text.as_bytes()[start..])] = true);
         }
         sieve
     });
-    let (sieve, mut rest) = (&**SIEVE, line.as_bytes());
+    let (sieve, mut rest) = (&SIEVE[..1 << SIEVE_BITS], line.as_bytes());
     while rest.len() > STRIDE && !sieve[place_in_sieve(rest)] {
         rest = &rest[STRIDE..];
     }
@@ -73,8 +73,9 @@ fn may_be_in(line: &str) -> bool {
 
 /// Each mark in `line`, with where it starts.
 pub fn find(line: &str) -> Vec<(usize, Mark)> {
-    static SEARCHER: LazyLock<Option<AhoCorasick>> =
-        LazyLock::new(|| AhoCorasick::new(all().map(|(text, _)| text)).ok());
+    static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(all().map(|(text, _)| text)).ok()
+    });
     let Some(searcher) = may_be_in(line).then(|| SEARCHER.as_ref()).flatten() else { return Vec::new() };
     let mark = |index: usize| MARKS.get(index).map_or(Mark::Row, |(_, mark)| *mark);
     searcher.find_iter(line).map(|found| (found.start(), mark(found.pattern().as_usize()))).collect()

@@ -50,6 +50,8 @@ impl Scanner {
                     self.json = None;
                 }
                 (step.length, memchr::memchr_iter(b'\n', &text.as_bytes()[at..at + step.length]).count() as u32)
+            } else if text.as_bytes()[at] == b'\n' {
+                (1, 1)
             } else {
                 let view = &text[at..text.floor_char_boundary(at + self.lookahead)];
                 self.read_item(view, text.len() - at >= self.lookahead, is_lossy, out)

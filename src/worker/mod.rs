@@ -58,7 +58,7 @@ fn browser_zone(epoch: i64) -> i64 {
 
 /// The allocator grows memory 64 KiB at a time, and each step is slow. A large block, freed at once, is one step.
 fn make_room() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
 
 pub fn start() {

@@ -21,7 +21,7 @@ pub fn is_firefox() -> bool {
 /// The first `Ok`. The patience is for a slow machine, and says nothing of speed.
 #[track_caller]
 pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(option_env!("P").map_or(60, |_| 8));
+    let deadline = Instant::now() + Duration::from_secs(60);
     loop {
         match attempt() {
             Ok(found) => return found,

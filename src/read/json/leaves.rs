@@ -146,7 +146,10 @@ impl<'de> Visitor<'de> for Walk<'_> {
         let stem = leaves.path.len();
         while let Some(key) = members.next_key::<&RawValue>()?.map(RawValue::get) {
             let (first, address) = (leaves.list.len(), key.as_ptr().addr());
-            leaves.path.extend([if stem > 0 { "." } else { "" }, &key[1..key.floor_char_boundary(MAX_KEY_BYTES).min(key.len() - 1)]]);
+            leaves.path.extend([
+                if stem > 0 { "." } else { "" },
+                &key[1..key.floor_char_boundary(MAX_KEY_BYTES).min(key.len() - 1)],
+            ]);
             members.next_value_seed(Walk { leaves, address, depth })?;
             if let Some(text) = spelling::of_member(&leaves.path, leaves.since(first)) {
                 leaves.forget_since(first);
