@@ -66,13 +66,13 @@ impl Observation {
 
 fn memory_need(attempt: &Attempt, ran_out: bool) -> Option<(Need, Per, u64)> {
     let held = attempt.resources;
-    let by_line = attempt
-        .records
-        .latest(|snapshot| snapshot.text(Field::SubmitLine))
-        .is_some_and(|line| line.contains("--mem-per-cpu"));
-    let (per, units) = match memory_request(attempt.records) {
-        Some((_, Per::Cpu)) => (Per::Cpu, held.cpus?),
-        _ if by_line => (Per::Cpu, held.cpus?),
+    let line = attempt.records.latest(|snapshot| snapshot.text(Field::SubmitLine)).unwrap_or("");
+    let is_per_gpu =
+        [Field::MemPerTres, Field::MinMemoryTres].iter().any(|field| attempt.records.with(*field).is_some());
+    let (per, units) = match memory_request(attempt.records).map(|(_, per)| per) {
+        _ if line.contains("--mem-per-gpu") => (Per::Gpu, held.gpus?),
+        None | Some(Per::Job) if is_per_gpu => (Per::Gpu, held.gpus?),
+        per if per == Some(Per::Cpu) || line.contains("--mem-per-cpu") => (Per::Cpu, held.cpus?),
         _ => (Per::Node, held.nodes?),
     };
     let (nodes, peak) = (held.nodes.unwrap_or(1).max(1), attempt.usage.peak);
@@ -94,11 +94,13 @@ fn memory_need(attempt: &Attempt, ran_out: bool) -> Option<(Need, Per, u64)> {
     let doubt = match peak.map(|peak| peak.basis) {
         None => Some("peak memory is not in these files"),
         Some(Basis::LargestTask) => Some("the figure is for one task of what may be several"),
+        Some(basis) if basis == Basis::FirstNode || (nodes > 1 && steps.is_empty()) => {
+            Some("only the first of its nodes was measured")
+        }
         _ if !is_late => Some("memory was last sampled early in the run"),
         _ if launched.windows(2).any(|pair| pair[1].0 < pair[0].1) => {
             Some("steps ran side by side, and their total is not known")
         }
-        _ if nodes > 1 && !steps.iter().any(Step::is_launched) => Some("only the first of its nodes was measured"),
         _ => None,
     };
     let used = on_a_node.map(|bytes| bytes.saturating_mul(nodes).div_ceil(units.max(1)));
@@ -115,8 +117,9 @@ pub fn for_group(jobs: &[Observation]) -> Advice {
     advise(&TIME, "time", &of_time, &mut advice, |(job, need), new| (need.asked - new) as f64 * job.cpus as f64);
 
     // Requests in different forms can't be compared, so the commoner form stands for the group.
-    let per_cpu = jobs.iter().filter(|job| matches!(job.memory, Some((_, Per::Cpu, _)))).count();
-    let (form, option) = if per_cpu * 2 > jobs.len() { (Per::Cpu, "mem-per-cpu") } else { (Per::Node, "mem") };
+    let count = |form: Per| jobs.iter().filter(|job| job.memory.is_some_and(|(_, per, _)| per == form)).count();
+    let forms = [(Per::Gpu, "mem-per-gpu"), (Per::Cpu, "mem-per-cpu"), (Per::Node, "mem")];
+    let (form, option) = forms.into_iter().max_by_key(|(form, _)| count(*form)).unwrap_or(forms[2]);
     let of_memory: Vec<_> = jobs
         .iter()
         .filter_map(|job| job.memory.filter(|(_, per, _)| *per == form).map(|(need, ..)| (job, need)))
@@ -124,6 +127,7 @@ pub fn for_group(jobs: &[Observation]) -> Advice {
     let units = |job: &Observation| job.memory.map_or(1, |(.., units)| units);
     let scope = match form {
         Per::Cpu => " per CPU",
+        Per::Gpu => " per GPU",
         _ if of_memory.iter().any(|(job, _)| units(job) > 1) => " per node",
         _ => "",
     };
@@ -159,7 +163,7 @@ const TIME: Resource = Resource {
     ],
     for_slurm: |seconds| standard(seconds as i64),
     for_people: |seconds| readable(seconds as i64),
-    saved_unit: "core-hours that the scheduler had to find room for",
+    saved_unit: "core-hours of unused limit. That is room in the schedule, not hours charged",
 };
 
 const MEMORY: Resource = Resource {

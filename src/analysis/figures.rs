@@ -87,12 +87,13 @@ fn memory(case: &Case) -> Figure {
         let verb = if case.latest.never_started { "asked for" } else { "held" };
         return unknown(case, "Peak memory", held.map(|held| format!("{held} {verb}")).unwrap_or_default());
     };
-    let share = case.memory_share();
+    let share = case.memory_share().filter(|_| peak.basis != Basis::FirstNode);
     let of_held = share.zip(held).map(|(share, held)| format!("{} of {held}", percent(share)));
     let basis = match peak.basis {
         Basis::Total => None,
         Basis::UpperEstimate => Some("upper estimate".into()),
         Basis::LargestTask => Some("largest task".into()),
+        Basis::FirstNode => Some("first node only".into()),
     };
     known(
         "Peak memory",
@@ -132,12 +133,17 @@ fn io(case: &Case) -> Figure {
     )
 }
 
+pub fn cpu_time(millis: i64) -> String {
+    if millis < 1000 { "under 1 s".into() } else { readable((millis + 500) / 1000) }
+}
+
 fn cpu(case: &Case) -> Figure {
     let cpus = case.latest.resources.cpus;
     let label = cpus.map_or("CPU use".into(), |cpus| format!("CPU use of {}", counted(cpus, "core")));
     let Some(millis) = case.latest.usage.cpu_millis else { return unknown(case, &label, String::new()) };
-    let time = if millis < 10_000 { format!("{:.1} s", millis as f64 / 1000.0) } else { readable(millis / 1000) };
-    match case.busy_cores().zip(cpus) {
+    let time = cpu_time(millis);
+    // sstat counts whole seconds, so its zero gives no share.
+    match case.busy_cores().zip(cpus).filter(|_| millis > 0) {
         Some((busy, cpus)) => {
             let when = sampled(case)
                 .filter(|_| !case.latest.usage.is_cpu_final)

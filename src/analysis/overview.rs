@@ -66,7 +66,7 @@ pub fn of(case: &Case) -> Overview {
         badge: step.state.map(|_| Badge::of(step.state, step.exit)),
         cells: [
             step.run.seconds.map(readable),
-            step.usage.cpu_millis.map(|millis| readable((millis + 500) / 1000)),
+            step.usage.cpu_millis.map(figures::cpu_time),
             step.usage.peak.map(|peak| readable_size(peak.bytes)),
         ]
         .map(|cell| cell.unwrap_or_else(|| "–".into())),

@@ -147,13 +147,18 @@ fn remark(case: &Case) -> Option<String> {
         return Some("One of its steps failed all the same, so check the results.".into());
     }
     let (peak, share) = (case.latest.usage.peak?, case.memory_share().filter(|_| !case.is(State::OutOfMemory))?);
-    let subject = if peak.basis == Basis::LargestTask { "Its largest task" } else { "It" };
-    let when = if case.latest.is_accounted() { "" } else { " by the last sample" };
-    let had = if case.latest.is_accounted() { "" } else { "had " };
+    let subject = if peak.basis == Basis::LargestTask { "its largest task" } else { "it" };
+    let opening = if case.latest.is_accounted() {
+        format!("I{}", &subject[1..])
+    } else {
+        format!("By the last sample, {subject} had")
+    };
     Some(match peak.basis {
+        Basis::FirstNode => return None,
         Basis::UpperEstimate if share >= AT_LIMIT_SHARE => return None,
-        Basis::UpperEstimate => format!("It {had}used at most {} of the memory held{when}.", percent(share.max(0.01))),
-        _ if share >= AT_LIMIT_SHARE => format!("{subject} {had}reached the limit of the memory held{when}."),
-        _ => format!("{subject} {had}used {} of the memory held{when}.", percent(share)),
+        Basis::UpperEstimate => format!("{opening} used at most {} of the memory held.", percent(share.max(0.01))),
+        _ if share * AT_LIMIT_SHARE > 1.0 => format!("{opening} used more memory than was held."),
+        _ if share >= AT_LIMIT_SHARE => format!("{opening} reached the limit of the memory held."),
+        _ => format!("{opening} used {} of the memory held.", percent(share)),
     })
 }

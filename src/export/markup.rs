@@ -1,6 +1,16 @@
 //! SVG, and the escaping that keeps users' text as text in it and in HTML.
 
+use crate::analysis::case::Case;
 use crate::analysis::draw::Drawing;
+use crate::analysis::draw::axis::{MARGIN, Span};
+use crate::analysis::outcome::{self, Badge};
+use crate::analysis::timeline::Timeline;
+use crate::analysis::timeline::picture::Picture;
+use crate::slurm::time::Time;
+use chrono::Datelike;
+
+/// In pixels.
+const TIMELINE_WIDTH: u32 = 1200;
 
 /// Both are the page's own style sheets, so that what is saved looks like what was seen.
 pub const COLOURS: &str = include_str!("../../style/colours.css");
@@ -31,6 +41,13 @@ pub fn svg(drawing: &Drawing, title: &str, style: &str) -> String {
 }
 
 /// Always in the light colours, since a picture is pasted into pages of its own.
-pub fn svg_file(drawing: &Drawing, title: &str) -> String {
-    svg(drawing, title, &format!("<style>{}{}</style>\n", escaped(COLOURS), escaped(CHART_STYLE)))
+pub fn timeline_file(case: &Case, timeline: &Timeline, view: Option<Span>) -> Option<String> {
+    let Picture { mut drawing, span, .. } = timeline.picture(view, TIMELINE_WIDTH, None)?;
+    let (pool, year) = (case.job.pool(), Time(span.from as i64).civil().year());
+    let name = outcome::name(case.summary, pool).map(|name| format!(" {name}")).unwrap_or_default();
+    let outcome = Badge::of(case.latest.state, case.latest.exit).text;
+    let title = format!("Job {}{name}: {outcome}. {year}, in {}", case.summary.written_id(pool), timeline.clock);
+    drawing.height += 28;
+    drawing.label("strong", MARGIN, f64::from(drawing.height) - 9.0, &title);
+    Some(svg(&drawing, &title, &format!("<style>{}{}</style>\n", escaped(COLOURS), escaped(CHART_STYLE))))
 }

@@ -25,6 +25,7 @@ fn basis(basis: Basis) -> &'static str {
         Basis::Total => "total",
         Basis::UpperEstimate => "upper_estimate",
         Basis::LargestTask => "largest_task",
+        Basis::FirstNode => "first_node",
     }
 }
 

@@ -12,9 +12,28 @@ pub struct Identity {
 
 /// The same on every cluster, so they identify no one.
 const ANONYMOUS: [&str; 4] = ["root", "0", "nobody", "default"];
-/// What comes just before a login in paths, options and JSON.
-const BEFORE_LOGIN: [&str; 9] =
-    ["/home/", "/homes/", "/users/", "/Users/", "/u/", "USER=", "LOGNAME=", "\"user\": \"", "\"user\":\""];
+/// What comes just before a name in options, in JSON and in the output of `seff`.
+const LABELS: [(&str, Who); 13] = [
+    ("USER=", Who::User),
+    ("LOGNAME=", Who::User),
+    ("\"user\": \"", Who::User),
+    ("\"user\":\"", Who::User),
+    ("User/Group: ", Who::User),
+    ("--user=", Who::User),
+    ("squeue -u ", Who::User),
+    ("sacct -u ", Who::User),
+    ("ACCOUNT=", Who::Account),
+    ("--account=", Who::Account),
+    ("--account ", Who::Account),
+    ("#SBATCH -A ", Who::Account),
+    ("sbatch -A ", Who::Account),
+];
+/// Folders that hold one for each person, with or without a number after their name.
+const SHELVES: [&str; 9] = ["home", "homes", "scratch", "users", "user", "u", "people", "nobackup", "work"];
+/// Folders on those shelves that are no one's.
+const COMMON_FOLDERS: [&str; 9] = ["tmp", "local", "data", "shared", "slurm", "jobs", "projects", "software", "apps"];
+/// Small words that do not end a name.
+const PARTICLES: [&str; 12] = ["van", "von", "de", "der", "den", "da", "di", "du", "del", "la", "bin", "al"];
 
 /// `part` must be a slice of `text`.
 fn found(text: &str, part: &str, who: Who) -> Option<Identity> {
@@ -76,6 +95,52 @@ fn word_before(text: &str, at: usize) -> &str {
     text[..at].rsplit(|c| !is_in_login(c) && c != '+').next().unwrap_or("")
 }
 
+/// The first folder that is someone's, and any project's that it lies in: `/home1/01234/ada`, `/users/PAS1/ada`.
+fn in_path(text: &str, path: &str) -> Vec<Identity> {
+    let is_shelf = |folder: &str| {
+        SHELVES.iter().any(|shelf| folder.trim_end_matches(char::is_numeric).eq_ignore_ascii_case(shelf))
+    };
+    let mut all = Vec::new();
+    for folder in path.trim_end_matches('.').split('/').skip(1).skip_while(|folder| !is_shelf(folder)) {
+        // Some sites sort homes into folders by first letter or by number.
+        if is_shelf(folder) || folder.len() < 2 || !folder.starts_with(char::is_alphabetic) {
+            continue;
+        }
+        let is_project = !folder.contains(char::is_lowercase);
+        all.extend(
+            found(text, folder, if is_project { Who::Account } else { Who::User })
+                .filter(|_| !COMMON_FOLDERS.contains(&folder)),
+        );
+        if !is_project {
+            break;
+        }
+    }
+    all
+}
+
+/// Under USER in a table that is not read as jobs, such as that of `squeue`.
+fn in_user_column(text: &str) -> Vec<Identity> {
+    let (mut all, mut column) = (Vec::new(), None);
+    for line in text.lines().filter(|_| text.contains('\n')) {
+        let cells: Vec<_> =
+            line.split(|c: char| c.is_whitespace() || c == '|').filter(|cell| !cell.is_empty()).collect();
+        let position = |title: &str| cells.iter().position(|cell| cell.eq_ignore_ascii_case(title));
+        match (position("user").zip(position("jobid")), column) {
+            (Some((user, id)), _) => column = Some((user, id, cells.len())),
+            (_, Some((user, id, count)))
+                if cells.len() == count && cells[id].starts_with(char::is_numeric) && !line.contains("||") =>
+            {
+                all.extend(
+                    found(text, cells[user].trim_end_matches('+'), Who::User)
+                        .filter(|_| cells[user].starts_with(char::is_alphabetic) && !cells[id].contains('.')),
+                );
+            }
+            _ => {}
+        }
+    }
+    all
+}
+
 /// In text of any kind: mail addresses and their senders, prompts, home folders, cancellers and `UserId` values.
 pub fn by_pattern(text: &str) -> Vec<Identity> {
     let mut all = Vec::new();
@@ -109,7 +174,8 @@ pub fn by_pattern(text: &str) -> Vec<Identity> {
             let sender = text[..start]
                 .strip_suffix('<')
                 .into_iter()
-                .flat_map(|line| line.trim_end_matches([' ', '"']).rsplit([' ', '"']).take(4));
+                .flat_map(|line| line.trim_end_matches([' ', '"']).rsplit([' ', '"']).take(6))
+                .filter(|word| !PARTICLES.contains(word));
             let names = sender.take_while(|word| {
                 word.starts_with(char::is_uppercase)
                     && word.chars().all(|c| c.is_alphabetic() || "-.,'".contains(c))
@@ -123,17 +189,18 @@ pub fn by_pattern(text: &str) -> Vec<Identity> {
             all.extend(found(text, before, Who::User).into_iter().chain(found(text, host, Who::LoginHost)));
         }
     }
-    if text.contains(['/', '=', '"']) {
-        for start in BEFORE_LOGIN.iter().flat_map(|mark| text.match_indices(mark).map(|(at, mark)| at + mark.len())) {
-            // Some sites sort homes into folders by first letter.
-            let login = Some(word_after(text, start))
-                .filter(|word| word.len() > 1 || !text[start + word.len()..].starts_with('/'));
-            let login = login.unwrap_or_else(|| word_after(text, start + word_after(text, start).len() + 1));
-            all.extend(
-                found(text, login, Who::User).filter(|_| login.len() > 1 && login.starts_with(char::is_alphabetic)),
-            );
+    for (label, who) in LABELS.into_iter().filter(|_| text.contains([' ', '=', '"'])) {
+        for (at, _) in text.match_indices(label) {
+            let name = word_after(text, at + label.len());
+            let group = text[at + label.len() + name.len()..].strip_prefix('/').filter(|_| label.contains("Group"));
+            all.extend(found(text, name, who).filter(|_| name.len() > 1));
+            all.extend(group.and_then(|group| found(text, word_after(group, 0), Who::Group)));
         }
     }
+    if text.contains('/') {
+        all.extend(text.split(|c| !is_in_login(c) && c != '/').flat_map(|path| in_path(text, path)));
+    }
+    all.extend(in_user_column(text));
     all.extend(
         text.match_indices("CANCELLED by ")
             .filter_map(|(at, mark)| found(text, split_digits(&text[at + mark.len()..]).0, Who::Uid)),

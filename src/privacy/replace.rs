@@ -41,7 +41,9 @@ impl Mask for Masker {
     fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let Some(searcher) = &self.searcher else { return UNLISTED.into() };
         let listed = searcher.find_overlapping_iter(text).filter(|found| is_identity(text, found.range()));
-        let mut spans: Vec<_> = listed.map(|found| (found.range(), self.stand_ins[found.pattern()].as_str())).collect();
+        let mut spans: Vec<_> = listed
+            .map(|found| (to_end_of_word(text, found.range()), self.stand_ins[found.pattern()].as_str()))
+            .collect();
         spans.extend(find::by_pattern(text).into_iter().map(|identity| (identity.span, UNLISTED)));
         if spans.is_empty() {
             return text.into();
@@ -57,6 +59,12 @@ impl Mask for Masker {
         }
         (masked + &text[done..]).into()
     }
+}
+
+/// A column's width may have cut off the login that was learned, and the rest of it must not show.
+fn to_end_of_word(text: &str, span: Range<usize>) -> Range<usize> {
+    let is_in_word = text[..span.end].ends_with(|c: char| c.is_ascii_lowercase());
+    span.start..span.end + text[span.end..].bytes().take_while(|byte| is_in_word && byte.is_ascii_lowercase()).count()
 }
 
 /// Whether a match is the identity, and not a part of some other word, a number or one of Slurm's keys.

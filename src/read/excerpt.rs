@@ -1,6 +1,6 @@
 //! The lines around one line of a file, numbered as the scanner numbers them.
 
-use super::line::{Line, last_drawn};
+use super::line::{Line, count_lines, last_drawn};
 use super::log::LogLine;
 use super::problem::shortened;
 use super::text::Text;
@@ -49,7 +49,7 @@ impl Excerpt {
 
     fn take(&mut self) {
         let window = self.text.window();
-        let newlines = memchr::memchr_iter(b'\n', window.as_bytes()).count() as u32;
+        let newlines = count_lines(window);
         if self.line.saturating_add(newlines) < self.wanted.start {
             self.line += newlines;
         } else {

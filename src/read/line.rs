@@ -98,3 +98,7 @@ pub fn lines(input: &str) -> impl Iterator<Item = (Line<'_>, usize)> {
         Some((line, at))
     })
 }
+
+pub fn count_lines(text: &str) -> u32 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
+}

@@ -106,7 +106,8 @@ impl Vocabulary {
 
 pub struct Record<'a> {
     pub id: JobId,
-    /// The number by which logs and sstat know an array task or a component.
+    /// The number by which logs and sstat know an array task or a component. Beside a plain id, it says that the id
+    /// may be such a number.
     pub own_number: Option<u32>,
     pub format: Format,
     pub shape: ShapeId,

@@ -2,7 +2,7 @@
 
 use super::capture::Capture;
 use super::json::Json;
-use super::line::Line;
+use super::line::{Line, count_lines, lines};
 use super::log::{self, Log};
 use super::marks::{self, Mark};
 use super::problem::{Problem, Problems};
@@ -14,6 +14,8 @@ use crate::slurm::id::JobId;
 
 /// A line longer than the lookahead is searched in pieces that overlap by this much.
 const OVERLAP: usize = 256;
+/// How deep in other JSON Slurm's is looked for. Each level reads the same text again.
+const MAX_WRAPPING: usize = 6;
 /// What Slurm prints for a job that it has forgotten.
 pub const FORGOTTEN: &str = "Invalid job id specified";
 
@@ -25,6 +27,8 @@ pub struct Scanner {
     scontrol: Scontrol,
     table: Option<Table>,
     json: Option<Json>,
+    /// The last line of each piece of other JSON that this line is inside.
+    other_json: Vec<u32>,
     log: Log,
     problems: Problems,
     has_words: bool,
@@ -49,7 +53,7 @@ impl Scanner {
                 if step.is_last {
                     self.json = None;
                 }
-                (step.length, memchr::memchr_iter(b'\n', &text.as_bytes()[at..at + step.length]).count() as u32)
+                (step.length, count_lines(&text[at..at + step.length]))
             } else if text.as_bytes()[at] == b'\n' {
                 (1, 1)
             } else {
@@ -117,9 +121,10 @@ impl Scanner {
     #[inline(never)]
     fn read_other(&mut self, line: &Line, view: &str, is_endless: bool, out: &mut Output) -> Taken {
         let (text, whole_line, number) = (line.text.trim_ascii(), (line.length, u32::from(line.has_end)), self.line);
-        if let Some(json) = Json::open(text, view) {
-            (self.json, self.saw_json) = (Some(json), true);
-            return (view.find(['{', '[']).unwrap_or(0), 0);
+        if let [b'{' | b'[', ..] = text.as_bytes()
+            && let Some(taken) = self.open_json(line, view, out)
+        {
+            return taken;
         }
         if is_endless {
             let piece = &view[..view.floor_char_boundary(view.len().saturating_sub(OVERLAP))];
@@ -141,6 +146,45 @@ impl Scanner {
         self.read_prose(&line.text, view, out).unwrap_or(whole_line)
     }
 
+    #[inline(never)]
+    fn open_json(&mut self, line: &Line, view: &str, out: &mut Output) -> Option<Taken> {
+        self.other_json.retain(|last_line| *last_line >= self.line);
+        (self.other_json.len() < MAX_WRAPPING).then_some(())?;
+        // JSON that was quoted in a mail or copied from a page is cleaned first, as far as the lookahead goes.
+        let is_altered =
+            line.text.trim_ascii().len() == 1 && lines(view).take(2).any(|(line, _)| line.start != Some(0));
+        let cleaned = is_altered.then(|| lines(view).map(|(line, _)| line.text + "\n").collect::<String>());
+        let text = cleaned.as_deref().unwrap_or(view);
+        let start = text.find(['{', '['])?;
+        let mut json = match Json::open(&text[start..]) {
+            Ok(json) => json,
+            Err(examined) => {
+                let examined = if is_altered { count_lines(text) } else { examined };
+                self.other_json.push(self.line.saturating_add(examined));
+                return None;
+            }
+        };
+        self.saw_json = true;
+        let Some(cleaned) = cleaned else {
+            self.json = Some(json);
+            return Some((start, 0));
+        };
+        let (mut rest, mut count) = (&cleaned[start..], 0);
+        while let Some(step) = Some(rest)
+            .filter(|rest| !rest.is_empty())
+            .and_then(|rest| json.read(rest, true, self.line.saturating_add(count), &mut self.problems, out))
+        {
+            count += count_lines(&rest[..step.length]);
+            rest = if step.is_last { "" } else { &rest[step.length..] };
+        }
+        let (last, end) = lines(view)
+            .take(count as usize + 1)
+            .enumerate()
+            .last()
+            .map(|(index, (line, end))| (index as u32 + u32::from(line.has_end), end))?;
+        Some((end, last))
+    }
+
     fn read_record(&mut self, text: &str, view: &str, out: &mut Output) -> Option<Taken> {
         let job = match scontrol::opening(text) {
             Some(number) => JobId::whole(number),
@@ -156,13 +200,14 @@ impl Scanner {
         let text = line.trim_ascii();
         let marks = marks::find(line);
         let stray_row = || marks.iter().find(|(_, mark)| *mark == Mark::Row).and_then(|_| table::stray_row(text));
-        if let Some(message) = stray_fields(text).or_else(stray_row) {
+        if let Some(message) = scontrol::stray_fields(text).or_else(stray_row) {
             self.problems.unreadable(self.line, || message.into());
             // The capture's header is not at fault as well.
             self.capture.settle();
             return None;
         }
         self.problems.end_run();
+        self.table.take_if(|_| table::is_command(text));
         if text.ends_with(FORGOTTEN) {
             self.read_forgotten(text, out);
         }
@@ -215,38 +260,6 @@ impl Scanner {
         }
     }
 }
-
-/// Says why, if `text` is a record's line with no record around it.
-fn stray_fields(text: &str) -> Option<&'static str> {
-    let is_known = |word: &&str| scontrol::key_at(word).is_some_and(|(_, field)| field != Field::Unknown);
-    if !is_known(&text) {
-        return (scontrol::is_headless(text) && text.contains(" GroupId=")).then_some(NO_START);
-    }
-    let mut words = text.split_ascii_whitespace();
-    let first = words.next()?;
-    if text.starts_with("JobId=3D") {
-        return Some(
-            "This is a mail's raw source, in which = is written =3D. Copy the text from the mail as it is shown.",
-        );
-    }
-    let is_record_only = scontrol::key_at(first).is_some_and(|(_, field)| {
-        matches!(field, Field::State | Field::MaxRam | Field::DerivedExitCode | Field::Accrue | Field::BatchHost)
-            || (Field::ReqTres..=Field::JobGres).contains(&field)
-            || matches!(
-                field,
-                Field::NodeList | Field::Command | Field::WorkDir | Field::StdErr | Field::StdIn | Field::StdOut
-            )
-            || (Field::Power..=Field::MailUser).contains(&field)
-    });
-    if first.starts_with("JobId=") {
-        let is_alone = text == first || "JobName=".starts_with(text[first.len()..].trim_ascii_start());
-        return (is_alone || text.contains(" JobName="))
-            .then_some("This record's first line is cut off, or its job id can't be read.");
-    }
-    (is_record_only || words.any(|word| is_known(&word))).then_some(NO_START)
-}
-
-const NO_START: &str = "These are fields of a job, but the line that starts its record (JobId=… JobName=…) is missing.";
 
 /// Whether a line is a Slurm command, one of their errors, or only a rule or a fence.
 fn is_slurm_or_rule(text: &str) -> bool {

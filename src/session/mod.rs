@@ -27,9 +27,6 @@ use job::OpenJob;
 use list::ListCache;
 use protocol::{Answer, Request, Subject, TimelineView, WrittenReport};
 
-/// The width of an exported timeline, in pixels.
-const SVG_WIDTH: u32 = 1200;
-
 pub struct Session {
     pub store: Store,
     directory: Directory,
@@ -127,12 +124,10 @@ impl Session {
                 export::part(store, list.order(jobs, &view)?, format, from).into()
             }
             Request::Svg { job, view } => {
-                let picture = OpenJob::get(cache, store, &job)?.timeline.picture(view, SVG_WIDTH, None);
-                markup::svg_file(
-                    &picture.ok_or("These files give no times to draw.")?.drawing,
-                    &format!("Timeline of job {job}"),
-                )
-                .into()
+                let open = OpenJob::get(cache, store, &job)?;
+                markup::timeline_file(&open.case(store), &open.timeline, view)
+                    .ok_or("These files give no times to draw.")?
+                    .into()
             }
             Request::Report { subject, format, hides_identities } => {
                 let report = self.report(&subject, hides_identities)?;
@@ -157,6 +152,7 @@ impl Session {
             Ok(index) => Report::of_job(&Case::new(self.store.replay(index, &mut History::default()), index)),
             Err(selected) => Report::of_group(
                 dashboard::of(jobs, &selected.jobs, &selected.totals, PICTURE_WIDTH),
+                jobs.store.jobs.len(),
                 selected.own_load(jobs, LoadUnit::Jobs, PICTURE_WIDTH),
                 dashboard::advice(jobs, &selected.jobs),
             ),

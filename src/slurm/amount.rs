@@ -80,6 +80,7 @@ pub enum Per {
     Job,
     Node,
     Cpu,
+    Gpu,
 }
 
 /// sacct's ReqMem: the job's total, or through Slurm 20.11 per CPU (`4Gc`) or per node (`4Gn`).

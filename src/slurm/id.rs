@@ -30,6 +30,11 @@ impl JobId {
         Self { number, part: Part::Whole }
     }
 
+    /// Whether it has a number of its own beside this id.
+    pub fn is_task_or_component(self) -> bool {
+        matches!(self.part, Part::Task(_) | Part::Component(_))
+    }
+
     /// The id that `squeue` would give a record with this ArrayTaskId.
     pub fn in_array(number: u32, tasks: &str) -> Self {
         Self { number, part: small_number(tasks).map_or(Part::Waiting, Part::Task) }
@@ -75,13 +80,16 @@ pub fn step_name(suffix: &str) -> Option<&str> {
     }
 }
 
+/// The `step_order` of the first step that `srun` starts.
+pub const FIRST_LAUNCHED: u32 = 3;
+
 /// A number that sorts steps as sacct lists them, if the name is one that Slurm gives.
 pub fn step_order(name: &str) -> Option<u32> {
     match name {
         "batch" => Some(0),
         "extern" => Some(1),
         "interactive" => Some(2),
-        _ => small_number(name)?.checked_add(3),
+        _ => small_number(name)?.checked_add(FIRST_LAUNCHED),
     }
 }
 
@@ -94,13 +102,13 @@ pub struct TaskRange {
 }
 
 impl TaskRange {
-    pub fn count(self) -> u64 {
-        u64::from((self.last - self.first) / self.stride) + 1
-    }
-
     pub fn contains(self, task: u32) -> bool {
         (self.first..=self.last).contains(&task) && (task - self.first).is_multiple_of(self.stride)
     }
+}
+
+pub fn task_count(ranges: &[TaskRange]) -> u64 {
+    ranges.iter().map(|range| u64::from((range.last - range.first) / range.stride) + 1).sum()
 }
 
 /// The ranges in a list of tasks, unexpanded. `None` if the list was cut off.
@@ -153,7 +161,7 @@ mod tests {
 
     #[test]
     fn task_lists_stay_unexpanded() {
-        let count = |text| task_ranges(text).map(|ranges| ranges.iter().map(|range| range.count()).sum::<u64>());
+        let count = |text| task_ranges(text).map(|ranges| task_count(&ranges));
         assert_eq!([count("2-6,9,12-14%2"), count("0-98:2"), count("1,3,...")], [Some(9), Some(50), None]);
         assert_eq!(count("0-4294967295"), Some(1 << 32));
         assert_eq!(task_list(&[3, 7, 12, 13, 14, 15]), "3,7,12-15");

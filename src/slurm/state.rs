@@ -98,6 +98,11 @@ impl State {
         })
     }
 
+    /// Whether Slurm often puts a job that ends so back in the queue.
+    pub fn may_be_requeued(self) -> bool {
+        matches!(self, Self::Requeued | Self::NodeFail | Self::Preempted)
+    }
+
     /// Ended by a fault of the job or the cluster, and not by someone's choice.
     pub fn is_failure(self) -> bool {
         (Self::Failed..=Self::Deadline).contains(&self)

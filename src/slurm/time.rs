@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! standard   2026-05-02T16:14:30
-//! respelled  2026-05-02 16:14:30   2026/05/02 16:14:30   02.05.2026 16:14:30   5/22/2026 4:14:30 PM
+//! respelled  2026-05-02 16:14:30   2026/05/02 16:14:30   02.05.2026 16:14:30   5/22/2026 4:14:30 PM   2 May 2026 16:14:30
 //! epoch      1777731270
 //! relative   16:14:30 (on the day of the capture)
 //! ```
@@ -138,9 +138,12 @@ impl Stamp {
         if let Some(seconds) = parse_clock(text) {
             return Some(Self::Today(seconds));
         }
-        let (date, clock) = text.split_once(['T', ' '])?;
-        let (year, month, day) = parse_date(date.trim_end_matches(','))?;
-        Time::from_parts(year, month, day, parse_clock(clock.trim_start())?).map(Self::Written)
+        let in_figures = || {
+            let (date, clock) = text.split_once(['T', ' '])?;
+            let (year, month, day) = parse_date(date.trim_end_matches(','))?;
+            Time::from_parts(year, month, day, parse_clock(clock.trim_start())?)
+        };
+        in_figures().or_else(|| Some(super::date::parse(text)?.time)).map(Self::Written)
     }
 }
 
@@ -205,7 +208,13 @@ mod tests {
 
     #[test]
     fn respelled_times_are_the_same_time() {
-        for text in ["2026-05-22 16:14:30", "2026/5/22 16:14:30", "22.05.2026 16:14:30", "5/22/2026 4:14:30 PM"] {
+        for text in [
+            "2026-05-22 16:14:30",
+            "2026/5/22 16:14:30",
+            "22.05.2026 16:14:30",
+            "5/22/2026 4:14:30 PM",
+            "22 May 2026 16:14:30",
+        ] {
             assert_eq!(placed(text).as_deref(), Some("2026-05-22T16:14:30"), "{text}");
         }
     }

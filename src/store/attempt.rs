@@ -1,6 +1,6 @@
 //! What happened in one attempt at a job. The design's rules of meaning on times, states and exit codes live here.
 
-use super::history::Role;
+use super::history::{Entry, Role};
 use super::job::Records;
 use super::resources;
 use super::snapshot::Snapshot;
@@ -13,6 +13,7 @@ use crate::slurm::state::{Stage, State};
 use crate::slurm::time::{HOUR, Time};
 use crate::slurm::tres::Resources;
 use crate::slurm::value::Value;
+use crate::sort::Arrange;
 
 pub struct Attempt<'a> {
     /// Its steps' and messages too.
@@ -90,7 +91,10 @@ impl<'a> Attempt<'a> {
         let state = stated.and_then(|snapshot| snapshot.entry.state);
         let current = || records.iter().rev().take_while(|snapshot| snapshot.entry.stage == stage);
 
-        let run = Run::of(records);
+        let (mut run, mut submit) = (Run::of(records), records.latest(|snapshot| snapshot.time(Field::Submit)));
+        if records.entries.iter().any(Entry::is_before_resize) {
+            join_resized(records, &mut run, &mut submit);
+        }
         // While a job completes, its list shrinks to the nodes still being cleaned.
         let node_list = (stage > Stage::Waiting)
             .then(|| {
@@ -101,7 +105,7 @@ impl<'a> Attempt<'a> {
             .flatten();
         let never_started = stage == Stage::Waiting || (node_list.is_none() && was_given_nothing(all, state, &run));
         let start = run.start.filter(|_| !never_started);
-        let submit = records.latest(|snapshot| snapshot.time(Field::Submit));
+        let resources = resources::of(records);
         Self {
             all,
             records,
@@ -126,8 +130,8 @@ impl<'a> Attempt<'a> {
             run_seconds: run.seconds,
             limit_seconds: records.latest(limit).flatten(),
             node_list,
-            resources: resources::of(records),
-            usage: Usage::of(all, stage),
+            resources,
+            usage: Usage::of(all, stage, resources.nodes),
         }
     }
 
@@ -196,12 +200,29 @@ impl<'a> Attempt<'a> {
     }
 }
 
+/// Accounting's last row of a resized job covers only the time since the last resize.
+#[inline(never)]
+fn join_resized(records: Records, run: &mut Run, submit: &mut Option<Time>) {
+    let earlier = records
+        .iter()
+        .filter(|s| s.entry.is_before_resize() && s.entry.state != records.entries.last().and_then(|it| it.state));
+    let mut parts: Vec<_> = earlier.map(|s| (s.time(Field::Start), s.time(Field::Submit), s.run_seconds())).collect();
+    parts.arrange_with(Ord::cmp);
+    parts.dedup();
+    if let Some(first) =
+        parts.first().filter(|_| records.iter().next_back().is_some_and(|s| s.format().is_accounting()))
+    {
+        (run.start, *submit) = (first.0, first.1);
+        run.seconds = parts.iter().map(|part| part.2).chain([run.seconds]).sum();
+    }
+}
+
 /// A job that ends while it waits has its StartTime set all the same.
 fn was_given_nothing(all: Records, state: Option<State>, run: &Run) -> bool {
     let was_live = |s: Snapshot| {
         s.entry.role == Role::Step
             || s.entry.state.is_some_and(|state| state.stage() == Stage::Live)
-            || s.format() == Format::Log
+            || (s.format() == Format::Log && s.entry.state.is_some())
     };
     if run.seconds.is_some_and(|seconds| seconds > 0) || all.iter().any(was_live) {
         return false;

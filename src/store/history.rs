@@ -3,10 +3,10 @@
 use super::clock::Clock;
 use super::index::Link;
 use super::snapshot::Fields;
-use super::{Store, owners};
+use super::{Store, owners, split};
 use crate::read::record::{Format, ShapeId};
 use crate::slurm::field::Field;
-use crate::slurm::id::{JobId, Part, step_order, task_ranges};
+use crate::slurm::id::{JobId, Part, step_order, task_count, task_ranges};
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
 use crate::slurm::value::Value;
@@ -39,12 +39,17 @@ pub struct Entry {
     pub(super) follows: bool,
     /// How far along it is within its stage. Unlike a clock, this is not turned back by daylight saving.
     progress: i64,
-    format: Format,
+    pub(super) format: Format,
     shape: ShapeId,
     start: usize,
 }
 
 impl Entry {
+    /// Accounting closes a job's row when its size changes, and opens another as if it had just been submitted.
+    pub(super) fn is_before_resize(&self) -> bool {
+        self.state == Some(State::Resizing) && self.format.is_accounting()
+    }
+
     fn moment(&self) -> impl Ord + use<> {
         (self.attempt, self.role, self.step, self.stage, self.progress, self.format, self.captured)
     }
@@ -56,13 +61,12 @@ pub struct History {
     pub(super) clock: Clock,
     owner_count: u8,
     values: Vec<Value>,
-    submits: Vec<i64>,
 }
 
 impl Default for History {
     fn default() -> Self {
-        let (entries, clock, values, submits) = Default::default();
-        Self { id: JobId::whole(0), entries, clock, owner_count: 1, values, submits }
+        let (entries, clock, values) = Default::default();
+        Self { id: JobId::whole(0), entries, clock, owner_count: 1, values }
     }
 }
 
@@ -125,7 +129,7 @@ impl History {
         }
         self.clock = Clock::find(self.all(store));
         self.gauge(store);
-        self.split_attempts(store);
+        split::into_attempts(self, store);
         if !self.entries.is_sorted_by(|a, b| a.moment() < b.moment()) {
             self.entries.arrange_by(|entry| (entry.moment(), entry.source, entry.line));
             self.drop_repeats(store);
@@ -147,104 +151,16 @@ impl History {
             entry.stage =
                 entry.state.map_or_else(|| if has_ended() { Stage::Finishing } else { Stage::Live }, State::stage);
             entry.progress = match entry.stage {
+                Stage::Live if entry.is_before_resize() => -1,
                 Stage::Live => record.run_seconds().unwrap_or(0),
                 // An array's waiting tasks only ever get fewer.
                 Stage::Waiting if self.id.part == Part::Waiting => {
                     let ranges = record.waiting_tasks().and_then(task_ranges);
-                    ranges.map_or(i64::MIN, |ranges| -(ranges.iter().map(|range| range.count()).sum::<u64>() as i64))
+                    ranges.map_or(i64::MIN, |ranges| -(task_count(&ranges) as i64))
                 }
                 _ => 0,
             };
         }
-    }
-
-    /// Attempts are told apart by SubmitTime. A record without one goes by its own times, or by its place in the file.
-    fn split_attempts(&mut self, store: &Store) {
-        const UNPLACED: i64 = i64::MIN;
-        self.submits.clear();
-        for entry in &mut self.entries {
-            let submit = (entry.role == Role::Job)
-                .then(|| self.clock.place(&fields(&self.values, entry, store), Field::Submit, store.zone));
-            entry.attempt = submit.flatten().map_or(UNPLACED, |time| time.0);
-            if entry.attempt != UNPLACED && self.submits.last() != Some(&entry.attempt) {
-                self.submits.push(entry.attempt);
-            }
-        }
-        self.submits.arrange_with(Ord::cmp);
-        self.submits.dedup();
-        let latest = self.submits.last().copied().unwrap_or(0);
-
-        let mut last_job_entry: Option<usize> = None;
-        for index in 0..self.entries.len() {
-            let entry = &self.entries[index];
-            last_job_entry = last_job_entry.filter(|last| {
-                self.entries[*last].source == entry.source && self.entries[*last].format == entry.format
-            });
-            let before = last_job_entry.map(|last| &self.entries[last]);
-            let attempt = match before {
-                _ if entry.attempt != UNPLACED => entry.attempt,
-                Some(job) if entry.role == Role::Step => job.attempt,
-                _ => {
-                    let record = self.fields(entry, store);
-                    let time = self
-                        .clock
-                        .place(&record, Field::Start, store.zone)
-                        .filter(|_| entry.stage > Stage::Waiting)
-                        .or(entry.captured);
-                    let placed = time
-                        .map(|time| self.attempt_at(time, entry))
-                        .or_else(|| self.attempt_above(entry))
-                        .unwrap_or(latest);
-                    let is_rerun = |job: &&Entry| {
-                        matches!(job.state, Some(State::Requeued | State::NodeFail | State::Preempted))
-                            && entry.role == Role::Job
-                            && entry.format != Format::Scontrol
-                            && job.attempt >= placed
-                            && self.fields(job, store).values != record.values
-                    };
-                    match before.filter(is_rerun) {
-                        // With no times to go by, the rows are the last of the attempts that other sources show.
-                        Some(_) if time.is_none() && self.submits.len() > 1 => {
-                            let earlier = self.submits[self.submits.len() - 2];
-                            self.entries[last_job_entry.unwrap_or(index)..index]
-                                .iter_mut()
-                                .for_each(|entry| entry.attempt = earlier);
-                            placed
-                        }
-                        Some(job) => job.attempt + 1,
-                        None => placed,
-                    }
-                }
-            };
-            self.entries[index].attempt = attempt;
-            if self.entries[index].role == Role::Job {
-                last_job_entry = Some(index);
-            }
-        }
-    }
-
-    fn attempt_at(&self, time: Time, entry: &Entry) -> i64 {
-        // The message that ends an attempt comes in the very second that the next is submitted.
-        let is_message = entry.format == Format::Log;
-        let submitted = self.submits.partition_point(|submit| *submit + i64::from(is_message) <= time.0);
-        let is_requeue = matches!(entry.state, Some(State::Requeued | State::NodeFail | State::Preempted));
-        match (submitted.checked_sub(1), self.submits.first()) {
-            (Some(index), _) => self.submits[index],
-            (None, Some(_)) if is_message && is_requeue => time.0 - 1,
-            (None, first) => first.copied().unwrap_or(0),
-        }
-    }
-
-    /// The attempt of the nearest scontrol record above this one in its file.
-    fn attempt_above(&self, entry: &Entry) -> Option<i64> {
-        let is_above = |other: &&Entry| {
-            other.format == Format::Scontrol && other.source == entry.source && other.line < entry.line
-        };
-        (self.submits.len() > 1)
-            .then(|| self.entries.iter().filter(is_above).max_by_key(|other| other.line))
-            .flatten()
-            .map(|other| other.attempt)
-            .filter(|attempt| *attempt != i64::MIN)
     }
 
     /// The same capture seen twice counts once. Without a time, a record may well be repeated within one file.

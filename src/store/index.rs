@@ -3,9 +3,10 @@
 use super::Store;
 use super::history::History;
 use super::job::Job;
-use super::logs::id_in_name;
+use super::logs::{base_name, id_in_name};
+use super::source::Source;
 use super::summary::{Label, Summary};
-use crate::slurm::id::{JobId, Owner, Part, task_ranges};
+use crate::slurm::id::{JobId, Owner, Part, task_count, task_ranges};
 use crate::slurm::pool::Pool;
 use crate::slurm::tres::gpu_type;
 use crate::sort::Arrange;
@@ -67,19 +68,29 @@ fn narrow(jobs: &mut [Summary], label: Label, pool: &mut Pool, part: fn(&str) ->
     }
 }
 
-/// Logs and sstat know an array task or a component by its own number, which is looked up here.
+fn task_in_name(source: &Source) -> Option<JobId> {
+    id_in_name(&source.name).filter(|id| id.part != Part::Whole && source.journal.chains.len() == 1)
+}
+
+/// Logs, sstat and JobIDRaw know an array task or a component by its own number, which is looked up here.
 fn links(store: &Store) -> Vec<Link> {
     let chains = || store.sources.iter().flat_map(|source| &source.journal.chains);
     let mut aliases: HashMap<JobId, Option<JobId>> =
         chains().filter(|chain| chain.is_by_own_number).map(|chain| (chain.id, None)).collect();
+    let mut named: HashMap<JobId, bool> =
+        store.sources.iter().filter_map(|source| Some((task_in_name(source)?, false))).collect();
     if !aliases.is_empty() {
-        for chain in chains().filter(|chain| chain.own_number > 0) {
-            aliases.entry(JobId::whole(chain.own_number)).and_modify(|alias| *alias = Some(chain.id));
+        for chain in chains().filter(|chain| !chain.is_by_own_number) {
+            let is_first = matches!(chain.id.part, Part::Whole | Part::Component(0));
+            let own = JobId::whole(if is_first { chain.id.number } else { chain.own_number });
+            aliases.get_mut(&own).into_iter().for_each(|alias| *alias = Some(chain.id));
+            named.get_mut(&chain.id).into_iter().for_each(|is_loaded| *is_loaded = true);
         }
     }
     let mut links = Vec::with_capacity(store.sources.iter().map(|source| source.journal.chains.len()).sum());
     for (source, index) in store.sources.iter().zip(0..) {
-        let named = id_in_name(&source.name).filter(|id| id.part != Part::Whole && source.journal.chains.len() == 1);
+        // Any two numbers in a name look like a task, so it takes Slurm's own name or a record of that task.
+        let named = task_in_name(source).filter(|task| named[task] || base_name(&source.name).starts_with("slurm-"));
         links.extend(source.journal.chains.iter().zip(0..).map(|(chain, place)| {
             let alias = chain.is_by_own_number.then(|| aliases[&chain.id].or(named)).flatten();
             Link { id: alias.unwrap_or(chain.id), source: index, chain: place }
@@ -95,6 +106,5 @@ fn is_spent(summary: &Summary, before: &[Summary], store: &Store) -> bool {
     let siblings = before.iter().rev().take_while(|job| job.id.number == summary.id.number);
     let is_listed =
         |job: &&Summary| matches!(job.id.part, Part::Task(task) if ranges.iter().any(|range| range.contains(task)));
-    siblings.filter(|job| job.owner == 0).filter(is_listed).count() as u64
-        >= ranges.iter().map(|range| range.count()).sum()
+    siblings.filter(|job| job.owner == 0).filter(is_listed).count() as u64 >= task_count(&ranges)
 }

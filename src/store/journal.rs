@@ -9,7 +9,7 @@
 //! A word takes one to eight bytes, and its lowest three bits say how many.
 
 use crate::read::record::{Format, Record, ShapeId, Sink, Vocabulary};
-use crate::slurm::id::JobId;
+use crate::slurm::id::{JobId, Part};
 use crate::slurm::value::Value;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -81,7 +81,8 @@ impl OpenChain {
             self.values.resize(record.values.len(), Value::EMPTY);
         }
         self.own_number = record.own_number.unwrap_or(self.own_number);
-        self.is_by_own_number = matches!(record.format, Format::Log | Format::Sstat);
+        self.is_by_own_number = record.id.part == Part::Whole
+            && (record.own_number.is_some() || matches!(record.format, Format::Log | Format::Sstat));
         let most = self.used + 9 * (record.values.len() + 2);
         if self.bytes.len() < most {
             self.bytes.resize(most, 0);

@@ -6,7 +6,8 @@ use super::summary::{Label, Measure, Summary};
 use crate::read::record::Format;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::{Pool, TextId};
-use crate::slurm::split_digits;
+use crate::slurm::time::Time;
+use crate::slurm::{small_number, split_digits};
 use crate::sort::Arrange;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -22,15 +23,14 @@ pub fn id_in_name(path: &str) -> Option<JobId> {
         return Some(id.0);
     }
     (["out", "err", "log", "stdout", "stderr"].contains(&ending) || stem.starts_with("slurm-")).then_some(())?;
-    let numbers: Vec<_> = stem.split(['-', '.', '_', ' ']).map(crate::slurm::small_number).collect();
+    let is_date = |text: &str| text.get(..10).is_some_and(|date| Time::parse_loosely(date).is_some());
+    let dated = stem.char_indices().map(|(at, _)| at).find(|at| is_date(&stem[*at..]));
+    let stem = dated.map_or(stem.into(), |at| format!("{}{}", &stem[..at], &stem[at + 10..]));
+    let words: Vec<_> = stem.split(['-', '.', '_', ' ']).map(small_number).collect();
     // Of `exp_2_123456` the id is the largest number, and of `123456_2` what follows it is a task.
-    let (index, number) = numbers
-        .iter()
-        .enumerate()
-        .rev()
-        .filter_map(|(index, number)| Some((index, (*number)?)))
-        .max_by_key(|(_, number)| *number)?;
-    let task = numbers.get(index + 1).copied().flatten();
+    let numbered = words.iter().enumerate().rev().filter_map(|(index, number)| Some((index, (*number)?)));
+    let (index, number) = numbered.max_by_key(|(_, number)| *number)?;
+    let task = words.get(index + 1).copied().flatten();
     Some(JobId { number, part: task.map_or(Part::Whole, Part::Task) })
 }
 
@@ -57,6 +57,14 @@ pub fn log_path(job: &Summary, label: Label, text: impl Fn(TextId) -> String) ->
     Some(path)
 }
 
+/// If more logs than this fit a job's path equally well, the path says nothing.
+const MAX_NAMESAKES: usize = 16;
+
+/// The last part of a path, then the last two, and so on.
+fn endings(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[at + 1..]).chain([path]).take(MAX_NAMESAKES)
+}
+
 /// How well a log fits a job. The best fit wins, unless two jobs tie.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
@@ -81,9 +89,11 @@ pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
             .first()
             .map(|chain| chain.id)
             .filter(|id| shows_a_run && source.journal.chains.iter().all(|chain| chain.id == *id));
-        by_name.entry(base_name(&source.name).trim_end_matches(".gz")).or_default().push(index);
+        endings(source.name.trim_end_matches(".gz")).for_each(|ending| by_name.entry(ending).or_default().push(index));
         if let Some(id) = own_job.or_else(|| id_in_name(&source.name)) {
-            by_id.entry(id).or_default().push(index);
+            // A number after the id is a task only if the job is an array.
+            let is_plain = store.with_id(id).is_empty() && !store.with_id(JobId::whole(id.number)).is_empty();
+            by_id.entry(if is_plain { JobId::whole(id.number) } else { id }).or_default().push(index);
         }
     }
     if by_name.is_empty() {
@@ -92,16 +102,16 @@ pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
 
     let mut best: HashMap<u32, (Fit, Option<u32>)> = HashMap::default();
     for (job, index) in store.jobs.iter().zip(0..) {
-        let own = job.get(Measure::OwnNumber).map(|number| JobId::whole(number as u32));
+        let leader = (job.id.part == Part::Component(0)).then_some(job.id.number);
+        let own = job.get(Measure::OwnNumber).map(|number| number as u32).or(leader).map(JobId::whole);
         let named: Vec<u32> =
             [Some(job.id), own].iter().flatten().filter_map(|id| by_id.get(id)).flatten().copied().collect();
         let mut fits: Vec<_> = named.iter().map(|source| (*source, Fit { path_parts: 0, has_id: true })).collect();
         for path in paths(job, store.pool()) {
-            fits.extend(by_name.get(base_name(&path)).into_iter().flatten().map(|source| {
-                let name = store.sources[*source as usize].name.trim_end_matches(".gz");
-                let path_parts = path.rsplit('/').zip(name.rsplit('/')).take_while(|(a, b)| a == b).count();
-                (*source, Fit { path_parts, has_id: named.contains(source) })
-            }));
+            let found = endings(&path).zip(1..).map_while(|(ending, parts)| Some((by_name.get(ending)?, parts))).last();
+            if let Some((sources, path_parts)) = found.filter(|(sources, _)| sources.len() <= MAX_NAMESAKES) {
+                fits.extend(sources.iter().map(|source| (*source, Fit { path_parts, has_id: named.contains(source) })));
+            }
         }
         for (source, fit) in fits {
             let known = best.entry(source).or_insert((fit, Some(index)));
@@ -128,9 +138,13 @@ mod tests {
     #[test]
     fn ids_are_taken_only_from_the_names_of_logs() {
         let id = |name| id_in_name(name).map(|id| id.to_string());
-        for (name, expected) in
-            [("a/slurm-123.out", "123"), ("exp_2_8800_7.err", "8800_7"), ("job.o55", "55"), ("slurm-9.out.txt", "9")]
-        {
+        for (name, expected) in [
+            ("a/slurm-123.out", "123"),
+            ("exp_2_8800_7.err", "8800_7"),
+            ("job.o55", "55"),
+            ("a_500_2026-05-02.log", "500"),
+            ("slurm-9.out.txt", "9"),
+        ] {
             assert_eq!(id(name).as_deref(), Some(expected));
         }
         assert_eq!([id("notes-2.txt"), id("run2.log")], [None, None]);

@@ -14,6 +14,7 @@ mod owners;
 pub mod resources;
 pub mod snapshot;
 pub mod source;
+mod split;
 pub mod summary;
 pub mod usage;
 

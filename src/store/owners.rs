@@ -2,16 +2,19 @@
 
 use super::Store;
 use super::history::History;
+use super::snapshot::Fields;
 use crate::slurm::field::Field;
-use crate::slurm::id::Owner;
-use crate::slurm::small_number;
+use crate::slurm::id::{Owner, Part, task_count, task_ranges};
+use crate::slurm::state::Stage;
 use crate::slurm::value::Value;
+use crate::slurm::{small_number, split_digits};
 use crate::sort::Arrange;
 
 /// Any further owners of one id are counted with the last.
 const MAX_OWNERS: usize = 250;
 
-type Key<'a> = [Option<&'a str>; 2];
+/// User, cluster and, for an array's waiting tasks, which of them.
+type Key<'a> = [Option<&'a str>; 3];
 
 fn is_compatible(a: &Key, b: &Key) -> bool {
     a.iter().zip(b).all(|(a, b)| a.is_none() || b.is_none() || a == b)
@@ -21,16 +24,39 @@ fn fitting<'a>(owners: &'a [Key], key: Key<'a>) -> impl Iterator<Item = usize> {
     (0..owners.len()).filter(move |owner| is_compatible(&owners[*owner], &key))
 }
 
+fn ended_tasks<'a>(record: &Fields<'a>) -> Option<&'a str> {
+    record.waiting_tasks().filter(|_| record.state().is_some_and(|state| state.stage() == Stage::Ended))
+}
+
+fn first_task(tasks: &str) -> &str {
+    split_digits(tasks).0
+}
+
+/// Each set of tasks that was cancelled while it waited is a job. Gives the first task of the set that the latest
+/// waiting ones became, if they did.
+fn fate_of_remainder<'a>(history: &'a History, store: &'a Store) -> &'a str {
+    let waiting = history.all(store).filter(|record| ended_tasks(record).is_none());
+    let fewest =
+        waiting.filter_map(|record| task_ranges(record.waiting_tasks()?)).min_by_key(|ranges| task_count(ranges));
+    let was_waiting = |tasks: &&str| {
+        let task = small_number(first_task(tasks));
+        fewest.as_ref().is_none_or(|ranges| ranges.iter().any(|range| task.is_some_and(|task| range.contains(task))))
+    };
+    history.all(store).filter_map(|record| ended_tasks(&record)).find(was_waiting).map_or("", first_task)
+}
+
 /// Gives each entry its owner, and returns how many there are.
 pub fn assign(history: &mut History, store: &Store) -> u8 {
     let varies = |field| {
         let mut set = history.all(store).map(|record| record.get(field)).filter(|value| value.0 > Value::EMPTY.0);
         set.next().is_some_and(|first| set.any(|value| value != first))
     };
-    if !varies(Field::User) && !varies(Field::Cluster) {
+    let is_remainder = history.id.part == Part::Waiting;
+    if !varies(Field::User) && !varies(Field::Cluster) && !is_remainder {
         return 1;
     }
 
+    let still_waiting = is_remainder.then(|| fate_of_remainder(history, store));
     let mut keys: Vec<Key> = Vec::with_capacity(history.entries.len());
     for entry in &history.entries {
         let record = history.fields(entry, store);
@@ -40,7 +66,11 @@ pub fn assign(history: &mut History, store: &Store) -> u8 {
             .text(store.pool())
             .map(|user| Owner::parse(user).name)
             .filter(|name| small_number(name).is_none());
-        let own = [user, record.get(Field::Cluster).text(store.pool())];
+        let own = [
+            user,
+            record.get(Field::Cluster).text(store.pool()),
+            still_waiting.map(|rest| ended_tasks(&record).map_or(rest, first_task)),
+        ];
         keys.push(keys.last().copied().filter(|_| entry.step.is_some() && entry.follows).unwrap_or(own));
     }
     let mut distinct = keys.clone();
@@ -49,7 +79,7 @@ pub fn assign(history: &mut History, store: &Store) -> u8 {
     let mut owners: Vec<Key> = Vec::new();
     for key in distinct {
         match owners.iter().position(|owner| is_compatible(owner, &key)) {
-            Some(found) => owners[found] = [owners[found][0].or(key[0]), owners[found][1].or(key[1])],
+            Some(found) => owners[found] = std::array::from_fn(|part| owners[found][part].or(key[part])),
             None if owners.len() < MAX_OWNERS => owners.push(key),
             None => {}
         }
@@ -66,8 +96,8 @@ pub fn assign(history: &mut History, store: &Store) -> u8 {
         .filter_map(|(key, mark)| Some((fitting(*key).next()?, *mark)))
         .collect();
     sure.dedup();
-    let mut last = 0;
-    for ((entry, key), (submit, source)) in history.entries.iter_mut().zip(keys).zip(marks) {
+    let (mut last, mut assigned) = (0, Vec::new());
+    for ((entry, key), (submit, source)) in history.entries.iter().zip(keys).zip(marks) {
         let shares = |owner: usize, is_same: &dyn Fn(&(Value, u32)) -> bool| {
             sure.iter().any(|(known, mark)| *known == owner && is_same(mark))
         };
@@ -84,7 +114,9 @@ pub fn assign(history: &mut History, store: &Store) -> u8 {
             }
             .unwrap_or(owners.len() - 1);
         }
-        entry.owner = last as u8;
+        assigned.push(last as u8);
     }
-    owners.len() as u8
+    let count = owners.len() as u8;
+    history.entries.iter_mut().zip(assigned).for_each(|(entry, owner)| entry.owner = owner);
+    count
 }

@@ -37,6 +37,7 @@ pub fn of(records: Records) -> Resources {
             Per::Job => 1,
             Per::Node => nodes?,
             Per::Cpu => cpus?,
+            Per::Gpu => gpus?,
         })
     });
     Resources { nodes, cpus, gpus, memory_bytes }

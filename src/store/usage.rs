@@ -5,6 +5,7 @@ use super::job::Records;
 use super::snapshot::Snapshot;
 use crate::read::record::Format;
 use crate::slurm::field::Field;
+use crate::slurm::id::FIRST_LAUNCHED;
 use crate::slurm::state::Stage;
 
 /// A capture rounds MaxRAM to a tenth of its G.
@@ -19,6 +20,8 @@ pub enum Basis {
     UpperEstimate,
     /// The largest task, where there may have been others.
     LargestTask,
+    /// The node that ran the script, of several. Slurm measures the others only under `srun`.
+    FirstNode,
 }
 
 #[derive(Clone, Copy)]
@@ -134,10 +137,40 @@ impl<'a> Usage<'a> {
         }
     }
 
-    pub fn of(attempt: Records<'a>, stage: Stage) -> Self {
+    /// If one step's figure is there but can't be used, the other steps' must not pass for the job's.
+    fn of_steps(attempt: Records<'a>, nodes: Option<u64>) -> Self {
+        let (mut all, mut lost, mut is_launched) = (Self::default(), [false; 4], false);
+        for records in attempt.steps() {
+            let step = Self::over_time(records);
+            let is_unread = |field| records.iter().any(|s| !s.get(field).is_unset() && s.bytes(field).is_none());
+            let has_cpu_time = |s: Snapshot| {
+                [Field::TotalCpu, Field::AveCpu]
+                    .iter()
+                    .any(|field| !s.get(*field).is_unset() && s.millis(*field) != Some(0))
+            };
+            lost[0] |= step.peak.is_none() && is_unread(Field::MaxRss);
+            lost[1] |= step.cpu_millis.is_none() && records.iter().any(has_cpu_time);
+            lost[2] |= step.read_bytes.is_none() && is_unread(Field::AveDiskRead);
+            lost[3] |= step.written_bytes.is_none() && is_unread(Field::AveDiskWrite);
+            is_launched |= records.entries[0].step >= Some(FIRST_LAUNCHED);
+            all = all.beside(step);
+        }
+        let is_of_one_node = !is_launched && nodes > Some(1);
+        let of_node =
+            |peak: Peak<'a>| Peak { basis: if is_of_one_node { Basis::FirstNode } else { peak.basis }, ..peak };
+        Self {
+            peak: all.peak.filter(|_| !lost[0]).map(of_node),
+            cpu_millis: all.cpu_millis.filter(|_| !lost[1]),
+            read_bytes: all.read_bytes.filter(|_| !lost[2]),
+            written_bytes: all.written_bytes.filter(|_| !lost[3]),
+            ..all
+        }
+    }
+
+    pub fn of(attempt: Records<'a>, stage: Stage, nodes: Option<u64>) -> Self {
         let records = attempt.with_role(Role::Job);
         let own = Self::over_time(records);
-        let steps = attempt.steps().map(Self::over_time).reduce(Self::beside).unwrap_or_default();
+        let steps = Self::of_steps(attempt, nodes);
         let is_accounted = stage >= Stage::Finishing
             && attempt.iter().any(|s| s.format().is_accounting() && s.entry.stage >= Stage::Finishing);
         let is_sampled = || attempt.iter().any(|snapshot| snapshot.format() == Format::Sstat);

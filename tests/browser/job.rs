@@ -3,7 +3,7 @@
 use crate::page::{ENTER, ESCAPE, Page};
 use serde_json::json;
 
-const LABELS: &str = ".timeline text";
+const LABELS: &str = ".timeline .zoomable text";
 
 #[test]
 fn a_mark_chooses_its_column_and_a_column_its_mark() {

@@ -95,6 +95,19 @@ fn a_group_s_request_fits_its_largest_job_and_counts_what_it_would_have_saved() 
     // Two hours of eight cores, twice; and 10 GiB for 2.6 hours.
     assert_eq!(
         advice.savings,
-        ["32 core-hours that the scheduler had to find room for.", "26 GiB-hours of memory held."]
+        [
+            "32 core-hours of unused limit. That is room in the schedule, not hours charged.",
+            "26 GiB-hours of memory held."
+        ]
     );
+}
+
+#[test]
+fn memory_asked_for_each_gpu_is_advised_so() {
+    let job = Job { gpus: 2, ..wasteful() };
+    let record = job
+        .scontrol(job.end())
+        .replace("MinMemoryNode=16384M", "MinMemoryNode=0")
+        .replace("Power=", "MemPerTres=gres/gpu:8192");
+    assert_eq!(advice(record + &invent::sacct([&job])).lines[1], "#SBATCH --mem-per-gpu=1536M");
 }

@@ -158,3 +158,18 @@ fn shuffled_outcomes_share_nothing() {
     // The rule allows one false alarm in a hundred.
     assert!((0..200).filter(has_a_lead).count() <= 2);
 }
+
+#[test]
+fn with_no_completed_job_to_compare_with_nothing_is_denied() {
+    let failures = dashboard(&load(fixtures::sample("invented-sweep")), "state:failed").failures;
+    assert_has(failures.note, "no completed jobs here");
+}
+
+#[test]
+fn missing_figures_come_with_the_command_that_gives_them() {
+    let command = dashboard(&load("JobID|State\n1|FAILED\n2|COMPLETED\n"), "").command;
+    assert_eq!(
+        (command.as_deref(), dashboard(&cluster(9).1, "").command),
+        (Some("sacct -P -D -o ALL -j 1,2 > jobs.txt"), None)
+    );
+}

@@ -83,3 +83,23 @@ fn a_report_has_only_allowed_fields_and_leaves_the_page_as_it_was() {
     ["embargoed", "zq"].iter().for_each(|part| assert_lacks(report.to_lowercase(), part));
     assert_job!(loaded.only_job(), { "user": "zqlogin" });
 }
+
+#[test]
+fn a_name_that_no_field_gives_is_found_by_where_it_stands() {
+    for text in [
+        "cat: /scratch/zqlogin/data.csv",
+        "/home1/01234/zqlogin /users/ZQGRANT/zqteam/x",
+        "sbatch --account=zqgrant job.sh",
+        "User/Group: zqlogin/zqteam",
+        "JOBID PARTITION NAME USER ST\n  7 main a zqlogin R",
+        "From: Zqfirst van Zqlast <a@example.org>",
+    ] {
+        assert_eq!(leaks(&load("JobID|State\n1|FAILED\n").with("slurm-1.out", text).hiding()), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn the_rest_of_a_login_that_was_cut_off_is_hidden_too() {
+    let table = "JobID        User JobName    \n------ ---------- ---------- \n1      christoph+ christophz \n";
+    assert_job!(load(table).hiding().only_job(), { "name": "user1" });
+}

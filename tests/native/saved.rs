@@ -80,3 +80,14 @@ fn a_file_that_is_no_use_is_named_with_its_cause_and_the_rest_still_load() {
         assert_has(loaded.problems(), message);
     }
 }
+
+#[test]
+fn json_can_be_quoted_or_copied_from_a_page() {
+    let clean = text("recorded/sacct/timeout.json");
+    for sent in
+        [format!("See:\n{}Thanks\n", each_line(&clean, |line| format!("> {line}"))), clean.replace("  ", "\u{a0} ")]
+    {
+        let loaded = load(sent);
+        assert_eq!((loaded.jobs(), loaded.problems()), (load(&clean).jobs(), Vec::new()));
+    }
+}

@@ -100,3 +100,52 @@ fn sstat_alone_keeps_the_highest_sample() {
     let loaded = load([(1, 1000), (2, 9000), (3, 2000)].map(sample).concat());
     assert_job!(loaded.only_job(), { "id": "5", "state": null, "peak_memory_bytes": 9000 * 1024, "cpu_seconds": 60 });
 }
+
+#[test]
+fn the_batch_step_does_not_stand_in_for_a_step_whose_figures_can_t_be_used() {
+    let cut = "JobID          TotalCPU     MaxRSS \n------------ ---------- ---------- \n\
+               5            13-01:00:+            \n5.batch       00:01.234    5120000 \n5.0          13-00:59:+ 150000000+ \n";
+    assert_job!(load(cut).only_job(), { "cpu_seconds": null, "peak_memory_bytes": null });
+    let without_tasks = "JobID|State|AveCPU\n5|COMPLETED|\n5.batch|COMPLETED|00:00:01\n5.0|COMPLETED|00:59:00\n";
+    assert_job!(load(without_tasks).only_job(), { "cpu_seconds": null });
+}
+
+#[test]
+fn one_measured_node_of_many_is_not_the_job_s_memory() {
+    let loaded = load(
+        "JobID|State|Elapsed|NNodes|ReqMem|MaxRSS\n5|COMPLETED|01:00:00|20|100Gn|\n5.batch|COMPLETED|01:00:00|1||30G\n",
+    );
+    assert_job!(loaded.only_job(), { "peak_memory_basis": "first_node", "verdict": "Completed after 1 h." });
+}
+
+#[test]
+fn rows_are_found_after_a_note_with_padding_and_without_their_leading_spaces() {
+    for table in [
+        "User,JobID,State,Start\nada,1,FAILED,5/2/2026 10:05\nsecond batch,,,\nada,2,FAILED,5/2/2026 10:05\n",
+        "JobID,JobName,State\n1,a,FAILED,,\n2,b,FAILED,,\n",
+        "User JobID             State \n--------- ------------ ---------- \n      ada 1                FAILED \nada 2                FAILED\n",
+    ] {
+        let jobs = load(table).jobs();
+        assert!(jobs.len() == 2 && jobs.iter().all(|job| job["state"] == "FAILED"), "{table}");
+    }
+}
+
+#[test]
+fn step_0_saved_as_the_job_s_number_is_still_a_step() {
+    let loaded = load("JobID,State,Elapsed\n5,COMPLETED,1:00:00\n5.batch,COMPLETED,1:00:00\n5,FAILED,0:10:00\n");
+    assert_job!(loaded.only_job(), { "state": "COMPLETED", "run_seconds": 3600 });
+}
+
+#[test]
+fn a_last_column_of_text_does_not_swallow_a_record() {
+    let job = Job::plain(2);
+    let jobs = load(format!("JobID|State|JobName\n1|FAILED|a\n{}3|FAILED|c\n", job.scontrol(job.end()))).jobs();
+    assert_eq!(jobs.iter().map(|job| job["name"].as_str().unwrap()).collect::<Vec<_>>(), ["a", "relax", "c"]);
+}
+
+#[test]
+fn another_command_s_rows_are_not_read_under_the_header_above() {
+    let loaded = load("JobID|State|Elapsed\n1|FAILED|00:01:00\n$ sacct -nP -o User,JobID,State\nada|2|FAILED\n");
+    assert_job!(loaded.only_job(), { "id": "1" });
+    assert_has(loaded.problems(), "input.txt:4: These rows have no header");
+}

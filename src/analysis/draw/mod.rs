@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt::Write;
 
 /// The mean width of a character in a label, in pixels. It errs on the wide side.
-const CHARACTER_WIDTH: f64 = 6.7;
+const CHARACTER_WIDTH: f64 = 7.3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {

@@ -35,6 +35,11 @@ pub fn explained(case: &Case) -> Option<Finding> {
             (format!("The script ended with exit status {status}, which a program chooses to report an error.{}", caveat.unwrap_or_default()), READ_THE_LOG)
         }
     };
+    let next = if next == READ_THE_LOG && !case.clues().is_empty() {
+        "The line quoted from its log should say why."
+    } else {
+        next
+    };
     let paths: &[Field] = if exit.signal == OUTPUT_FILE_MARKER { &[Field::StdOut, Field::StdErr] } else { &[] };
     Some(
         Finding::new("Exit code", Weight::Cause, text, next)

@@ -21,7 +21,7 @@ pub fn telling_line(case: &Case) -> Option<Finding> {
         Clue::Quota => ("A disk quota was exceeded", "Delete files, or write to scratch space."),
         Clue::DiskFull => ("A disk was full", "Free some space, or point TMPDIR and the output elsewhere."),
         Clue::MemoryLimit => ("Slurm found it over its memory limit", "Ask for more memory."),
-        Clue::Traceback => ("Python raised an exception", "The lines above this one show where."),
+        Clue::Traceback => ("Python raised an exception", "The lines before it in the log show where."),
         Clue::MissingLibrary => ("A shared library was not found", "Load the modules that the program was built with."),
         Clue::CommandNotFound => {
             ("A command was not found", "Load its module or environment in the script, or give its full path.")
@@ -36,6 +36,8 @@ pub fn telling_line(case: &Case) -> Option<Finding> {
     };
     let (weight, text) = if is_failure {
         (Weight::Cause, format!("{what}:"))
+    } else if !case.is(State::Completed) {
+        (Weight::Warning, format!("{what} at some point, which may or may not have mattered:"))
     } else {
         (Weight::Warning, format!("{what} at some point, though Slurm does not count the job as failed for it:"))
     };

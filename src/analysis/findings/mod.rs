@@ -34,6 +34,7 @@ const RULES: &[Rule] = &[
     log::where_to_look,
     outcome::requeued,
     outcome::suspended,
+    outcome::component,
     wait::explained,
     usage::memory_climbing,
     usage::idle_gpu,

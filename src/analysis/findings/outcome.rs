@@ -10,7 +10,7 @@ use crate::slurm::amount::{counted, readable_size};
 use crate::slurm::duration::readable;
 use crate::slurm::exit::{OUT_OF_MEMORY_MARKER, OUTPUT_FILE_MARKER};
 use crate::slurm::field::Field;
-use crate::slurm::id::Owner;
+use crate::slurm::id::{JobId, Owner, Part};
 use crate::slurm::state::{self, Stage, State};
 use crate::slurm::time::HOUR;
 use crate::store::attempt::Attempt;
@@ -297,4 +297,12 @@ pub fn suspended(case: &Case) -> Option<Finding> {
         "Administrators and preemption suspend jobs. Nothing needs changing unless it recurs.",
     );
     Some(finding.citing(attempt.records, &[Field::SuspendTime, Field::Suspended, Field::SuspendedRaw]))
+}
+
+pub fn component(case: &Case) -> Option<Finding> {
+    let JobId { number, part: Part::Component(_) } = case.summary.id else { return None };
+    let text = format!("It is one component of heterogeneous job {number}, and these figures are for it alone.");
+    let finding =
+        Finding::new("Component", Weight::Note, text, format!("For the others, filter all jobs by id:{number}."));
+    Some(finding.citing(case.latest.records, &[Field::HetJobIdSet, Field::JobId]))
 }

@@ -8,6 +8,7 @@ use crate::analysis::words::sacct_command;
 use crate::slurm::amount::{counted, percent, readable_size};
 use crate::slurm::duration::readable;
 use crate::slurm::field::Field;
+use crate::slurm::id::FIRST_LAUNCHED;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::HOUR;
 use crate::store::usage::Basis;
@@ -53,6 +54,15 @@ pub fn memory(case: &Case) -> Option<Finding> {
     let figures =
         format!("{} of the {} held", readable_size(peak.bytes), readable_size(attempt.resources.memory_bytes?));
     let finding = match peak.basis {
+        Basis::FirstNode => Finding::new(
+            "Memory",
+            Weight::Note,
+            format!(
+                "Its first node peaked at {}. No srun step is listed, so its other nodes were idle or not measured.",
+                readable_size(peak.bytes)
+            ),
+            "Start the program with srun, which uses and measures every node.",
+        ),
         Basis::UpperEstimate if share >= AT_LIMIT_SHARE => {
             let text = format!(
                 "Its largest task times the number of tasks comes to {figures}. That is an upper estimate, and tasks often differ."
@@ -108,7 +118,7 @@ pub fn cpu(case: &Case) -> Option<Finding> {
     let text = format!("On average it kept {busy:.1} of its {} busy.", counted(cpus, "core"));
     let has_gpu = attempt.resources.gpus.is_some_and(|gpus| gpus > 0);
     let is_unlaunched = attempt.resources.nodes.is_some_and(|nodes| nodes > 1)
-        && attempt.all.steps().all(|step| step.entries[0].step < Some(3));
+        && attempt.all.steps().all(|step| step.entries[0].step < Some(FIRST_LAUNCHED));
     let finding = match () {
         () if is_unlaunched => return None,
         () if cpus >= MANY_CORES && ONE_CORE.contains(&busy) => {

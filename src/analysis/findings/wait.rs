@@ -104,7 +104,7 @@ pub fn explained(case: &Case) -> Option<Finding> {
         None if is_waiting => (Weight::Warning, "Capture it again later, and drop that file here too:".into(), Some(scontrol_command(id))),
         Some(meaning) if meaning.is_hold => (Weight::Note, "A smaller request would not have shortened the time that it was held.".into(), None),
         Some(_) => (Weight::Note, "A shorter time limit and a smaller request fit into gaps sooner.".into(), None),
-        None => (Weight::Note, "To see why a job waits, record it from the moment that it is submitted with record-job.sh, which is under Help.".into(), None),
+        None => (Weight::Note, "To see why a job waits, record it from the moment that it is submitted with record-job.sh, which Jobscope offers under Help.".into(), None),
     };
     let finding = Finding::new("Wait", weight, sentences.join(" "), next)
         .command(command)

@@ -8,8 +8,9 @@ pub use super::histogram::Histogram;
 use super::totals::{Sum, Tally, Totals};
 use crate::analysis::advice::{self, Advice, Observation};
 use crate::slurm::amount::{counted, percent};
+use crate::slurm::state::State;
 use crate::store::history::History;
-use crate::store::summary::Label;
+use crate::store::summary::{Label, Measure};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,11 +28,14 @@ pub struct Dashboard {
     pub totals: Vec<Total>,
     pub histograms: Vec<Histogram>,
     pub failures: Failures,
+    /// What would give the figures that are missing.
+    pub command: Option<String>,
     /// For the first few arrays with failed tasks: the array, and its `--array` line.
     pub failed_tasks: Vec<(u32, String)>,
 }
 
 const LISTED_ARRAYS: usize = 3;
+const LISTED_IDS: usize = 20;
 
 pub fn of(jobs: Jobs, selection: &[u32], totals: &Totals, chart_width: u32) -> Dashboard {
     let total = |value: Option<String>, what: &str, sum: Sum| Total {
@@ -54,21 +58,40 @@ pub fn of(jobs: Jobs, selection: &[u32], totals: &Totals, chart_width: u32) -> D
             break;
         }
     }
+    let histograms = histogram::all(jobs.each(selection), chart_width);
+    let has_run =
+        jobs.each(selection).any(|job| job.state.is_none_or(|state| state == State::Completed || state.is_failure()));
     Dashboard {
         count: totals.jobs,
         outcomes: totals.outcomes(),
-        totals: vec![
-            total(totals.core.hours(), "core-hours", totals.core),
-            total(totals.gpu.hours(), "GPU-hours", totals.gpu),
-            total(lost, "of core-hours did not complete", totals.ended),
-        ],
-        histograms: histogram::all(jobs.each(selection), chart_width),
+        totals: [
+            Some(total(totals.core.hours(), "core-hours", totals.core)),
+            Some(total(totals.gpu.hours(), "GPU-hours", totals.gpu)),
+            lost.map(|lost| total(Some(lost), "of core-hours did not complete", totals.ended)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
+        command: (has_run && histograms.iter().any(|histogram| histogram.count == 0)).then(|| command(jobs, selection)),
+        histograms,
         failures: failures::of(jobs, selection),
         failed_tasks: arrays
             .into_iter()
             .filter_map(|array| Some((array, failed_tasks(jobs, selection, array)?)))
             .collect(),
     }
+}
+
+/// By id if there are few, and otherwise by date.
+fn command(jobs: Jobs, selection: &[u32]) -> String {
+    let mut numbers: Vec<_> = jobs.each(selection).map(|job| job.id.number).collect();
+    numbers.dedup();
+    let first = jobs.each(selection).filter_map(|job| job.time(Measure::Submit)).min();
+    let which = match numbers.len() {
+        ..=LISTED_IDS => format!("-j {}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",")),
+        _ => format!("-S {}", first.map_or("now-30days".into(), |time| time.to_string())),
+    };
+    format!("sacct -P -D -o ALL {which} > jobs.txt")
 }
 
 /// One request for all these jobs.

@@ -6,6 +6,7 @@ use super::terms::{self, ANY_FAILURE};
 use super::totals::{Tally, state_term};
 use crate::analysis::outcome::Badge;
 use crate::analysis::thresholds::{FALSE_ALARM_RATE, LEAST_FAILURE_RATIO};
+use crate::analysis::words::shell_word;
 use crate::slurm::amount::{self, counted, readable_size, with_commas};
 use crate::slurm::duration::{readable, standard};
 use crate::slurm::exit::Exit;
@@ -36,12 +37,16 @@ pub struct Lead {
     /// `ran on gpu07, against 6 of 241 completed.`
     pub what: String,
     pub term: String,
+    /// An option that would keep a job away from it.
+    pub remedy: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Failures {
     pub causes: Vec<Tally>,
     pub leads: Vec<Lead>,
+    /// Why there are no leads.
+    pub note: Option<String>,
 }
 
 type Cause = (State, Option<Exit>);
@@ -76,9 +81,11 @@ pub fn of(jobs: Jobs, selection: &[u32]) -> Failures {
         term: cause_term(*cause),
     };
     let tested: Vec<_> = causes.iter().take(TESTED_CAUSES).map(|(cause, _)| *cause).collect();
+    let leads = if tested.is_empty() { Err("None of these jobs failed.") } else { leads(jobs, selection, &tested) };
     Failures {
         causes: causes.iter().take(LISTED_CAUSES).map(tally).collect(),
-        leads: if tested.is_empty() { Vec::new() } else { leads(jobs, selection, &tested) },
+        note: leads.as_ref().err().map(|why| why.to_string()),
+        leads: leads.unwrap_or_default(),
     }
 }
 
@@ -161,8 +168,11 @@ fn candidates(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> (Vec<Candidate
     (found, known)
 }
 
-fn leads(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> Vec<Lead> {
+fn leads(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> Result<Vec<Lead>, &'static str> {
     let (candidates, known) = candidates(jobs, selection, tested);
+    if known.iter().all(|counts| counts[COMPLETED] == 0) {
+        return Err("There are no completed jobs here, with their nodes or requests, to compare them with.");
+    }
     // Bonferroni: among this many tests, some would pass a single test's bar by chance.
     let bar = (FALSE_ALARM_RATE / (candidates.len() * (tested.len() + 1)).max(1) as f64).ln();
     let mut passed: Vec<(f64, usize, &Candidate)> = Vec::new();
@@ -201,7 +211,11 @@ fn leads(jobs: Jobs, selection: &[u32], tested: &[Cause]) -> Vec<Lead> {
             who: format!("{} {kind}", of(*cause)),
             what: format!("{}, against {} completed.", candidate.phrase, of(COMPLETED)),
             term: format!("{term} {}", candidate.term),
+            remedy: candidate.term.strip_prefix("node=").map(|node| format!("--exclude={}", shell_word(node))),
         }
     };
-    passed.iter().take(LISTED_LEADS).map(lead).collect()
+    passed
+        .first()
+        .ok_or("Nothing that these files give sets them apart from the completed jobs by more than chance could.")?;
+    Ok(passed.iter().take(LISTED_LEADS).map(lead).collect())
 }

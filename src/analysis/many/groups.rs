@@ -163,12 +163,15 @@ pub fn lines(
                 .filter(|(index, _)| !is_in_array(jobs.get(**index)))
                 .map(|(index, place)| (place, Line::Job(*index))),
         ),
-        Grouping::By(_) if largest_first => {
-            heads.iter_mut().zip(groups).for_each(|(head, group)| head.0 = u32::MAX - group.totals.jobs)
-        }
         Grouping::By(_) => {}
     }
-    heads.arrange_by(|(place, _)| *place);
+    let size = |line: &Line| match line {
+        Line::Group(index) if largest_first && grouping != Grouping::Array => {
+            Some(&groups[*index as usize].totals).map(|totals| (totals.core.seconds as u64, totals.jobs))
+        }
+        _ => None,
+    };
+    heads.arrange_by(|(place, line)| (std::cmp::Reverse(size(line)), *place));
     let mut lines = Vec::with_capacity(heads.len());
     for (_, head) in heads {
         lines.push(head);

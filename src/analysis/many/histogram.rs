@@ -15,6 +15,7 @@ const WAIT_EDGES: [i64; 11] =
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Histogram {
     pub title: String,
+    pub count: u32,
     /// The median, and how many jobs it is of.
     pub note: String,
     pub drawing: Drawing,
@@ -110,6 +111,6 @@ impl Gathered {
                     Some(Action::Filter(term));
             }
         }
-        Histogram { title: self.title.into(), note, drawing }
+        Histogram { title: self.title.into(), count: count as u32, note, drawing }
     }
 }

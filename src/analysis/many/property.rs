@@ -126,7 +126,7 @@ impl Figure {
     pub fn text(self, job: &Summary) -> Option<String> {
         let bound = match (self, job.peak_basis) {
             (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::UpperEstimate)) => "≤ ",
-            (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::LargestTask)) => "≥ ",
+            (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::LargestTask | Basis::FirstNode)) => "≥ ",
             _ => "",
         };
         let text = self.unit().text(self.of(job)?);

@@ -4,7 +4,6 @@ use super::property::periods;
 use crate::analysis::outcome::Badge;
 use crate::slurm::amount::with_commas;
 use crate::slurm::state::{Stage, State};
-use crate::sort::Arrange;
 use crate::store::summary::{Measure, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -117,7 +116,7 @@ impl Totals {
         State::ALL.iter().zip(self.by_state).any(|(state, count)| state.is_failure() && count > 0)
     }
 
-    /// The commonest first.
+    /// Always in one order, so that those of groups can be compared.
     pub fn outcomes(&self) -> Vec<Tally> {
         let states = State::ALL.iter().copied().map(Some).chain([None]);
         let tally = |(state, count): (Option<State>, u32)| Tally {
@@ -125,9 +124,7 @@ impl Totals {
             count,
             term: state_term(state),
         };
-        let mut tallies: Vec<_> = states.zip(self.by_state).filter(|(_, count)| *count > 0).map(tally).collect();
-        tallies.arrange_by(|tally| std::cmp::Reverse(tally.count));
-        tallies
+        states.zip(self.by_state).filter(|(_, count)| *count > 0).map(tally).collect()
     }
 }
 

@@ -145,7 +145,7 @@ fn bar(step: &Step) -> Option<Bar> {
         title: step.title(),
         from,
         to,
-        tone: step.state.map_or(Tone::Live, State::tone),
+        tone: step.state.map_or(Tone::Plain, State::tone),
         tip,
         is_launched: step.is_launched(),
     })

@@ -32,11 +32,13 @@ impl Timeline {
     /// The first view, and the widest.
     fn fit(&self) -> Option<(Span, Span)> {
         let ends = |phase: &Phase| [phase.from, phase.to];
+        // With no wait seen yet, the forecast is all there is to show.
+        let has_lived = self.phases().any(|phase| phase.kind.has_happened());
         let moments = self
             .lanes
             .iter()
             .flat_map(|lane| &lane.milestones)
-            .filter(|(name, _)| !["Limit", "Forecast start"].contains(name));
+            .filter(|(name, _)| *name != "Limit" && !(has_lived && *name == "Forecast start"));
         let lived = (self.phases().filter(|phase| phase.kind.has_happened()).flat_map(ends))
             .chain(moments.map(|(_, time)| *time))
             .chain(self.marks.first().into_iter().chain(self.marks.last()).map(|mark| mark.time))
@@ -116,6 +118,11 @@ impl Timeline {
                 }
                 drawing.add("frame", Path::default().rect(1.0, right, top, y - top));
                 y += 8.0;
+                // What follows is on the outer axis again.
+                if !self.steps.is_empty() || !self.charts.is_empty() {
+                    axis.draw(axis.clock_ticks(), y + 12.0, y + 22.0, &mut drawing);
+                    y += 22.0;
+                }
             }
         }
         y += self.draw_use(&axis, y, &mut drawing);

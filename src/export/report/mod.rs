@@ -107,9 +107,14 @@ impl Report {
         report
     }
 
-    pub fn of_group(dashboard: Dashboard, load: Option<Load>, advice: Advice) -> Self {
+    /// The filter itself is left out, since it may hold part of a name.
+    pub fn of_group(dashboard: Dashboard, loaded: usize, load: Option<Load>, advice: Advice) -> Self {
         let tally = |tally: &Tally| format!("{}: {}", tally.badge.text, with_commas(tally.count.into()));
         let mut report = Self { title: counted(dashboard.count.into(), "job"), blocks: Vec::new() };
+        if (dashboard.count as usize) < loaded {
+            let text = format!("These are only the jobs that passed a filter, out of {}.", with_commas(loaded as u64));
+            report.blocks.push(Block::Paragraph(text));
+        }
         report.list(dashboard.outcomes.iter().map(tally));
         report.blocks.push(Block::Heading("Totals".into()));
         let totals = dashboard.totals.iter().map(|total| format!("{} {} ({})", total.value, total.what, total.basis));
@@ -148,10 +153,9 @@ impl Report {
         if !advice.lines.is_empty() {
             self.blocks.extend([Block::Heading("Next request".into()), Block::Code(advice.lines.join("\n"))]);
             self.list(
-                advice
-                    .reasons
-                    .into_iter()
-                    .chain(advice.savings.into_iter().map(|saving| format!("It would have saved: {saving}"))),
+                advice.reasons.into_iter().chain(
+                    advice.savings.into_iter().map(|saving| format!("Saved, had they asked for this: {saving}")),
+                ),
             );
         }
     }

@@ -37,7 +37,7 @@ pub fn read(leaves: &Leaves, text: &str, line: u32, out: &mut Output) -> Option<
         }
         _ => JobId::whole(own),
     };
-    let own_number = matches!(id.part, Part::Task(_) | Part::Component(_)).then_some(own);
+    let own_number = id.is_task_or_component().then_some(own);
     let format = if job.text("job_state").is_some() { Format::QueueJson } else { Format::SacctJson };
     draft(job, Draft::default(), job_field, &mut from_start(), out).emit(id, own_number, format, line, out);
 

@@ -7,6 +7,7 @@ mod job;
 mod leaves;
 mod spelling;
 
+use super::line::count_lines;
 use super::problem::Problems;
 use super::record::Output;
 use serde::de::IgnoredAny;
@@ -49,25 +50,27 @@ fn first_value<'a, T: serde::Deserialize<'a>>(text: &'a str) -> serde_json::Resu
 }
 
 impl Json {
-    /// Recognises Slurm's JSON by its shape. `line` is the first line of `view`.
-    pub fn open(line: &str, view: &str) -> Option<Self> {
-        let first = line.bytes().next().filter(|first| matches!(first, b'{' | b'['))?;
-        let start = &view[view.bytes().position(|byte| byte == first)?..];
-        let listed = start.strip_prefix('[').map(str::trim_ascii_start);
-        let object = listed.unwrap_or(start);
-        let (key, _) = first_value::<&str>(object.strip_prefix('{')?).ok()?;
-        let place = if listed.is_none() && DOCUMENT_KEYS.contains(&key) {
-            // Other programs' JSON has `meta` and `errors` too.
-            let whole = first_value::<&RawValue>(object).map(|(value, _)| value.get());
-            let is_other = whole.is_ok_and(|whole| !whole.contains("\"jobs\""));
-            (!is_other).then_some(Place::Document)?
-        } else {
-            let (value, _) = first_value::<&RawValue>(object).ok()?;
-            let has = |key| value.get().contains(key);
-            let is_job = has("\"job_id\"") && (has("\"job_state\"") || has("\"submission\""));
-            is_job.then_some(if listed.is_some() { Place::List } else { Place::Single })?
-        };
-        Some(Self { place, has_begun: place == Place::Single, wanted: 0 })
+    /// Recognises Slurm's JSON by its shape. If `text` starts with something else, says how many lines it looked at.
+    pub fn open(text: &str) -> Result<Self, u32> {
+        let listed = text.strip_prefix('[').map(str::trim_ascii_start);
+        let object = listed.unwrap_or(text);
+        let key = object.strip_prefix('{').and_then(|members| first_value::<&str>(members).ok()).ok_or(0_u32)?.0;
+        let is_document = listed.is_none() && DOCUMENT_KEYS.contains(&key);
+        let place =
+            match first_value::<&RawValue>(object).map(|(value, _)| value.get()) {
+                Err(_) if is_document => Place::Document,
+                Err(error) => return Err(error.line() as u32),
+                // Other programs' JSON has `meta` and `errors` too.
+                Ok(whole) if is_document && whole.contains("\"jobs\"") => Place::Document,
+                Ok(whole)
+                    if whole.contains("\"job_id\"")
+                        && (whole.contains("\"job_state\"") || whole.contains("\"submission\"")) =>
+                {
+                    if listed.is_some() { Place::List } else { Place::Single }
+                }
+                Ok(whole) => return Err(count_lines(whole)),
+            };
+        Ok(Self { place, has_begun: place == Place::Single, wanted: 0 })
     }
 
     /// Reads one job or one other member. `None` asks for more text.

@@ -4,6 +4,7 @@
 //! compared with that template, and only the values that differ are read.
 
 mod lines;
+mod stray;
 mod template;
 mod tokens;
 
@@ -14,7 +15,9 @@ use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::value::Value;
 use crate::slurm::{small_number, split_digits};
+pub use lines::is_boundary;
 use rustc_hash::FxHashMap as HashMap;
+pub use stray::stray_fields;
 use template::Template;
 use tokens::Tokens;
 
@@ -154,7 +157,7 @@ impl Scontrol {
             }
             _ => start.job,
         };
-        let own_number = number(Field::JobId).filter(|_| matches!(id.part, Part::Task(_) | Part::Component(_)));
+        let own_number = number(Field::JobId).filter(|_| id.is_task_or_component());
         Some(Template::new(id, own_number, slots, values, tokens, is_clean.then_some(start.text)))
     }
 }

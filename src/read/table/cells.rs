@@ -142,10 +142,13 @@ impl Cells {
         };
         let by_chars = |at: usize| line.char_indices().nth(at).map_or(line.len(), |(start, _)| start);
         let is_gap = |at: usize| line.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
-        for place in [&by_bytes as &dyn Fn(usize) -> usize, &by_source, &by_chars]
-            .into_iter()
-            .take(if line.is_ascii() { 1 } else { 3 })
-        {
+        // A paste often loses the spaces that set its first cell to the right.
+        let first_word = line.bytes().position(|byte| byte == b' ').filter(|length| *length > 0);
+        let lost = columns.first().zip(first_word).map_or(0, |(first, length)| first.end.saturating_sub(length));
+        let by_trimmed = |at: usize| by_bytes(at.saturating_sub(lost));
+        let ways: &[&dyn Fn(usize) -> usize] =
+            if line.is_ascii() { &[&by_bytes, &by_trimmed] } else { &[&by_bytes, &by_source, &by_chars, &by_trimmed] };
+        for place in ways {
             self.spans.extend(columns.iter().map(|column| place(column.start)..place(column.end)));
             if self.spans.iter().all(|span| is_gap(span.end) && line.is_char_boundary(span.start)) {
                 return;

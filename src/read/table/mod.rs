@@ -8,9 +8,10 @@ use super::capture::time_slots;
 use super::line::{Line, lines};
 use super::problem::Problems;
 use super::record::{Format, Output, Record, ShapeId, Slot, Vocabulary, is_sound};
+use super::scontrol::is_boundary;
 use crate::slurm::bytes::are_same;
 use crate::slurm::field::{Field, Group, Kind};
-use crate::slurm::id::{JobId, Part};
+use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
 use crate::slurm::small_number;
 use crate::slurm::state::State;
@@ -36,6 +37,7 @@ pub struct Table {
     above: (String, Vec<Range<usize>>),
     /// The last job's own row, where a spreadsheet may have turned its step `.0` into the same number.
     job_row: Option<(JobId, Vec<Value>)>,
+    follows_step: bool,
     /// Whether no other text has come since the header or the last row.
     is_unbroken: bool,
 }
@@ -88,6 +90,7 @@ impl Table {
             slots,
             cells: Cells::default(),
             job_row: None,
+            follows_step: false,
             is_unbroken: true,
         };
         Some((Some(table), taken))
@@ -128,7 +131,7 @@ impl Table {
                 }
                 None => return self.refuse(line, view, looks_like_row, number, problems).then_some(taken),
             }
-        } else if !self.is_unbroken && !self.is_wholly_sound(&text) {
+        } else if !self.is_unbroken && !self.is_surely_a_row(&text) {
             return None;
         }
         if self.columns[expected - 1].kind == Kind::Text && matches!(self.layout, Layout::Delimited { .. }) {
@@ -150,12 +153,17 @@ impl Table {
             .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
     }
 
-    fn is_wholly_sound(&self, text: &str) -> bool {
-        let is_sound = |(index, column): (usize, &Column)| {
-            self.cells.is_cut(&self.layout, index, text)
-                || self.cells.get(index, text).is_some_and(|cell| column.field.kind().accepts(cell))
+    /// After other text, a line needs more than the right number of cells.
+    fn is_surely_a_row(&self, text: &str) -> bool {
+        let cells = || {
+            self.columns
+                .iter()
+                .enumerate()
+                .map(|(index, column)| (index, column.kind, self.cells.get(index, text).unwrap_or("")))
         };
-        self.columns.iter().enumerate().all(is_sound)
+        let is_telling = |kind| matches!(kind, Kind::State | Kind::Time | Kind::Duration);
+        cells().any(|(_, kind, cell)| is_telling(kind) && cell.len() > 5 && kind.accepts(cell))
+            || cells().all(|(index, kind, cell)| self.cells.is_cut(&self.layout, index, text) || kind.accepts(cell))
     }
 
     /// Reports a line that is meant to be a row, and says whether it was.
@@ -169,6 +177,7 @@ impl Table {
             && (has_id
                 || is_cut_off
                 || (found == expected && id.starts_with(|c: char| c.is_ascii_digit()))
+                || (found == 0 && has_id_and_state(text.split_ascii_whitespace()))
                 || stray_row(&text).is_some())
             && header::read(line, view).is_none()
             && crate::slurm::date::parse(text.trim_ascii()).is_none();
@@ -200,7 +209,7 @@ impl Table {
                 }
                 return;
             }
-            if header::read(&line, "").is_some() || crate::slurm::date::parse(&line.text).is_some() {
+            if header::read(&line, "").is_some() || is_boundary(&line.text) || is_command(&line.text) {
                 return;
             }
             more = more + "\n" + &line.text;
@@ -240,12 +249,13 @@ impl Table {
 
     fn emit(&mut self, id: JobId, is_step: bool, number: u32, time: [Value; 2], out: &mut Output) {
         if !is_step && self.layout.may_be_from_spreadsheet() {
-            if self.is_step_zero(id) {
+            if self.is_step_zero(id, &out.vocabulary.pool) {
                 self.values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, &mut out.vocabulary.pool);
             } else {
                 self.job_row = Some((id, self.values.clone()));
             }
         }
+        self.follows_step = is_step;
         if !is_step && self.format == Format::Sstat {
             self.format = Format::Sacct;
             self.shape = out.vocabulary.shape_id(self.format, &self.slots);
@@ -253,10 +263,10 @@ impl Table {
         if let Some(last) = self.values.last_chunk_mut() {
             *last = time;
         }
-        let (is_part, (text, spans)) = (matches!(id.part, Part::Task(_) | Part::Component(_)), &self.above);
+        let (is_part, (text, spans)) = (id.is_task_or_component(), &self.above);
         let own_number = self
             .raw_id_column
-            .filter(|_| is_part)
+            .filter(|column| is_part || *column == self.id_column)
             .and_then(|column| small_number(text.get(within(spans.get(column)?, text))?.trim_ascii()));
         out.sink.record(Record {
             id,
@@ -269,16 +279,27 @@ impl Table {
     }
 
     /// Whether this row has its job's number but the cells of a step.
-    fn is_step_zero(&self, id: JobId) -> bool {
+    fn is_step_zero(&self, id: JobId, pool: &Pool) -> bool {
         let Some((_, job_row)) = self.job_row.as_ref().filter(|(job, _)| *job == id) else { return false };
-        self.columns.iter().zip(job_row.iter().zip(&self.values)).any(|(column, (job, this))| match column.field {
+        let cells = || self.columns.iter().map(|column| column.field).zip(job_row.iter().zip(&self.values));
+        let signs = cells().filter_map(|(field, (job, this))| match field {
             Field::User | Field::Partition | Field::TimeLimit | Field::ReqMem | Field::ReqTres => {
-                *job != Value::EMPTY && *this == Value::EMPTY
+                (*job != Value::EMPTY).then_some(*this == Value::EMPTY)
             }
-            Field::MaxRss | Field::NumTasks => *job == Value::EMPTY && *this != Value::EMPTY,
+            Field::MaxRss | Field::NumTasks => (*job == Value::EMPTY && *this != Value::EMPTY).then_some(true),
             // The rows of a requeued job have one name.
-            Field::JobName => job != this,
-            _ => false,
+            Field::JobName => (job != this).then_some(true),
+            _ => None,
+        });
+        let cell = |wanted| cells().find(|(field, _)| *field == wanted).map(|(_, pair)| pair);
+        // With no such column, it is a step unless the job's row can have been followed by another run.
+        signs.max().unwrap_or_else(|| {
+            let state = cell(Field::State).and_then(|(job, _)| State::parse(&job.raw(pool)));
+            let is_later =
+                cell(Field::Start).zip(cell(Field::End)).is_some_and(|((_, start), (end, _))| start.0 >= end.0);
+            self.follows_step
+                && !is_later
+                && state.is_none_or(|state| !state.may_be_requeued() && state != State::Resizing)
         })
     }
 }
@@ -286,19 +307,30 @@ impl Table {
 const AMBIGUOUS: &str = "A name or comment in this row holds the separator, and could belong to more than one column. \
                          It was given to the likeliest. Use sacct --delimiter to choose another separator.";
 
+/// Whether a line is a command that prints a table, whose columns may be other than those above it.
+pub fn is_command(text: &str) -> bool {
+    text.contains("sacct -") || text.contains("sstat -")
+}
+
+fn is_state(cell: &str) -> bool {
+    State::ALL.iter().any(|state| cell.starts_with(state.name()))
+}
+
+fn has_id_and_state<'a>(mut cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+    cells.clone().any(|cell| JobId::parse(cell).is_some()) && cells.any(is_state)
+}
+
 /// Says why, if `text` is a row of a table whose header was not seen.
 pub fn stray_row(text: &str) -> Option<&'static str> {
-    let separator = if text.contains('|') { &['|'][..] } else { &[' ', ',', ';', '\t'][..] };
-    if separator.len() > 1 && !text.starts_with(|c: char| c.is_ascii_digit()) {
-        return None;
-    }
-    let mut cells = text.split(separator).filter(|cell| !cell.is_empty());
+    let has_bars = text.contains('|');
+    let separators = if has_bars { &['|'][..] } else { &[' ', ',', ';', '\t'][..] };
+    let mut cells = text.split(separators).filter(|cell| !cell.is_empty());
     let first = JobId::parse(cells.clone().next()?);
-    let is_state = |cell: &str| {
-        cell.starts_with(|c: char| c.is_ascii_uppercase())
-            && State::ALL.iter().any(|state| cell.starts_with(state.name()))
-    };
     let is_row = first.is_some_and(|(_, step)| matches!(step, Some("batch" | "extern")))
-        || ((first.is_some() || cells.clone().count() > 8) && cells.any(is_state));
-    is_row.then_some("These rows have no header, so their columns are unknown. Run sacct or sstat again without -n.")
+        || (first.is_some() && cells.clone().any(is_state))
+        || (has_bars && (has_id_and_state(cells.clone()) || (cells.clone().count() > 8 && cells.any(is_state))));
+    is_row.then_some(
+        "These rows have no header with Slurm's own column names, such as JobID and State. Restore it, or run sacct \
+         or sstat again without -n.",
+    )
 }

@@ -30,7 +30,7 @@ pub fn row(layout: &Layout, columns: &[Column], cells: &mut Cells, view: &str) -
         if count > 0 {
             // A whole row of its own is not the rest of a name.
             let text = cells.split(layout, Cow::Borrowed(&line.text));
-            if cells.count() == columns.len() && cells.get(id_column, &text).and_then(JobId::parse).is_some() {
+            if cells.count() >= columns.len() && cells.get(id_column, &text).and_then(JobId::parse).is_some() {
                 return None;
             }
             joined.push('\n');
@@ -38,12 +38,15 @@ pub fn row(layout: &Layout, columns: &[Column], cells: &mut Cells, view: &str) -
         joined += &line.text;
         let text = cells.split(layout, Cow::Borrowed(&joined));
         // Some spreadsheets pad rows with empty cells.
-        while layout.may_be_from_spreadsheet()
-            && cells.count() > columns.len()
-            && cells.get(cells.count() - 1, &text) == Some("")
-            && text.contains('"')
+        let is_padding = |index| cells.get(index, &text) == Some("");
+        let fits_as_is = |(index, column): (usize, &Column)| {
+            cells.get(index, &text).is_some_and(|cell| fits(column, cell, separator))
+        };
+        if layout.may_be_from_spreadsheet()
+            && (columns.len()..cells.count()).all(is_padding)
+            && (matches!(text, Cow::Owned(_)) || columns.iter().enumerate().all(fits_as_is))
         {
-            cells.spans.pop();
+            cells.spans.truncate(columns.len());
         }
         let is_quoted = matches!(text, Cow::Owned(_));
         if cells.count() < columns.len() || (is_quoted && cells.count() > columns.len()) {

@@ -10,6 +10,9 @@ use crate::ui::parts::list;
 use crate::ui::zoom::Zoom;
 use leptos::prelude::*;
 
+/// A4 and Letter, less their margins, in CSS pixels.
+const PAPER_WIDTH: u32 = 700;
+
 #[component]
 pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> impl IntoView {
     let (view, frame) = (expect_context::<ShownJob>().view, NodeRef::new());
@@ -25,8 +28,16 @@ pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> im
         }),
         frame,
     );
-    let drawing = Signal::derive(move || {
-        timeline.map(|timeline| Some(timeline.picture.as_ref()?.drawing.clone())).flatten().unwrap_or_default()
+    let drawing_of = |timeline: Query<TimelineView>| {
+        Signal::derive(move || {
+            timeline.map(|timeline| Some(timeline.picture.as_ref()?.drawing.clone())).flatten().unwrap_or_default()
+        })
+    };
+    // Printing does not wait for an answer, so the picture for paper is asked for once the one on screen is drawn.
+    let is_drawn = RwSignal::new(false);
+    set_timeout(move || _ = is_drawn.try_set(true), std::time::Duration::from_millis(500));
+    let for_paper = query(move || {
+        is_drawn.get().then(|| Request::Timeline { job: job.get_value(), view: None, width: PAPER_WIDTH, chosen: None })
     });
     let choose = move |action| {
         if let Action::Choose(record) = action {
@@ -54,8 +65,9 @@ pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> im
                 on:pointerup=move |event| zoom.on_up(event)
                 on:pointercancel=move |event| zoom.on_up(event)
             >
-                <Chart label="Phases, captures and use" drawing on_action=choose />
+                <Chart label="Phases, captures and use" drawing=drawing_of(timeline) on_action=choose />
             </div>
+            <div class="print-only"><Chart label="Timeline" drawing=drawing_of(for_paper) /></div>
             {move || (has_picture.get() == Some(true)).then(|| view! { <details><summary>"As text"</summary>{move || list(in_words.get())}</details> })}
         </section>
     }

@@ -36,7 +36,11 @@ pub struct ListState {
 impl Default for ListState {
     fn default() -> Self {
         let (selected, cursor, view, load_unit) = Default::default();
-        Self { selected, columns: RwSignal::new(USUAL_COLUMNS.map(String::from).into()), cursor, view, load_unit }
+        // On a phone, the name would push the outcome out of sight.
+        let is_narrow = document().document_element().is_some_and(|root| root.client_width() < 600);
+        let mut columns = USUAL_COLUMNS.map(String::from);
+        columns[1..3].rotate_left(is_narrow.into());
+        Self { selected, columns: RwSignal::new(columns.into()), cursor, view, load_unit }
     }
 }
 

@@ -11,9 +11,6 @@ use crate::ui::parts::{badge, button};
 use crate::ui::route::{Page, Router};
 use leptos::prelude::*;
 
-/// More would not fit beside a group's name and totals.
-const OUTCOMES_SHOWN: usize = 5;
-
 pub fn class_of(property: Property) -> &'static str {
     if unit_of(property).is_some_and(|unit| unit != Unit::Time) { "number" } else { "" }
 }
@@ -79,7 +76,7 @@ pub fn row(row: Row, index: u32, columns: &[String]) -> AnyView {
 fn group_head(group: Content) -> AnyView {
     let Content::Group { title, term, is_open, totals, outcomes, failed_tasks } = group else { return ().into_any() };
     let (client, router, dialogs): (Client, Router, Dialogs) = (expect_context(), expect_context(), expect_context());
-    let outcomes = outcomes.into_iter().take(OUTCOMES_SHOWN).map(|outcome| tally(outcome, &term)).collect_view();
+    let outcomes = outcomes.into_iter().map(|outcome| tally(outcome, &term)).collect_view();
     let (label, to_open, to_filter) = (format!("Jobs of {title}"), term.clone(), term.clone());
     let suggest = move || dialogs.show(Shown::Advice(format!("{} {term}", router.list.get().filter).trim().into()));
     view! {
@@ -89,9 +86,9 @@ fn group_head(group: Content) -> AnyView {
         <div role="gridcell" class="about">
             {button("link name", title, move || filter_by(router, &to_filter))}
             <span class="quiet">{totals}</span>
-            {outcomes}
-            {failed_tasks.map(|line| button("link", "Copy failed tasks", move || client.copy(line.clone())))}
             {button("link", "Suggest request", suggest)}
+            {failed_tasks.map(|line| button("link", "Copy failed tasks", move || client.copy(line.clone())))}
+            {outcomes}
         </div>
     }
     .into_any()

@@ -19,16 +19,10 @@ pub fn Summary(dashboard: Query<Dashboard>, chart_width: RwSignal<Option<u32>>) 
     let width = width_of(frame);
     Effect::new(move || chart_width.set(width.get()));
     let total = |total: Total| view! { <li><strong>{total.value}</strong>" "{total.what}" "<span class="quiet">{total.basis}</span></li> };
-    let lead = move |lead: Lead| view! { <p>{button("link", lead.who, move || filter_by(router, &lead.term))}" "{lead.what}</p> };
+    let lead = move |lead: Lead| view! { <p>{button("link", lead.who, move || filter_by(router, &lead.term))}" "{lead.what}{lead.remedy.map(|option| view! { " Avoid it with "<code>{option}</code>"." })}</p> };
     let failures = move |dashboard: Dashboard| {
         let (causes, leads) = (dashboard.failures.causes, dashboard.failures.leads);
-        let note = match (causes.is_empty(), leads.is_empty()) {
-            (true, _) => Some("None of these jobs failed."),
-            (_, true) => Some(
-                "No node, GPU type, partition or request sets them apart from the completed jobs by more than chance could.",
-            ),
-            _ => None,
-        };
+        let note = dashboard.failures.note;
         view! {
             <div class="tallies">{causes.into_iter().map(|cause| tally(cause, "")).collect_view()}</div>
             {leads.into_iter().map(lead).collect_view()}
@@ -57,6 +51,7 @@ pub fn Summary(dashboard: Query<Dashboard>, chart_width: RwSignal<Option<u32>>) 
             <section class="card">
                 <h2>"Totals"</h2>
                 <ul class="totals">{move || dashboard.map(|dashboard| dashboard.totals.iter().cloned().map(total).collect_view())}</ul>
+                {move || dashboard.map(|dashboard| dashboard.command.clone()).flatten().map(|text| view! { <p class="quiet">"For the missing figures, add the output of:"</p>{command(text)} })}
                 {button("link", "Suggested request for these jobs", move || dialogs.show(Shown::Advice(router.list.get().filter)))}
             </section>
             <section class="card failures"><h2>"What the failures share"</h2>{move || dashboard.value.get().map(failures)}</section>

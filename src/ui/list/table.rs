@@ -102,13 +102,30 @@ pub fn JobTable(
     Effect::watch(move || filter.get(), move |_, _, _| state.view.set(None), false);
     let zoom = Zoom::new(state.view, Signal::derive(move || rows.map(|rows| (rows.span, rows.bounds))), axis);
 
+    let take_focus = move || {
+        if let Some(frame) = frame.try_get_untracked().flatten() {
+            drop(frame.focus());
+            if frame.get_bounding_client_rect().bottom() > window_height() {
+                frame.scroll_into_view_with_bool(false);
+            }
+        }
+    };
     let move_to = move |row: u32| {
         let (scale, row) = (scale.get_untracked(), row.min(total.get_untracked().saturating_sub(1)));
         let top = untrack(top_row).min(row.into()).max(f64::from(row) + 1.0 - scale.in_view).max(0.0);
         state.cursor.set(Some(row));
         router.scroll.set((top * scale.pixels_per_row()).round());
-        frame.get_untracked().map(|frame| frame.focus());
+        take_focus();
     };
+    // Coming back from a job, the keys go on from its row.
+    Effect::watch(
+        move || total.get() > 0,
+        move |has_rows, had, _| {
+            _ = (*has_rows && had != Some(&true) && state.cursor.get_untracked().is_some())
+                .then(|| request_animation_frame(take_focus))
+        },
+        false,
+    );
     on_key(move |key, event| {
         let (cursor, is_in_table) = (state.cursor.get_untracked(), is_in(event, ".jobs") && !is_in(event, ".zoomable"));
         let content = || {
