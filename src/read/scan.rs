@@ -152,7 +152,7 @@ impl Scanner {
         (self.other_json.len() < MAX_WRAPPING).then_some(())?;
         // JSON that was quoted in a mail or copied from a page is cleaned first, as far as the lookahead goes.
         let is_altered =
-            line.text.trim_ascii().len() == 1 && lines(view).take(2).any(|(line, _)| line.start != Some(0));
+            line.text.trim_ascii().len() == 1 && lines(view).take(8).any(|(line, _)| line.start != Some(0));
         let cleaned = is_altered.then(|| lines(view).map(|(line, _)| line.text + "\n").collect::<String>());
         let text = cleaned.as_deref().unwrap_or(view);
         let start = text.find(['{', '['])?;

@@ -81,7 +81,7 @@ impl OpenChain {
             self.values.resize(record.values.len(), Value::EMPTY);
         }
         self.own_number = record.own_number.unwrap_or(self.own_number);
-        self.is_by_own_number = record.id.part == Part::Whole
+        self.is_by_own_number |= record.id.part == Part::Whole
             && (record.own_number.is_some() || matches!(record.format, Format::Log | Format::Sstat));
         let most = self.used + 9 * (record.values.len() + 2);
         if self.bytes.len() < most {
@@ -123,7 +123,14 @@ impl OpenChain {
         page.extend(PADDING);
         (self.shape, self.records) = (None, 0);
         let own_number = std::mem::take(&mut self.own_number);
-        Chain { id, own_number, is_by_own_number: self.is_by_own_number, page: index as u16, start: start as u32, end }
+        Chain {
+            id,
+            own_number,
+            is_by_own_number: std::mem::take(&mut self.is_by_own_number),
+            page: index as u16,
+            start: start as u32,
+            end,
+        }
     }
 }
 

@@ -28,10 +28,12 @@ struct Splitter<'a> {
     attempts: Vec<Known>,
     /// Source, line and attempt of each scontrol record, in order.
     polls: Vec<(u32, u32, i64)>,
+    /// The rows just above, each of which was requeued.
+    reruns: Vec<usize>,
 }
 
 pub fn into_attempts(history: &mut History, store: &Store) {
-    let mut splitter = Splitter { history, store, attempts: Vec::new(), polls: Vec::new() };
+    let mut splitter = Splitter { history, store, attempts: Vec::new(), polls: Vec::new(), reruns: Vec::new() };
     let (mut first, mut is_one) = (None, true);
     for index in 0..splitter.history.entries.len() {
         let is_job = splitter.entry(index).role == Role::Job;
@@ -101,9 +103,10 @@ impl Splitter<'_> {
     }
 
     fn place(&mut self, index: usize, key: i64) {
-        let (start, has_ended) = (self.start(index), self.entry(index).stage == Stage::Ended);
+        let (start, end) =
+            (self.start(index), self.time(index, Field::End).filter(|_| self.entry(index).stage == Stage::Ended));
         let ran_until = start.map(|start| start + self.run_seconds(index).unwrap_or(0));
-        let until = self.time(index, Field::End).filter(|_| has_ended).or(ran_until).unwrap_or(key);
+        let (until, has_ended) = (end.or(ran_until).unwrap_or(key), end.is_some());
         match self.attempts.binary_search_by_key(&key, |known| known.key) {
             Ok(found) => {
                 let known = &mut self.attempts[found];
@@ -187,14 +190,18 @@ impl Splitter<'_> {
                 && row.attempt >= key
                 && differs
         };
-        match above.filter(is_rerun) {
-            // With no times to go by, the rows are the last of the attempts that other sources show.
-            Some(row) if self.moment(index).is_none() && found > 0 && self.attempts[found - 1].start.is_some() => {
-                self.history.entries[row].attempt = self.attempts[found - 1].key;
-                key
-            }
-            Some(row) => self.entry(row).attempt + 1,
-            None => key,
+        let Some(row) = above.filter(is_rerun) else {
+            self.reruns.clear();
+            return key;
+        };
+        self.reruns.push(row);
+        // With no times to go by, the rows are the last of the attempts that other sources show.
+        let Some(first) = found.checked_sub(self.reruns.len()).filter(|_| self.moment(index).is_none()) else {
+            return self.entry(row).attempt + 1;
+        };
+        for (row, known) in self.reruns.iter().zip(&self.attempts[first..]) {
+            self.history.entries[*row].attempt = known.key;
         }
+        key
     }
 }

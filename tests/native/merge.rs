@@ -98,6 +98,10 @@ fn a_row_seen_again_is_not_another_attempt() {
     };
     let other_columns = "JobID|State|Elapsed|NNodes\n1|NODE_FAIL|01:00:00|1\n";
     assert_job!(load([0, 1, 2].map(poll).concat() + other_columns).only_job(), { "attempts": 1 });
+    let thrice = "JobID|State|Elapsed\n1|REQUEUED|01:00:00\n1|REQUEUED|00:30:00\n1|COMPLETED|00:10:00\n";
+    assert_job!(load(thrice).with("copy", thrice).only_job(), { "attempts": 3, "state": "COMPLETED" });
+    let loaded = load("JobID|State\n1|TIMEOUT\n").with("slurm-1.out", ending(1, invent::NEW_YEAR, "TIME LIMIT"));
+    assert_job!(loaded.only_job(), { "attempts": 1 });
 }
 
 #[test]
@@ -141,7 +145,7 @@ fn a_job_known_by_its_own_number_is_listed_once() {
     let (running, message) = (job.scontrol(job.start + 5), ending(505, job.end(), "TIME LIMIT"));
     let with_keys = |keys: &str| load(running.replace("JobId=505", &format!("JobId=505 {keys}")));
     assert_eq!(
-        ids(&with_keys("ArrayJobId=500 ArrayTaskId=5").with("b", "JobIDRaw|State\n505|FAILED\n")),
+        ids(&with_keys("ArrayJobId=500 ArrayTaskId=5").with("b", "JobIDRaw|State\n505|FAILED\n505.batch|FAILED\n")),
         ["500_5 FAILED"]
     );
     assert_eq!(ids(&load("JobID|State\n505+0|RUNNING\n").with("slurm-505.out", &message)), ["505+0 TIMEOUT"]);

@@ -149,3 +149,9 @@ fn another_command_s_rows_are_not_read_under_the_header_above() {
     assert_job!(loaded.only_job(), { "id": "1" });
     assert_has(loaded.problems(), "input.txt:4: These rows have no header");
 }
+
+#[test]
+fn a_step_saved_with_a_decimal_comma_is_still_a_step() {
+    let loaded = load("JobID;State;MaxRSS\n5;COMPLETED;\n5.batch;COMPLETED;1M\n5,1;FAILED;5G\n");
+    assert_job!(loaded.only_job(), { "state": "COMPLETED", "peak_memory_bytes": 5_u64 << 30 });
+}

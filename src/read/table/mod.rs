@@ -110,8 +110,11 @@ impl Table {
         let mut taken = (line.length, u32::from(line.has_end));
         let mut text = self.cells.split(&self.layout, Cow::Borrowed(&line.text));
         let (expected, mut id) = (self.columns.len(), self.id(&text));
-        if id.is_none() && self.cells.are_blank(&text) {
-            return Some(taken);
+        if id.is_none() {
+            if self.cells.are_blank(&text) {
+                return Some(taken);
+            }
+            id = self.mend_decimal_comma(&mut text);
         }
         let looks_like_row = id.is_some() && (self.cells.count() > 1 || expected == 1);
         if !line.has_end && self.cells.stops_short(&self.layout, &text) {
@@ -151,6 +154,18 @@ impl Table {
         let parse = |column| JobId::parse(self.cells.get(column, text)?).map(|(id, step)| (id, step.is_some()));
         parse(self.id_column)
             .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
+    }
+
+    /// Where a spreadsheet writes decimals with a comma, it saves step `5.1` as `5,1`.
+    fn mend_decimal_comma(&self, text: &mut Cow<str>) -> Option<(JobId, bool)> {
+        let span =
+            within(self.cells.spans.get(self.id_column).filter(|_| self.layout.may_be_from_spreadsheet())?, text);
+        let (job, step) = text.get(span.clone())?.split_once(',')?;
+        // Three digits could as well follow a thousands separator.
+        small_number(job).and(small_number(step)).filter(|_| step.len() != 3)?;
+        let comma = span.start + job.len();
+        text.to_mut().replace_range(comma..=comma, ".");
+        self.id(text)
     }
 
     /// After other text, a line needs more than the right number of cells.
