@@ -1,5 +1,6 @@
 //! Writers for what people take away. The lists of jobs are written a part at a time, so that a million fit.
 
+pub mod arguments;
 mod csv;
 mod json;
 pub mod markup;

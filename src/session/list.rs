@@ -9,9 +9,6 @@ use crate::analysis::many::rows::{self, Listing, Rows, Window};
 use crate::analysis::many::terms::{self, Term, Test};
 use crate::analysis::many::totals::Totals;
 use crate::analysis::many::{Jobs, filter};
-use crate::analysis::words::shell_word;
-use crate::store::logs::log_path;
-use crate::store::summary::Label;
 
 pub struct Selected {
     filter: String,
@@ -120,21 +117,4 @@ impl ListCache {
         }
         addresses.iter().map(|address| job::find(jobs.store, address).map(|index| index as u32)).collect()
     }
-}
-
-/// As `sacct -j` and `scancel` take them.
-pub fn ids(jobs: Jobs, chosen: &[u32]) -> String {
-    shell_word(&jobs.each(chosen).map(|job| job.written_id(jobs.store.pool())).collect::<Vec<_>>().join(","))
-}
-
-/// As the arguments of a command.
-pub fn log_paths(jobs: Jobs, chosen: &[u32]) -> Result<String, String> {
-    let of_job = |job| {
-        [Label::StdOut, Label::StdErr].map(|label| log_path(job, label, |text| jobs.store.pool().shown(text).into()))
-    };
-    let mut paths: Vec<_> = jobs.each(chosen).flat_map(of_job).flatten().map(|path| shell_word(&path)).collect();
-    paths.dedup();
-    Some(paths.join(" ")).filter(|paths| !paths.is_empty()).ok_or_else(|| {
-        "These files don't give the jobs' log paths. sacct has StdOut and StdErr from Slurm 24.05 on.".into()
-    })
 }

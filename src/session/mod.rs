@@ -18,7 +18,7 @@ use crate::analysis::many::load::LoadUnit;
 use crate::analysis::many::{FieldColumns, Jobs, dashboard, suggest};
 use crate::analysis::{fields, overview};
 use crate::export::report::{PICTURE_WIDTH, Report};
-use crate::export::{self, markup};
+use crate::export::{self, arguments, markup};
 use crate::privacy::Directory;
 use crate::slurm::time::Zone;
 use crate::store::Store;
@@ -111,9 +111,9 @@ impl Session {
             }
             Request::Suggest { filter } => suggest::of(jobs, &filter).into(),
             Request::Advice { filter } => dashboard::advice(jobs, &list::Selected::new(jobs, &filter)?.jobs).into(),
-            Request::Ids { list: view, chosen } => list::ids(jobs, &list.chosen(jobs, &view, &chosen)?).into(),
+            Request::Ids { list: view, chosen } => arguments::ids(jobs, &list.chosen(jobs, &view, &chosen)?).into(),
             Request::LogPaths { list: view, chosen } => {
-                list::log_paths(jobs, &list.chosen(jobs, &view, &chosen)?)?.into()
+                arguments::log_paths(jobs, &list.chosen(jobs, &view, &chosen)?)?.into()
             }
             Request::Export { revision, .. } if revision != self.revision => {
                 return Err(

@@ -48,7 +48,7 @@ pub fn FieldTable(
         };
         view! { <th scope="col" class:chosen=column.is_chosen aria-current=column.is_chosen.then_some("true")>{title}<span class="origin">{column.source}</span></th> }
     };
-    let cell = move |(cell, is_of_all): (Cell, bool)| {
+    let cell = move |cell: Cell| {
         let copied = cell.text.clone();
         let value = match cell.place.filter(|_| !cell.text.is_empty()) {
             Some(place) => view! {
@@ -59,7 +59,7 @@ pub fn FieldTable(
             None => cell.text.into_any(),
         };
         view! {
-            <td colspan=cell.span class:changed=cell.is_changed class:whole=is_of_all class:unset=cell.is_unset && cell.place.is_some()>
+            <td colspan=cell.span class:changed=cell.is_changed style:grid-column=format!("span {}", cell.span) class:unset=cell.is_unset && cell.place.is_some()>
                 {cell.is_changed.then(|| view! { <span class="delta" role="img" aria-label="changed">"▸"</span> })}
                 {(!cell.chips.is_empty()).then(|| view! { <div class="chips">{cell.chips.into_iter().map(|chip| view! { <span class="badge plain">{chip}</span> }).collect_view()}</div> })}
                 {value}" "<span class="quiet">{cell.note}</span>
@@ -67,11 +67,10 @@ pub fn FieldTable(
         }
     };
     let row = move |row: Row| {
-        let is_of_all = row.cells.len() == 1;
         view! {
             <tr>
                 <th scope="row">{row.name}" "<span class="quiet">{row.aside}</span><span class="meaning">{row.meaning}</span></th>
-                {row.cells.into_iter().map(|one| cell((one, is_of_all))).collect_view()}
+                {row.cells.into_iter().map(cell).collect_view()}
             </tr>
         }
     };

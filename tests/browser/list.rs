@@ -1,7 +1,7 @@
 //! The page of all jobs.
 
 use crate::invent;
-use crate::page::{DOWN, END, ENTER, FILTER, Page};
+use crate::page::{DOWN, END, ENTER, ESCAPE, FILTER, Page};
 use serde_json::json;
 
 fn filter(page: &Page) -> String {
@@ -56,8 +56,10 @@ fn the_keys_filter_find_a_failure_and_open_it() {
     page.expect(".cursor", "✕");
     page.keys(format!("jk{ENTER}"));
     page.expect(".title .badge", "✕");
-    page.keys("?");
-    page.expect("dialog", "Next failure");
+    page.keys(format!("?{ESCAPE}"));
+    page.back();
+    let is_in_sight = "const row = document.querySelector('.jobs:focus .cursor'); return row?.getBoundingClientRect().bottom <= innerHeight + 2";
+    crate::driver::eventually(|| (page.run(is_in_sight) == true).then_some(()).ok_or("the row is out of sight".into()));
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn a_dropped_capture_opens_straight_onto_its_job() {
     assert_eq!(page.exported_jobs()[0]["snapshots"], 5);
 }
 
-/// Only Chromium's driver can drop as a file manager does.
+/// Only Chromium's driver can drop a folder. In Firefox, the picker is given what it would give.
 #[test]
 fn a_folder_gives_every_file_under_it() {
     let page = Page::new();
@@ -30,7 +30,17 @@ fn a_folder_gives_every_file_under_it() {
     let folder = page.file("sweep/.DS_Store", "\0").parent().unwrap().to_owned();
     page.expect("h1", "See what happened");
     if is_firefox() {
-        page.type_in("input[webkitdirectory]", folder.to_str().unwrap());
+        let names = (1..=150).map(|id| format!("{}/{id}", id % 2)).chain([".DS_Store".into()]);
+        let files = names.map(|name| (format!("sweep/{name}"), std::fs::read_to_string(folder.join(name)).unwrap()));
+        page.driver.run(
+            "const [chosen, input] = [new DataTransfer(), document.querySelector('input[webkitdirectory]')];
+             for (const [value, text] of arguments[0]) {
+               chosen.items.add(Object.defineProperty(new File([text], 'a'), 'webkitRelativePath', { value }));
+             }
+             input.files = chosen.files;
+             input.dispatchEvent(new Event('change'));",
+            json!([files.collect::<Vec<_>>()]),
+        );
     } else {
         for kind in ["dragEnter", "dragOver", "drop"] {
             let data = json!({ "items": [], "files": [folder], "dragOperationsMask": 1 });

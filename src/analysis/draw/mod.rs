@@ -138,7 +138,7 @@ impl Row {
     /// Claims `length` pixels at `x`. `lean` is 0 to start there, 0.5 to centre and 1 to end. Returns the left edge.
     pub fn claim(&mut self, x: f64, length: f64, lean: f64) -> Option<f64> {
         const GAP: f64 = 8.0;
-        let left = (x - length * lean).min(self.width - length).max(0.0);
+        let left = (x - length * lean).min(self.width - length - 3.0).max(3.0);
         let is_free = length <= self.width
             && self.taken.iter().all(|(from, to)| left + length + GAP <= *from || to + GAP <= left);
         self.taken.extend(is_free.then_some((left, left + length)));

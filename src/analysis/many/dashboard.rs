@@ -87,9 +87,11 @@ fn command(jobs: Jobs, selection: &[u32]) -> String {
     let mut numbers: Vec<_> = jobs.each(selection).map(|job| job.id.number).collect();
     numbers.dedup();
     let first = jobs.each(selection).filter_map(|job| job.time(Measure::Submit)).min();
+    let mut users = jobs.each(selection).map(|job| job.label(Label::User));
+    let everyone = if users.next().is_some_and(|first| users.any(|user| user != first)) { "-a " } else { "" };
     let which = match numbers.len() {
         ..=LISTED_IDS => format!("-j {}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",")),
-        _ => format!("-S {}", first.map_or("now-30days".into(), |time| time.to_string())),
+        _ => format!("{everyone}-S {}", first.map_or("now-30days".into(), |time| time.to_string())),
     };
     format!("sacct -P -D -o ALL {which} > jobs.txt")
 }

@@ -84,6 +84,7 @@ pub fn charts<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> Vec<Chart>
     let chart = |title, in_words| Chart { title, lines: Vec::new(), ceiling: None, in_words };
     let mut memory = chart("Memory", |bytes| readable_size(bytes as u64));
     let mut cpu = chart("CPU", |cores| match format!("{cores:.1}").trim_end_matches(".0") {
+        "0" => "under 0.1 cores".into(),
         "1" => "1 core".into(),
         count => format!("{count} cores"),
     });

@@ -3,6 +3,10 @@
 mod cells;
 mod header;
 mod repair;
+mod spreadsheet;
+mod stray;
+
+pub use stray::{is_command, stray_row};
 
 use super::capture::time_slots;
 use super::line::{Line, lines};
@@ -14,7 +18,6 @@ use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
 use crate::slurm::small_number;
-use crate::slurm::state::State;
 use crate::slurm::value::Value;
 use cells::{Cells, Layout, within};
 use header::Column;
@@ -156,18 +159,6 @@ impl Table {
             .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
     }
 
-    /// Where a spreadsheet writes decimals with a comma, it saves step `5.1` as `5,1`.
-    fn mend_decimal_comma(&self, text: &mut Cow<str>) -> Option<(JobId, bool)> {
-        let span =
-            within(self.cells.spans.get(self.id_column).filter(|_| self.layout.may_be_from_spreadsheet())?, text);
-        let (job, step) = text.get(span.clone())?.split_once(',')?;
-        // Three digits could as well follow a thousands separator.
-        small_number(job).and(small_number(step)).filter(|_| step.len() != 3)?;
-        let comma = span.start + job.len();
-        text.to_mut().replace_range(comma..=comma, ".");
-        self.id(text)
-    }
-
     /// After other text, a line needs more than the right number of cells.
     fn is_surely_a_row(&self, text: &str) -> bool {
         let cells = || {
@@ -192,7 +183,7 @@ impl Table {
             && (has_id
                 || is_cut_off
                 || (found == expected && id.starts_with(|c: char| c.is_ascii_digit()))
-                || (found == 0 && has_id_and_state(text.split_ascii_whitespace()))
+                || (found == 0 && stray::has_id_and_state(text.split_ascii_whitespace()))
                 || stray_row(&text).is_some())
             && header::read(line, view).is_none()
             && crate::slurm::date::parse(text.trim_ascii()).is_none();
@@ -292,60 +283,7 @@ impl Table {
             values: &self.values,
         });
     }
-
-    /// Whether this row has its job's number but the cells of a step.
-    fn is_step_zero(&self, id: JobId, pool: &Pool) -> bool {
-        let Some((_, job_row)) = self.job_row.as_ref().filter(|(job, _)| *job == id) else { return false };
-        let cells = || self.columns.iter().map(|column| column.field).zip(job_row.iter().zip(&self.values));
-        let signs = cells().filter_map(|(field, (job, this))| match field {
-            Field::User | Field::Partition | Field::TimeLimit | Field::ReqMem | Field::ReqTres => {
-                (*job != Value::EMPTY).then_some(*this == Value::EMPTY)
-            }
-            Field::MaxRss | Field::NumTasks => (*job == Value::EMPTY && *this != Value::EMPTY).then_some(true),
-            // The rows of a requeued job have one name.
-            Field::JobName => (job != this).then_some(true),
-            _ => None,
-        });
-        let cell = |wanted| cells().find(|(field, _)| *field == wanted).map(|(_, pair)| pair);
-        // With no such column, it is a step unless the job's row can have been followed by another run.
-        signs.max().unwrap_or_else(|| {
-            let state = cell(Field::State).and_then(|(job, _)| State::parse(&job.raw(pool)));
-            let is_later =
-                cell(Field::Start).zip(cell(Field::End)).is_some_and(|((_, start), (end, _))| start.0 >= end.0);
-            self.follows_step
-                && !is_later
-                && state.is_none_or(|state| !state.may_be_requeued() && state != State::Resizing)
-        })
-    }
 }
 
 const AMBIGUOUS: &str = "A name or comment in this row holds the separator, and could belong to more than one column. \
                          It was given to the likeliest. Use sacct --delimiter to choose another separator.";
-
-/// Whether a line is a command that prints a table, whose columns may be other than those above it.
-pub fn is_command(text: &str) -> bool {
-    text.contains("sacct -") || text.contains("sstat -")
-}
-
-fn is_state(cell: &str) -> bool {
-    State::ALL.iter().any(|state| cell.starts_with(state.name()))
-}
-
-fn has_id_and_state<'a>(mut cells: impl Iterator<Item = &'a str> + Clone) -> bool {
-    cells.clone().any(|cell| JobId::parse(cell).is_some()) && cells.any(is_state)
-}
-
-/// Says why, if `text` is a row of a table whose header was not seen.
-pub fn stray_row(text: &str) -> Option<&'static str> {
-    let has_bars = text.contains('|');
-    let separators = if has_bars { &['|'][..] } else { &[' ', ',', ';', '\t'][..] };
-    let mut cells = text.split(separators).filter(|cell| !cell.is_empty());
-    let first = JobId::parse(cells.clone().next()?);
-    let is_row = first.is_some_and(|(_, step)| matches!(step, Some("batch" | "extern")))
-        || (first.is_some() && cells.clone().any(is_state))
-        || (has_bars && (has_id_and_state(cells.clone()) || (cells.clone().count() > 8 && cells.any(is_state))));
-    is_row.then_some(
-        "These rows have no header with Slurm's own column names, such as JobID and State. Restore it, or run sacct \
-         or sstat again without -n.",
-    )
-}

@@ -85,7 +85,7 @@ pub fn ListPage() -> impl IntoView {
         <summary::Summary dashboard chart_width />
         <section class="card">
             <load::LoadChart filter=Signal::derive(move || answered.get().filter(|answered| *answered == filter.get())) />
-            <table::JobTable filter answered error />
+            <table::JobTable filter answered error is_in_place=Signal::derive(move || dashboard.value.read().is_some()) />
         </section>
     }
 }

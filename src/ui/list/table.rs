@@ -54,6 +54,8 @@ pub fn JobTable(
     filter: Memo<String>,
     answered: RwSignal<Option<String>>,
     error: RwSignal<Option<String>>,
+    /// Whether what stands above the table has been drawn.
+    is_in_place: Signal<bool>,
 ) -> impl IntoView {
     let (client, router, state): (Client, Router, ListState) = (expect_context(), expect_context(), expect_context());
     let (frame, axis) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
@@ -119,7 +121,7 @@ pub fn JobTable(
     };
     // Coming back from a job, the keys go on from its row.
     Effect::watch(
-        move || total.get() > 0,
+        move || total.get() > 0 && is_in_place.get(),
         move |has_rows, had, _| {
             _ = (*has_rows && had != Some(&true) && state.cursor.get_untracked().is_some())
                 .then(|| request_animation_frame(take_focus))
