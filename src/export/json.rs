@@ -4,7 +4,9 @@ use super::record::KEYS;
 use crate::analysis::case::Case;
 use crate::slurm::field::Field;
 use crate::store::Store;
+use crate::store::source::FileProblem;
 use serde::{Serialize, Serializer};
+use serde_json::json;
 use std::borrow::Cow;
 
 pub const OPENING: &str = "{\"format\":\"jobscope\",\"version\":1,\"jobs\":[";
@@ -44,6 +46,7 @@ pub fn write_job(case: &Case, is_first: bool, text: &mut String) {
 }
 
 pub fn write_closing(store: &Store, text: &mut String) {
-    let problem = |problem: crate::store::source::FileProblem| serde_json::json!({ "file": problem.file, "line": problem.place.line, "message": problem.message });
+    let problem =
+        |FileProblem { file, place, message }| json!({ "file": file, "line": place.line, "message": message });
     *text += &format!("\n],\"problems\":{}}}\n", store.problems().map(problem).collect::<serde_json::Value>());
 }

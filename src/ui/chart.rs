@@ -33,15 +33,39 @@ pub fn Chart(
     let shape = move |(index, shape): (usize, Shape)| {
         let is_button = shape.action.is_some() && on_action.is_some();
         let role = shape.tip.as_ref().map(|_| if is_button { "button" } else { "img" });
-        view! { <path d=shape.path class=shape.class role=role aria-label=shape.tip tabindex=shape.is_tab_stop.then_some(0) data-index=is_button.then_some(index) /> }
+        view! {
+            <path
+                d=shape.path
+                class=shape.class
+                role=role
+                aria-label=shape.tip
+                tabindex=shape.is_tab_stop.then_some(0)
+                data-index=is_button.then_some(index)
+            />
+        }
     };
-    let text =
-        |label: Label| view! { <text x=label.x y=label.y class=label.class aria-hidden="true">{label.text}</text> };
+    let text = |label: Label| {
+        view! {
+            <text x=label.x y=label.y class=label.class aria-hidden="true">
+                {label.text}
+            </text>
+        }
+    };
     let tip_view = move || {
         tip.get().map(|(text, x, y)| {
             // It slides along itself as it crosses the window, so that it never leaves it.
             let across = x / window().inner_width().ok().and_then(|width| width.as_f64()).unwrap_or(x) * 100.0;
-            view! { <div class="tip" aria-hidden="true" style:left=format!("{x}px") style:top=format!("{y}px") style:translate=format!("-{across}% -100%")>{text}</div> }
+            view! {
+                <div
+                    class="tip"
+                    aria-hidden="true"
+                    style:left=format!("{x}px")
+                    style:top=format!("{y}px")
+                    style:translate=format!("-{across}% -100%")
+                >
+                    {text}
+                </div>
+            }
         })
     };
     let hide_on_scroll =
@@ -60,7 +84,14 @@ pub fn Chart(
                 _ => {}
             }
         >
-            <svg class="chart" role="group" aria-label=label width=move || drawing.read().width height=move || drawing.read().height viewBox=move || drawing.with(|drawing| format!("0 0 {} {}", drawing.width, drawing.height))>
+            <svg
+                class="chart"
+                role="group"
+                aria-label=label
+                width=move || drawing.read().width
+                height=move || drawing.read().height
+                viewBox=move || drawing.with(|drawing| format!("0 0 {} {}", drawing.width, drawing.height))
+            >
                 <g>{move || drawing.read().shapes.iter().cloned().enumerate().map(shape).collect_view()}</g>
                 <g>{move || drawing.read().labels.iter().cloned().map(text).collect_view()}</g>
             </svg>

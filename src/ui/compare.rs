@@ -31,7 +31,19 @@ pub fn ComparePage(addresses: Vec<String>) -> impl IntoView {
             .unwrap_or_default()
             .into_iter()
             .zip(addresses.clone());
-        verdicts.map(|((id, state, verdict), address)| view! { <li><Link to=Page::Job(address)>{id}</Link>" "{badge(state)}" "{verdict}</li> }).collect_view()
+        verdicts
+            .map(|((id, state, verdict), address)| {
+                view! {
+                    <li>
+                        <Link to=Page::Job(address)>{id}</Link>
+                        " "
+                        {badge(state)}
+                        " "
+                        {verdict}
+                    </li>
+                }
+            })
+            .collect_view()
     };
     document().set_title("Compare · Jobscope");
     view! {
@@ -44,12 +56,27 @@ pub fn ComparePage(addresses: Vec<String>) -> impl IntoView {
         <section class="card">
             <div class="bar">
                 <h2>"Timelines"</h2>
-                {select("Alignment", vec!["Aligned at submit".into(), "Aligned at start".into()], Signal::derive(move || is_at_start.get().into()), move |index| is_at_start.set(index == 1))}
+                {select(
+                    "Alignment",
+                    vec!["Aligned at submit".into(), "Aligned at start".into()],
+                    Signal::derive(move || is_at_start.get().into()),
+                    move |index| is_at_start.set(index == 1),
+                )}
             </div>
-            <div node_ref=frame><Chart label="Timelines" drawing=Signal::derive(move || comparison.map(|comparison| comparison.drawing.clone()).unwrap_or_default()) /></div>
+            <div node_ref=frame>
+                <Chart
+                    label="Timelines"
+                    drawing=Signal::derive(move || {
+                        comparison.map(|comparison| comparison.drawing.clone()).unwrap_or_default()
+                    })
+                />
+            </div>
         </section>
         <section class="card">
-            <div class="bar"><h2>"Fields"</h2><FieldOptions options table /></div>
+            <div class="bar">
+                <h2>"Fields"</h2>
+                <FieldOptions options table />
+            </div>
             <FieldTable table />
         </section>
     }

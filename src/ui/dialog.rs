@@ -48,7 +48,10 @@ pub fn Dialog() -> impl IntoView {
             Shown::Advice(filter) => ("Suggested request", view! { <GroupAdvice filter /> }.into_any()),
         };
         view! {
-            <div class="bar"><h2 id="dialog-title">{title}</h2>{button("push", "Close", move || dialogs.close())}</div>
+            <div class="bar">
+                <h2 id="dialog-title">{title}</h2>
+                {button("push", "Close", move || dialogs.close())}
+            </div>
             {body}
         }
     };
@@ -72,6 +75,11 @@ fn GroupAdvice(filter: String) -> impl IntoView {
     let advice: Query<Advice> = query(move || Some(Request::Advice { filter: filter.clone() }));
     view! {
         <p class="quiet">{scope}</p>
-        {move || advice.value.get().map_or_else(|| advice.error.get().unwrap_or("Working it out…".into()).into_any(), parts::advice)}
+        {move || {
+            advice
+                .value
+                .get()
+                .map_or_else(|| advice.error.get().unwrap_or("Working it out…".into()).into_any(), parts::advice)
+        }}
     }
 }

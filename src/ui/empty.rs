@@ -32,18 +32,28 @@ pub fn Empty() -> impl IntoView {
     document().set_title("Jobscope");
     let sample = move |(title, about, files): (&'static str, &'static str, Files)| {
         let open = move |_| client.open(files.iter().map(|(name, text)| text_file(name, text)).collect());
-        view! { <button type="button" class="sample" on:click=open><strong>{title}</strong><span class="quiet">{about}</span></button> }
+        view! {
+            <button type="button" class="sample" on:click=open>
+                <strong>{title}</strong>
+                <span class="quiet">{about}</span>
+            </button>
+        }
     };
     view! {
         <div class="empty">
             <section class="invitation">
                 <h1>"See what happened to a Slurm job"</h1>
-                <p>"Drop or paste the output of "<code>"scontrol show job"</code>", "<code>"sacct"</code>" or "<code>"sstat"</code>", or a job's log, anywhere on this page."</p>
+                <p>
+                    "Drop or paste the output of "<code>"scontrol show job"</code>", "<code>"sacct"</code>" or "
+                    <code>"sstat"</code>", or a job's log, anywhere on this page."
+                </p>
             </section>
             <h2>"Try a sample"</h2>
             <div class="samples">{SAMPLES.map(sample)}</div>
             <h2>"Make a file of your own"</h2>
-            <section class="card"><Commands /></section>
+            <section class="card">
+                <Commands />
+            </section>
             <OfflineCopy />
         </div>
     }

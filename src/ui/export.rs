@@ -92,15 +92,22 @@ pub fn ExportMenu() -> impl IntoView {
     };
     view! {
         <Menu label="Export" is_open>
-            <p class="quiet">{if list().filter.trim().is_empty() { "All jobs" } else { "The jobs that pass the filter" }}</p>
+            <p class="quiet">
+                {if list().filter.trim().is_empty() { "All jobs" } else { "The jobs that pass the filter" }}
+            </p>
             {of_list("Export JSON", ListFormat::Json)}
             {of_list("Export CSV", ListFormat::Csv)}
             {of_list("Export trace for Perfetto", ListFormat::Trace)}
-            {shown.address.get_untracked().map(|job| view! {
-                <p class="quiet">"This job"</p>
-                {of_timeline("Export timeline as SVG", job.clone(), false)}
-                {of_timeline("Export timeline as PNG", job, true)}
-            })}
+            {shown
+                .address
+                .get_untracked()
+                .map(|job| {
+                    view! {
+                        <p class="quiet">"This job"</p>
+                        {of_timeline("Export timeline as SVG", job.clone(), false)}
+                        {of_timeline("Export timeline as PNG", job, true)}
+                    }
+                })}
             {(client.status.read_untracked().jobs > 0).then(|| button("", "Share report…", report))}
         </Menu>
     }

@@ -28,9 +28,22 @@ pub fn FieldOptions(
         search.is_some_and(|search| search.unchecked_into::<web_sys::HtmlElement>().focus().is_ok())
     });
     view! {
-        {search_box("Find a field or value", Signal::derive(move || options.get().search), move |text| options.update(|options| options.search = text))}
-        {offers_order.then(|| checkbox("Changed first", Signal::derive(move || options.read().changed_first), move |is_on| options.update(|options| options.changed_first = is_on)))}
-        {checkbox("Show unset", Signal::derive(move || options.read().show_unset), move |is_on| options.update(|options| options.show_unset = is_on))}
+        {search_box(
+            "Find a field or value",
+            Signal::derive(move || options.get().search),
+            move |text| options.update(|options| options.search = text),
+        )}
+        {offers_order
+            .then(|| checkbox(
+                "Changed first",
+                Signal::derive(move || options.read().changed_first),
+                move |is_on| options.update(|options| options.changed_first = is_on),
+            ))}
+        {checkbox(
+            "Show unset",
+            Signal::derive(move || options.read().show_unset),
+            move |is_on| options.update(|options| options.show_unset = is_on),
+        )}
         {button("link push", "Copy table", move || client.copy(table.read().to_text()))}
     }
 }
@@ -46,30 +59,76 @@ pub fn FieldTable(
             Some((choice, on_choose)) => button("plain", column.title, move || on_choose.run(choice)),
             None => column.title.into_any(),
         };
-        view! { <th scope="col" class:chosen=column.is_chosen aria-current=column.is_chosen.then_some("true")>{title}<span class="origin">{column.source}</span></th> }
+        view! {
+            <th scope="col" class:chosen=column.is_chosen aria-current=column.is_chosen.then_some("true")>
+                {title}
+                <span class="origin">{column.source}</span>
+            </th>
+        }
     };
     let cell = move |cell: Cell| {
         let copied = cell.text.clone();
         let value = match cell.place.filter(|_| !cell.text.is_empty()) {
             Some(place) => view! {
-                <button type="button" class="value" title=format!("Show line {} of the source", place.line) on:click=move |_| dialogs.show(Shown::Source(place))>{cell.text}</button>
-                <button type="button" class="copy" tabindex="-1" aria-label="Copy the value" on:click=move |_| client.copy(copied.clone()) />
+                <button
+                    type="button"
+                    class="value"
+                    title=format!("Show line {} of the source", place.line)
+                    on:click=move |_| dialogs.show(Shown::Source(place))
+                >
+                    {cell.text}
+                </button>
+                <button
+                    type="button"
+                    class="copy"
+                    tabindex="-1"
+                    aria-label="Copy the value"
+                    on:click=move |_| client.copy(copied.clone())
+                />
             }
             .into_any(),
             None => cell.text.into_any(),
         };
         view! {
-            <td colspan=cell.span class:changed=cell.is_changed style:grid-column=format!("span {}", cell.span) class:unset=cell.is_unset && cell.place.is_some()>
-                {cell.is_changed.then(|| view! { <span class="delta" role="img" aria-label="changed">"▸"</span> })}
-                {(!cell.chips.is_empty()).then(|| view! { <div class="chips">{cell.chips.into_iter().map(|chip| view! { <span class="badge plain">{chip}</span> }).collect_view()}</div> })}
-                {value}" "<span class="quiet">{cell.note}</span>
+            <td
+                colspan=cell.span
+                class:changed=cell.is_changed
+                style:grid-column=format!("span {}", cell.span)
+                class:unset=cell.is_unset && cell.place.is_some()
+            >
+                {cell
+                    .is_changed
+                    .then(|| {
+                        view! {
+                            <span class="delta" role="img" aria-label="changed">
+                                "▸"
+                            </span>
+                        }
+                    })}
+                {(!cell.chips.is_empty())
+                    .then(|| {
+                        view! {
+                            <div class="chips">
+                                {cell
+                                    .chips
+                                    .into_iter()
+                                    .map(|chip| view! { <span class="badge plain">{chip}</span> })
+                                    .collect_view()}
+                            </div>
+                        }
+                    })}
+                {value}
+                " "
+                <span class="quiet">{cell.note}</span>
             </td>
         }
     };
     let row = move |row: Row| {
         view! {
             <tr>
-                <th scope="row">{row.name}" "<span class="quiet">{row.aside}</span><span class="meaning">{row.meaning}</span></th>
+                <th scope="row">
+                    {row.name}" "<span class="quiet">{row.aside}</span><span class="meaning">{row.meaning}</span>
+                </th>
                 {row.cells.into_iter().map(cell).collect_view()}
             </tr>
         }
@@ -77,15 +136,32 @@ pub fn FieldTable(
     let whole = move || {
         let Table { columns, sections, hidden_unset } = table.get();
         let (width, is_empty) = (columns.len() + 1, sections.is_empty());
-        let section = |(title, rows): (String, Vec<Row>)| view! { <tbody><tr><th scope="rowgroup" colspan=width>{title}</th></tr>{rows.into_iter().map(row).collect_view()}</tbody> };
+        let section = |(title, rows): (String, Vec<Row>)| {
+            view! {
+                <tbody>
+                    <tr>
+                        <th scope="rowgroup" colspan=width>
+                            {title}
+                        </th>
+                    </tr>
+                    {rows.into_iter().map(row).collect_view()}
+                </tbody>
+            }
+        };
         (width > 1).then(|| view! {
             <table class="fields" style=("--columns", (width - 1).to_string())>
-                <thead><tr><th scope="col">"Field"</th>{columns.into_iter().map(column).collect_view()}</tr></thead>
+                <thead>
+                    <tr>
+                        <th scope="col">"Field"</th>
+                        {columns.into_iter().map(column).collect_view()}
+                    </tr>
+                </thead>
                 {sections.into_iter().map(section).collect_view()}
             </table>
             <p class="quiet">
                 {is_empty.then_some("No field or value matches. ")}
-                {(hidden_unset > 0).then(|| format!("{} hidden. ", crate::slurm::amount::counted(hidden_unset.into(), "unset field")))}
+                {(hidden_unset > 0)
+                    .then(|| format!("{} hidden. ", crate::slurm::amount::counted(hidden_unset.into(), "unset field")))}
                 <span class="screen-only">"Choose a value to see it in its file."</span>
             </p>
         })

@@ -9,7 +9,16 @@ use crate::store::source::FileProblem;
 use leptos::prelude::*;
 
 fn problem(problem: FileProblem) -> AnyView {
-    view! { <li>{source_link("link", format!("{}, line {}", problem.file, with_commas(problem.place.line.into())), problem.place)}": "{problem.message}</li> }.into_any()
+    view! {
+        <li>
+            {source_link(
+                "link",
+                format!("{}, line {}", problem.file, with_commas(problem.place.line.into())),
+                problem.place,
+            )}": "{problem.message}
+        </li>
+    }
+    .into_any()
 }
 
 /// The first problems, above whatever page is shown.
@@ -27,7 +36,12 @@ pub fn Problems() -> impl IntoView {
                 <section class="banner" aria-label="Problems">
                     <div>
                         <ul>{first.into_iter().map(problem).collect_view()}</ul>
-                        {(more > 0).then(|| button("link", format!("{} more", with_commas(more.into())), move || dialogs.show(Shown::Files)))}
+                        {(more > 0)
+                            .then(|| button(
+                                "link",
+                                format!("{} more", with_commas(more.into())),
+                                move || dialogs.show(Shown::Files),
+                            ))}
                     </div>
                     {button("link", "Dismiss", move || dismissed.set(counts()))}
                 </section>
@@ -35,9 +49,19 @@ pub fn Problems() -> impl IntoView {
         })
     };
     let fault = move || {
-        client.fault.get().map(|fault| view! { <div class="banner" role="alert"><p>{fault}</p>{button("link", "Dismiss", move || client.fault.set(None))}</div> })
+        client.fault.get().map(|fault| {
+            view! {
+                <div class="banner" role="alert">
+                    <p>{fault}</p>
+                    {button("link", "Dismiss", move || client.fault.set(None))}
+                </div>
+            }
+        })
     };
-    view! { {fault}{problems} }
+    view! {
+        {fault}
+        {problems}
+    }
 }
 
 #[component]
@@ -49,8 +73,16 @@ pub fn Files() -> impl IntoView {
         view! {
             <li>
                 <div class="bar">
-                    <strong>{row.name.clone()}</strong><span class="quiet">{row.summary}</span>
-                    <button type="button" class="link push" aria-label=format!("Remove {}", row.name) on:click=move |_| client.remove(Some(row.file))>"Remove"</button>
+                    <strong>{row.name.clone()}</strong>
+                    <span class="quiet">{row.summary}</span>
+                    <button
+                        type="button"
+                        class="link push"
+                        aria-label=format!("Remove {}", row.name)
+                        on:click=move |_| client.remove(Some(row.file))
+                    >
+                        "Remove"
+                    </button>
                 </div>
                 <ul>{row.problems.into_iter().map(problem).collect_view()}</ul>
             </li>
@@ -61,8 +93,24 @@ pub fn Files() -> impl IntoView {
         dialogs.close();
     };
     view! {
-        <div class="bar">{search_box("Find a file", search.into(), move |text| search.set(text))}{button("push", "Remove all", remove_all)}</div>
+        <div class="bar">
+            {search_box("Find a file", search.into(), move |text| search.set(text))}
+            {button("push", "Remove all", remove_all)}
+        </div>
         <ul class="files">{move || files.map(|files| files.rows.iter().cloned().map(row).collect_view())}</ul>
-        <p class="quiet">{move || files.map(|files| (files.more > 0).then(|| format!("And {}. Search by name to reach them.", counted(files.more.into(), "more file"))))}</p>
+        <p class="quiet">
+            {move || {
+                files
+                    .map(|files| {
+                        (files.more > 0)
+                            .then(|| {
+                                format!(
+                                    "And {}. Search by name to reach them.",
+                                    counted(files.more.into(), "more file"),
+                                )
+                            })
+                    })
+            }}
+        </p>
     }
 }

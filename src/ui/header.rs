@@ -51,11 +51,16 @@ pub fn Header() -> impl IntoView {
             <span class="brand">"Jobscope"</span>
             <Picker label="Open files" class="button primary" />
             <Picker label="Open folder" class="button wide-only" takes_folder=true />
-            <span class="state"><span role="status">{status}</span>{beside_status}</span>
+            <span class="state">
+                <span role="status">{status}</span>
+                {beside_status}
+            </span>
             <span class="quiet promise">"Files stay on this computer"</span>
             {checkbox("Hide identities", client.is_hiding.into(), hide)}
             <ExportMenu />
-            <button type="button" aria-label="Help" on:click=move |_| dialogs.show(Shown::Help)>"?"</button>
+            <button type="button" aria-label="Help" on:click=move |_| dialogs.show(Shown::Help)>
+                "?"
+            </button>
         </header>
     }
 }

@@ -36,13 +36,34 @@ const TERMS: [(&str, &str); 8] = [
 ];
 
 fn definitions(items: &[(&'static str, &'static str)]) -> AnyView {
-    view! { <dl>{items.iter().map(|(term, meaning)| view! { <dt><code>{*term}</code></dt><dd>{*meaning}</dd> }).collect_view()}</dl> }.into_any()
+    view! {
+        <dl>
+            {items
+                .iter()
+                .map(|(term, meaning)| {
+                    view! {
+                        <dt>
+                            <code>{*term}</code>
+                        </dt>
+                        <dd>{*meaning}</dd>
+                    }
+                })
+                .collect_view()}
+        </dl>
+    }
+    .into_any()
 }
 
 #[component]
 pub fn Commands() -> impl IntoView {
     view! {
-        {COMMANDS.map(|(purpose, text)| view! { <p>{purpose}</p>{command(text.into())} })}
+        {COMMANDS
+            .map(|(purpose, text)| {
+                view! {
+                    <p>{purpose}</p>
+                    {command(text.into())}
+                }
+            })}
         <p>
             "A job's whole life, with charts of its use: copy "
             {button("link", "record-job.sh", || save(&text_blob(RECORDER, "text/x-shellscript"), "record-job.sh"))}
@@ -58,7 +79,15 @@ pub fn OfflineCopy() -> impl IntoView {
     view! {
         <p class="quiet">
             "Nothing is uploaded, and nothing is stored. "
-            {(!is_the_copy).then(|| view! { <a href="jobscope.html" download>"Download Jobscope as one file"</a>" to use it offline." })}
+            {(!is_the_copy)
+                .then(|| {
+                    view! {
+                        <a href="jobscope.html" download>
+                            "Download Jobscope as one file"
+                        </a>
+                        " to use it offline."
+                    }
+                })}
         </p>
     }
 }

@@ -59,6 +59,8 @@ fn App() -> impl IntoView {
         </main>
         <open::DropZone />
         <dialog::Dialog />
-        <div class="notice" aria-live="polite">{move || client.notice.get()}</div>
+        <div class="notice" aria-live="polite">
+            {move || client.notice.get()}
+        </div>
     }
 }

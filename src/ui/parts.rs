@@ -9,19 +9,40 @@ use leptos::prelude::*;
 
 /// The symbol says what the colour does.
 pub fn badge(badge: Badge) -> AnyView {
-    view! { <span class=format!("badge {}", badge.tone.class())><span aria-hidden="true">{badge.tone.symbol()}" "</span>{badge.text}</span> }.into_any()
+    view! {
+        <span class=format!("badge {}", badge.tone.class())>
+            <span aria-hidden="true">{badge.tone.symbol()}" "</span>
+            {badge.text}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn button(class: &'static str, text: impl Into<String>, act: impl Fn() + Send + 'static) -> AnyView {
     fn build(class: &'static str, text: String, act: Box<dyn Fn() + Send>) -> AnyView {
-        view! { <button type="button" class=class on:click=move |_| act()>{text}</button> }.into_any()
+        view! {
+            <button type="button" class=class on:click=move |_| act()>
+                {text}
+            </button>
+        }
+        .into_any()
     }
     build(class, text.into(), Box::new(act))
 }
 
 pub fn checkbox(text: &'static str, is_checked: Signal<bool>, set: impl Fn(bool) + Send + 'static) -> AnyView {
     fn build(text: &'static str, is_checked: Signal<bool>, set: Box<dyn Fn(bool) + Send>) -> AnyView {
-        view! { <label class="check"><input type="checkbox" prop:checked=is_checked on:change:target=move |event| set(event.target().checked()) />{text}</label> }.into_any()
+        view! {
+            <label class="check">
+                <input
+                    type="checkbox"
+                    prop:checked=is_checked
+                    on:change:target=move |event| set(event.target().checked())
+                />
+                {text}
+            </label>
+        }
+        .into_any()
     }
     build(text, is_checked, Box::new(set))
 }
@@ -39,22 +60,49 @@ pub fn select(
         chosen: Signal<usize>,
         choose: Box<dyn Fn(usize) + Send>,
     ) -> AnyView {
-        let option =
-            |(index, text)| view! { <option value=index prop:selected=move || chosen.get() == index>{text}</option> };
+        let option = |(index, text)| {
+            view! {
+                <option value=index prop:selected=move || chosen.get() == index>
+                    {text}
+                </option>
+            }
+        };
         let options: Vec<_> = options.into_iter().enumerate().map(option).collect();
-        view! { <select aria-label=label on:change:target=move |event| choose(event.target().value().parse().unwrap_or(0))>{options}</select> }.into_any()
+        view! {
+            <select aria-label=label on:change:target=move |event| choose(event.target().value().parse().unwrap_or(0))>
+                {options}
+            </select>
+        }
+        .into_any()
     }
     build(label, options, chosen, Box::new(choose))
 }
 
 pub fn search_box(label: &'static str, text: Signal<String>, set: impl Fn(String) + Send + 'static) -> AnyView {
-    view! { <input type="search" aria-label=label placeholder=label autocomplete="off" spellcheck="false" prop:value=text on:input:target=move |event| set(event.target().value()) /> }.into_any()
+    view! {
+        <input
+            type="search"
+            aria-label=label
+            placeholder=label
+            autocomplete="off"
+            spellcheck="false"
+            prop:value=text
+            on:input:target=move |event| set(event.target().value())
+        />
+    }
+    .into_any()
 }
 
 /// Text to be pasted into a shell or a script.
 pub fn command(text: String) -> AnyView {
     let (client, copied): (Client, _) = (expect_context(), text.clone());
-    view! { <div class="command"><code>{text}</code>{button("link", "Copy", move || client.copy(copied.clone()))}</div> }.into_any()
+    view! {
+        <div class="command">
+            <code>{text}</code>
+            {button("link", "Copy", move || client.copy(copied.clone()))}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn source_link(class: &'static str, text: String, place: Place) -> AnyView {
@@ -72,7 +120,13 @@ pub fn advice(advice: Advice) -> AnyView {
         {(!advice.lines.is_empty()).then(|| command(advice.lines.join("\n")))}
         {is_empty.then(|| view! { <p class="quiet">"These files show no run, with its limits, to go by."</p> })}
         {list(advice.reasons)}
-        {(!advice.savings.is_empty()).then(|| view! { <h3>"What it would have saved"</h3>{list(advice.savings)} })}
+        {(!advice.savings.is_empty())
+            .then(|| {
+                view! {
+                    <h3>"What it would have saved"</h3>
+                    {list(advice.savings)}
+                }
+            })}
     }
     .into_any()
 }
@@ -98,7 +152,15 @@ pub fn Menu(label: &'static str, is_open: RwSignal<bool>, children: ChildrenFn) 
     };
     view! {
         <div class="menu" node_ref=menu on:keydown=on_key>
-            <button type="button" class="opener" node_ref=opener aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.update(|is_open| *is_open = !*is_open)>{label}</button>
+            <button
+                type="button"
+                class="opener"
+                node_ref=opener
+                aria-expanded=move || is_open.get().to_string()
+                on:click=move |_| is_open.update(|is_open| *is_open = !*is_open)
+            >
+                {label}
+            </button>
             {move || is_open.get().then(|| view! { <div class="panel">{children()}</div> })}
         </div>
     }

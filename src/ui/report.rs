@@ -31,10 +31,11 @@ pub fn ReportPreview(subject: Subject) -> impl IntoView {
         apply();
     };
     let preview = move |written: WrittenReport| match format.get_untracked() {
-        ReportFormat::Html => {
-            view! { <h3>{written.report.title}</h3>{written.report.blocks.into_iter().map(block).collect_view()} }
-                .into_any()
+        ReportFormat::Html => view! {
+            <h3>{written.report.title}</h3>
+            {written.report.blocks.into_iter().map(block).collect_view()}
         }
+        .into_any(),
         _ => view! { <pre class="plain">{written.text}</pre> }.into_any(),
     };
     let save_file = move || {
@@ -43,12 +44,21 @@ pub fn ReportPreview(subject: Subject) -> impl IntoView {
     };
     view! {
         <div class="bar">
-            {select("Format", ReportFormat::ALL.map(|format| format.about().0.into()).into(), Signal::derive(move || format.get() as usize), move |index| change(&|| format.set(ReportFormat::ALL[index])))}
-            {checkbox("Use stand-ins for identities", hides.into(), move |is_on| change(&|| hides.set(is_on)))}
+            {select(
+                "Format",
+                ReportFormat::ALL.map(|format| format.about().0.into()).into(),
+                Signal::derive(move || format.get() as usize),
+                move |index| change(&|| format.set(ReportFormat::ALL[index])),
+            )} {checkbox("Use stand-ins for identities", hides.into(), move |is_on| change(&|| hides.set(is_on)))}
             {button("push", "Copy", move || _ = written.map(|written| client.copy(written.text.clone())))}
             {button("primary", "Save", save_file)}
         </div>
-        <p class="quiet">"Read it before you send it: job names, paths and log lines can say more than a login does."</p>
-        <div class="preview report" tabindex="0" role="group" aria-label="Preview">{move || written.value.get().map(preview)}{move || written.error.get()}</div>
+        <p class="quiet">
+            "Read it before you send it: job names, paths and log lines can say more than a login does."
+        </p>
+        <div class="preview report" tabindex="0" role="group" aria-label="Preview">
+            {move || written.value.get().map(preview)}
+            {move || written.error.get()}
+        </div>
     }
 }

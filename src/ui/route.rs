@@ -141,5 +141,9 @@ pub fn Link(to: Page, children: Children) -> impl IntoView {
         event.prevent_default();
         router.go(to.clone());
     };
-    view! { <a href=href on:click=follow>{children()}</a> }
+    view! {
+        <a href=href on:click=follow>
+            {children()}
+        </a>
+    }
 }

@@ -8,8 +8,20 @@ use crate::store::snapshot::Place;
 use leptos::prelude::*;
 
 pub fn numbered_lines(lines: Vec<(u32, String)>, marked: Option<u32>) -> AnyView {
-    let line = |(number, text): (u32, String)| view! { <div class:marked=Some(number) == marked><span>{number}</span><code>{text}</code></div> };
-    view! { <div class="source" tabindex="0" role="group" aria-label="Lines of the file">{lines.into_iter().map(line).collect_view()}</div> }.into_any()
+    let line = |(number, text): (u32, String)| {
+        view! {
+            <div class:marked=Some(number) == marked>
+                <span>{number}</span>
+                <code>{text}</code>
+            </div>
+        }
+    };
+    view! {
+        <div class="source" tabindex="0" role="group" aria-label="Lines of the file">
+            {lines.into_iter().map(line).collect_view()}
+        </div>
+    }
+    .into_any()
 }
 
 #[component]
@@ -34,11 +46,22 @@ pub fn Source(place: Place) -> impl IntoView {
         let has_earlier = text.lines.first().is_some_and(|(line, _)| *line > 1);
         view! {
             <div class="bar">
-                <strong>{text.name}</strong><span class="quiet">{format!("line {}", place.line)}</span><span class="push" />
-                {has_earlier.then(|| button("", "Earlier lines", move || middle.update(|line| *line = line.saturating_sub(page).max(CONTEXT_LINES))))}
+                <strong>{text.name}</strong>
+                <span class="quiet">{format!("line {}", place.line)}</span>
+                <span class="push" />
+                {has_earlier
+                    .then(|| button(
+                        "",
+                        "Earlier lines",
+                        move || middle.update(|line| *line = line.saturating_sub(page).max(CONTEXT_LINES)),
+                    ))}
                 {text.has_more.then(|| button("", "Later lines", move || middle.update(|line| *line += page)))}
             </div>
-            {if text.lines.is_empty() { view! { <p>"There is no text here to show."</p> }.into_any() } else { numbered_lines(text.lines, Some(place.line)) }}
+            {if text.lines.is_empty() {
+                view! { <p>"There is no text here to show."</p> }.into_any()
+            } else {
+                numbered_lines(text.lines, Some(place.line))
+            }}
         }
     };
     move || match (text.error.get(), text.value.get()) {

@@ -135,8 +135,12 @@ impl Zoom {
     pub fn buttons(self) -> AnyView {
         view! {
             <div class="buttons">
-                <button type="button" aria-label="Zoom out" on:click=move |_| self.apply(ZOOM_STEP, 0.5, 0.0)>"−"</button>
-                <button type="button" aria-label="Zoom in" on:click=move |_| self.apply(1.0 / ZOOM_STEP, 0.5, 0.0)>"+"</button>
+                <button type="button" aria-label="Zoom out" on:click=move |_| self.apply(ZOOM_STEP, 0.5, 0.0)>
+                    "−"
+                </button>
+                <button type="button" aria-label="Zoom in" on:click=move |_| self.apply(1.0 / ZOOM_STEP, 0.5, 0.0)>
+                    "+"
+                </button>
                 {button("", "Fit", move || self.view.set(None))}
             </div>
         }

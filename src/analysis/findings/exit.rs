@@ -16,23 +16,28 @@ pub fn explained(case: &Case) -> Option<Finding> {
     let exit = attempt.exit.filter(|exit| !exit.is_zero() && exit.signal != OUT_OF_MEMORY_MARKER)?;
     let (text, next) = match (exit.status, exit.signal) {
         (_, OUTPUT_FILE_MARKER) => (
-            "Exit code 0:53 is no real signal. Slurm could not open the job's output file, so the script never ran and there is no log.".into(),
+            "Exit code 0:53 is no real signal. Slurm could not open the job's output file, so the script never ran \
+             and there is no log."
+                .into(),
             "Create the folder that --output and --error point to, and check that you can write there.",
         ),
-        (126, _) => ("Exit status 126: a command was found but could not be run.".into(), "Make the file executable with chmod +x, and check its first line."),
-        (127, _) => ("Exit status 127: a command or a library was not found.".into(), "Load its module or environment in the script, and check its path."),
+        (126, _) => (
+            "Exit status 126: a command was found but could not be run.".into(),
+            "Make the file executable with chmod +x, and check its first line.",
+        ),
+        (127, _) => (
+            "Exit status 127: a command or a library was not found.".into(),
+            "Load its module or environment in the script, and check its path.",
+        ),
         (status @ 129..=159, _) => {
-            let signal = status - SHELL_SIGNAL_BASE;
-            (format!("Exit status {status} is how a shell reports a program ended by {}.{}", signal_in_words(signal), gloss(case, signal)), next_after(signal))
+            let opening = format!("Exit status {status} is how a shell reports a program ended by");
+            of_signal(case, &opening, status - SHELL_SIGNAL_BASE)
         }
-        (0, signal) => (format!("The script was ended by {}.{}", signal_in_words(signal), gloss(case, signal)), next_after(signal)),
+        (0, signal) => of_signal(case, "The script was ended by", signal),
         (status, _) => {
-            // Only these are likely: SIGABRT, SIGBUS, SIGKILL, SIGSEGV and SIGTERM.
-            let is_from_sacct = attempt.records.with(Field::ExitCode).is_some_and(|snapshot| snapshot.format().is_accounting());
-            let caveat = (is_from_sacct && [6, 7, 9, 11, 15].contains(&status)).then(|| {
-                format!(" Before Slurm 25.11 sacct shows {} as {status}, so it may instead be a program ended by {}.", status + SHELL_SIGNAL_BASE, signal_in_words(status))
-            });
-            (format!("The script ended with exit status {status}, which a program chooses to report an error.{}", caveat.unwrap_or_default()), READ_THE_LOG)
+            let caveat = lost_signal(case, status).unwrap_or_default();
+            let meaning = "which a program chooses to report an error";
+            (format!("The script ended with exit status {status}, {meaning}.{caveat}"), READ_THE_LOG)
         }
     };
     let next = if next == READ_THE_LOG && !case.clues().is_empty() {
@@ -46,6 +51,22 @@ pub fn explained(case: &Case) -> Option<Finding> {
             .citing(attempt.records, &[Field::ExitCode])
             .citing(attempt.records, paths),
     )
+}
+
+fn of_signal(case: &Case, opening: &str, signal: u8) -> (String, &'static str) {
+    (format!("{opening} {}.{}", signal_in_words(signal), gloss(case, signal)), next_after(signal))
+}
+
+/// Only these are likely: SIGABRT, SIGBUS, SIGKILL, SIGSEGV and SIGTERM.
+fn lost_signal(case: &Case, status: u8) -> Option<String> {
+    let is_from_sacct = case.latest.records.with(Field::ExitCode)?.format().is_accounting();
+    (is_from_sacct && [6, 7, 9, 11, 15].contains(&status)).then(|| {
+        format!(
+            " Before Slurm 25.11 sacct shows {} as {status}, so it may instead be a program ended by {}.",
+            status + SHELL_SIGNAL_BASE,
+            signal_in_words(status)
+        )
+    })
 }
 
 fn gloss(case: &Case, signal: u8) -> &'static str {

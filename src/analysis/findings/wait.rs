@@ -14,6 +14,9 @@ use crate::store::snapshot::Snapshot;
 
 /// More than this, and a scheduler is flitting between the same few.
 const LISTED_REASONS: usize = 6;
+const REMOVE_THE_CAUSE: &str = "Waiting alone would not have helped, so remove that cause before you submit it again.";
+const RECORD_IT: &str = "To see why a job waits, record it from the moment that it is submitted with record-job.sh, \
+                         which Jobscope offers under Help.";
 
 struct Seen<'a> {
     reason: String,
@@ -97,14 +100,23 @@ pub fn explained(case: &Case) -> Option<Finding> {
     let (weight, next, command) = match current {
         Some(meaning) if !meaning.passes && attempt.never_started => {
             let is_own_hold = is_waiting && seen.last().is_some_and(|seen| seen.reason == "JobHeldUser");
-            let next = if is_waiting { format!("Waiting will not help. {}", meaning.next) } else { "Waiting alone would not have helped, so remove that cause before you submit it again.".into() };
-            (if is_waiting { Weight::Cause } else { Weight::Warning }, next, is_own_hold.then(|| format!("scontrol release {}", command_id(id))))
+            let next =
+                if is_waiting { format!("Waiting will not help. {}", meaning.next) } else { REMOVE_THE_CAUSE.into() };
+            (
+                if is_waiting { Weight::Cause } else { Weight::Warning },
+                next,
+                is_own_hold.then(|| format!("scontrol release {}", command_id(id))),
+            )
         }
         Some(meaning) if is_waiting => (Weight::Warning, format!("This passes by itself. {}", meaning.next), None),
-        None if is_waiting => (Weight::Warning, "Capture it again later, and drop that file here too:".into(), Some(scontrol_command(id))),
-        Some(meaning) if meaning.is_hold => (Weight::Note, "A smaller request would not have shortened the time that it was held.".into(), None),
+        None if is_waiting => {
+            (Weight::Warning, "Capture it again later, and drop that file here too:".into(), Some(scontrol_command(id)))
+        }
+        Some(meaning) if meaning.is_hold => {
+            (Weight::Note, "A smaller request would not have shortened the time that it was held.".into(), None)
+        }
         Some(_) => (Weight::Note, "A shorter time limit and a smaller request fit into gaps sooner.".into(), None),
-        None => (Weight::Note, "To see why a job waits, record it from the moment that it is submitted with record-job.sh, which Jobscope offers under Help.".into(), None),
+        None => (Weight::Note, RECORD_IT.into(), None),
     };
     let finding = Finding::new("Wait", weight, sentences.join(" "), next)
         .command(command)

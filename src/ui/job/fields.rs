@@ -36,17 +36,33 @@ pub(super) fn Fields(job: StoredValue<String>, choice: RwSignal<Choice>, steps: 
     let go = move |target: Target| fields.map(target).flatten().map(choose).is_some();
     on_key(move |key, _| (key == "," && go(PREVIOUS)) || (key == "." && go(NEXT)));
     let step_button = move |text: &'static str, target: Target| {
-        view! { <button type="button" aria-disabled=move || fields.map(target).flatten().is_none().to_string() on:click=move |_| _ = go(target)>{text}</button> }
+        view! {
+            <button
+                type="button"
+                aria-disabled=move || fields.map(target).flatten().is_none().to_string()
+                on:click=move |_| _ = go(target)
+            >
+                {text}
+            </button>
+        }
     };
     let is_paged = Memo::new(move |_| fields.map(|fields| fields.is_paged) == Some(true));
     let pager = move || {
         is_paged.get().then(|| view! {
             <div class="bar pager">
-                {step_button("« Previous change", |view| view.previous_change)}
-                {step_button("‹ Previous", PREVIOUS)}
-                <span>{move || fields.map(|fields| format!("{} of {}", with_commas(u64::from(fields.chosen) + 1), with_commas(fields.count.into())))}</span>
-                {step_button("Next ›", NEXT)}
-                {step_button("Next change »", |view| view.next_change)}
+                {step_button("« Previous change", |view| view.previous_change)} {step_button("‹ Previous", PREVIOUS)}
+                <span>
+                    {move || {
+                        fields
+                            .map(|fields| {
+                                format!(
+                                    "{} of {}",
+                                    with_commas(u64::from(fields.chosen) + 1),
+                                    with_commas(fields.count.into()),
+                                )
+                            })
+                    }}
+                </span> {step_button("Next ›", NEXT)} {step_button("Next change »", |view| view.next_change)}
             </div>
         })
     };
@@ -70,7 +86,12 @@ pub(super) fn Fields(job: StoredValue<String>, choice: RwSignal<Choice>, steps: 
                 <h2>"Fields"</h2>
                 {subject}
                 <FieldOptions options table offers_order=true />
-                {move || fields.map(|fields| fields.place).flatten().map(|place| source_link("link", "Source text".into(), place))}
+                {move || {
+                    fields
+                        .map(|fields| fields.place)
+                        .flatten()
+                        .map(|place| source_link("link", "Source text".into(), place))
+                }}
             </div>
             {pager}
             <FieldTable table on_choose=choose />

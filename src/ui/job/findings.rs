@@ -17,8 +17,20 @@ fn finding(finding: Finding) -> AnyView {
     };
     view! {
         <li>
-            <p><span class=format!("badge {}", finding.weight.tone().class())>{finding.topic}</span>" "{finding.text}</p>
-            {finding.quote.map(|line| view! { <blockquote><code>{line}</code></blockquote> })}
+            <p>
+                <span class=format!("badge {}", finding.weight.tone().class())>{finding.topic}</span>
+                " "
+                {finding.text}
+            </p>
+            {finding
+                .quote
+                .map(|line| {
+                    view! {
+                        <blockquote>
+                            <code>{line}</code>
+                        </blockquote>
+                    }
+                })}
             <p class="next">{finding.next}</p>
             {finding.command.map(command)}
             <div class="evidence">{finding.evidence.into_iter().map(evidence).collect_view()}</div>
@@ -46,7 +58,15 @@ pub fn findings(job: String, findings: Vec<Finding>, advice: Advice) -> AnyView 
                 {button("", "Share report", move || dialogs.show(Shown::Report(Subject::Job(job.get_value()))))}
             </div>
         </section>
-        {(!advice.reasons.is_empty()).then(|| view! { <section class="card advice"><h2>"Next request"</h2>{parts::advice(advice)}</section> })}
+        {(!advice.reasons.is_empty())
+            .then(|| {
+                view! {
+                    <section class="card advice">
+                        <h2>"Next request"</h2>
+                        {parts::advice(advice)}
+                    </section>
+                }
+            })}
     }
     .into_any()
 }

@@ -49,8 +49,14 @@ pub fn JobPage(address: String) -> impl IntoView {
         view! {
             <div class="heading">
                 {(client.status.read().jobs > 1).then(|| view! { <Link to=Page::List>"‹ All jobs"</Link> })}
-                <div class="title"><h1>{overview.id}" "<span>{overview.name}</span></h1>{badge(overview.badge)}<span class="quiet push">{overview.context}</span></div>
-                <p class="verdict">{overview.verdict}{overview.is_partial.then_some(" (Its file was read only in part.)")}</p>
+                <div class="title">
+                    <h1>{overview.id}" "<span>{overview.name}</span></h1>
+                    {badge(overview.badge)}
+                    <span class="quiet push">{overview.context}</span>
+                </div>
+                <p class="verdict">
+                    {overview.verdict}{overview.is_partial.then_some(" (Its file was read only in part.)")}
+                </p>
             </div>
             <div class="figures">{overview.figures.into_iter().map(figure).collect_view()}</div>
         }
@@ -60,10 +66,23 @@ pub fn JobPage(address: String) -> impl IntoView {
         {move || overview.value.get().map(head)}
         <timeline::Timeline job choice />
         <div class="columns">
-            <div class="aside">{move || overview.value.get().map(|overview| findings::findings(job.get_value(), overview.findings, overview.advice))}</div>
+            <div class="aside">
+                {move || {
+                    overview
+                        .value
+                        .get()
+                        .map(|overview| findings::findings(job.get_value(), overview.findings, overview.advice))
+                }}
+            </div>
             <div class="body">
                 {move || overview.map(|overview| overview.logs.iter().cloned().map(log).collect_view())}
-                {move || overview.map(|overview| (overview.step_count > 0).then(|| step_table(overview.steps.clone(), overview.step_count, choice)))}
+                {move || {
+                    overview
+                        .map(|overview| {
+                            (overview.step_count > 0)
+                                .then(|| step_table(overview.steps.clone(), overview.step_count, choice))
+                        })
+                }}
                 <fields::Fields job choice steps />
             </div>
         </div>
@@ -72,7 +91,13 @@ pub fn JobPage(address: String) -> impl IntoView {
 
 fn figure(figure: Figure) -> AnyView {
     let client: Client = expect_context();
-    let meter = figure.share.map(|share| view! { <div class=format!("meter {}", figure.tone.class())><div style:width=format!("{}%", (share * 100.0).min(100.0)) /></div> });
+    let meter = figure.share.map(|share| {
+        view! {
+            <div class=format!("meter {}", figure.tone.class())>
+                <div style:width=format!("{}%", (share * 100.0).min(100.0)) />
+            </div>
+        }
+    });
     let command = figure.command.map(|command| {
         let name = if command.starts_with("sacct") { "sacct" } else { "sstat" };
         button("link", format!("Copy the {name} command that adds it"), move || client.copy(command.clone()))
@@ -99,8 +124,15 @@ fn log(log: LogTail) -> AnyView {
     let end = Place { source: log.source, line: log.lines.last().map_or(1, |(line, _)| *line) };
     view! {
         <section class="card log" node_ref=card>
-            <div class="bar"><h2>"End of the log"</h2>{source_link("link", log.name, end)}</div>
-            {if log.lines.is_empty() { view! { <p class="quiet">"It is empty."</p> }.into_any() } else { numbered_lines(log.lines, None) }}
+            <div class="bar">
+                <h2>"End of the log"</h2>
+                {source_link("link", log.name, end)}
+            </div>
+            {if log.lines.is_empty() {
+                view! { <p class="quiet">"It is empty."</p> }.into_any()
+            } else {
+                numbered_lines(log.lines, None)
+            }}
         </section>
     }
     .into_any()
@@ -114,14 +146,36 @@ fn step_table(steps: Vec<StepRow>, count: u32, choice: RwSignal<Choice>) -> AnyV
             choice.set(Choice { step: Some(step.index), record: None });
             document().get_element_by_id("fields").inspect(|fields| fields.scroll_into_view());
         };
-        view! { <tr><th scope="row">{button("link", step.title, show)}</th><td>{step.badge.map(badge)}</td>{step.cells.map(|cell| view! { <td class="number">{cell}</td> })}</tr> }
+        view! {
+            <tr>
+                <th scope="row">{button("link", step.title, show)}</th>
+                <td>{step.badge.map(badge)}</td>
+                {step.cells.map(|cell| view! { <td class="number">{cell}</td> })}
+            </tr>
+        }
     };
     view! {
         <section class="card">
-            <div class="bar"><h2>"Steps"</h2><span class="quiet">{note}</span></div>
+            <div class="bar">
+                <h2>"Steps"</h2>
+                <span class="quiet">{note}</span>
+            </div>
             <div class="scrolls steps">
                 <table>
-                    <thead><tr><th scope="col">"Step"</th><th scope="col">"Outcome"</th>{["Ran", "CPU time", "Peak memory"].map(|title| view! { <th scope="col" class="number">{title}</th> })}</tr></thead>
+                    <thead>
+                        <tr>
+                            <th scope="col">"Step"</th>
+                            <th scope="col">"Outcome"</th>
+                            {["Ran", "CPU time", "Peak memory"]
+                                .map(|title| {
+                                    view! {
+                                        <th scope="col" class="number">
+                                            {title}
+                                        </th>
+                                    }
+                                })}
+                        </tr>
+                    </thead>
                     <tbody>{steps.into_iter().map(row).collect_view()}</tbody>
                 </table>
             </div>

@@ -50,7 +50,18 @@ pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> im
         <section class="card timeline">
             <div class="bar">
                 <h2>"Timeline"</h2>
-                <span class="quiet">{move || timeline.map(|timeline| if timeline.picture.is_some() { timeline.clock.clone() } else { "These files give no times that can be placed.".into() })}</span>
+                <span class="quiet">
+                    {move || {
+                        timeline
+                            .map(|timeline| {
+                                if timeline.picture.is_some() {
+                                    timeline.clock.clone()
+                                } else {
+                                    "These files give no times that can be placed.".into()
+                                }
+                            })
+                    }}
+                </span>
                 {move || (has_picture.get() == Some(true)).then(|| zoom.buttons())}
             </div>
             <div
@@ -67,8 +78,20 @@ pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> im
             >
                 <Chart label="Phases, captures and use" drawing=drawing_of(timeline) on_action=choose />
             </div>
-            <div class="print-only"><Chart label="Timeline" drawing=drawing_of(for_paper) /></div>
-            {move || (has_picture.get() == Some(true)).then(|| view! { <details><summary>"As text"</summary>{move || list(in_words.get())}</details> })}
+            <div class="print-only">
+                <Chart label="Timeline" drawing=drawing_of(for_paper) />
+            </div>
+            {move || {
+                (has_picture.get() == Some(true))
+                    .then(|| {
+                        view! {
+                            <details>
+                                <summary>"As text"</summary>
+                                {move || list(in_words.get())}
+                            </details>
+                        }
+                    })
+            }}
         </section>
     }
 }

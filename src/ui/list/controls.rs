@@ -33,7 +33,12 @@ pub fn Controls() -> impl IntoView {
     };
     let ticked = move || {
         let count = state.selected.read().len() as u64;
-        (count > 0).then(|| view! { <span>{with_commas(count)}" ticked"</span>{button("link", "Clear", move || state.selected.set(Vec::new()))} })
+        (count > 0).then(|| {
+            view! {
+                <span>{with_commas(count)}" ticked"</span>
+                {button("link", "Clear", move || state.selected.set(Vec::new()))}
+            }
+        })
     };
     view! {
         {select("Group", Grouping::ALL.map(|(name, _)| format!("Group: {name}")).into(), grouping, group)}
@@ -56,7 +61,16 @@ fn Columns() -> impl IntoView {
         let search = search.get().to_lowercase();
         let choice = |(key, title): (String, String)| {
             let key = StoredValue::new(key);
-            view! { <label class="check"><input type="checkbox" prop:checked=move || columns.read().contains(&key.read_value()) on:change=move |_| columns.update(|columns| toggle(columns, &key.read_value())) />{title}</label> }
+            view! {
+                <label class="check">
+                    <input
+                        type="checkbox"
+                        prop:checked=move || columns.read().contains(&key.read_value())
+                        on:change=move |_| columns.update(|columns| toggle(columns, &key.read_value()))
+                    />
+                    {title}
+                </label>
+            }
         };
         own.chain(fields).filter(|(_, title)| title.to_lowercase().contains(&search)).map(choice).collect_view()
     };

@@ -55,8 +55,14 @@ pub fn FilterBox(filter: Memo<String>) -> impl IntoView {
             set(suggestion.filter.clone());
         };
         view! {
-            <li role="option" id=format!("suggestion-{index}") aria-selected=move || (active.get() == Some(index)).to_string() on:mousedown=take>
-                <code>{suggestion.term}</code><span class="quiet">{suggestion.note}</span>
+            <li
+                role="option"
+                id=format!("suggestion-{index}")
+                aria-selected=move || (active.get() == Some(index)).to_string()
+                on:mousedown=take
+            >
+                <code>{suggestion.term}</code>
+                <span class="quiet">{suggestion.note}</span>
             </li>
         }
     };
@@ -79,7 +85,13 @@ pub fn FilterBox(filter: Memo<String>) -> impl IntoView {
                 on:keydown=on_keydown
                 on:blur=move |_| close()
             />
-            <ul id="suggestions" class="panel" role="listbox" aria-label="Suggestions" hidden=move || suggestions.read().is_empty()>
+            <ul
+                id="suggestions"
+                class="panel"
+                role="listbox"
+                aria-label="Suggestions"
+                hidden=move || suggestions.read().is_empty()
+            >
                 {move || suggestions.get().into_iter().enumerate().map(option).collect_view()}
             </ul>
         </div>

@@ -45,24 +45,44 @@ pub fn LoadChart(filter: Signal<Option<String>>) -> impl IntoView {
     let brush = move || {
         let (left, right) = ends()?;
         let origin = frame.get()?.get_bounding_client_rect().x();
-        Some(
-            view! { <div class="dragged" style:left=format!("{}px", f64::from(left) - origin) style:width=format!("{}px", right - left) /> },
-        )
+        Some(view! {
+            <div
+                class="dragged"
+                style:left=format!("{}px", f64::from(left) - origin)
+                style:width=format!("{}px", right - left)
+            />
+        })
     };
     let period = move || words(&router.list.read().filter).find(|word| word.starts_with(PERIOD_KEY)).map(String::from);
     view! {
         <div class="bar">
             <h2>"Running and waiting"</h2>
-            {select("What to count", LoadUnit::ALL.map(|unit| unit.name().into()).into(), Signal::derive(move || unit.get() as usize), move |index| unit.set(LoadUnit::ALL[index]))}
-            <span class="key running">"running"</span><span class="key queued">"waiting"</span>
+            {select(
+                "What to count",
+                LoadUnit::ALL.map(|unit| unit.name().into()).into(),
+                Signal::derive(move || unit.get() as usize),
+                move |index| unit.set(LoadUnit::ALL[index]),
+            )}
+            <span class="key running">"running"</span>
+            <span class="key queued">"waiting"</span>
             <span class="quiet">{move || load.map(|load| load.in_words.clone())}</span>
             {move || match period() {
                 Some(term) => button("link push", "Clear the period", move || filter_by(router, &term)),
                 None => view! { <span class="quiet push">"Drag to choose a period"</span> }.into_any(),
             }}
         </div>
-        <div class="load" node_ref=frame on:pointerdown=move |event| drag.set(Some((event.client_x(), event.client_x()))) on:pointermove=on_move on:pointerup=on_up on:pointercancel=move |_| drag.set(None)>
-            <Chart label="Load over time" drawing=Signal::derive(move || load.map(|load| load.drawing.clone()).unwrap_or_default()) />
+        <div
+            class="load"
+            node_ref=frame
+            on:pointerdown=move |event| drag.set(Some((event.client_x(), event.client_x())))
+            on:pointermove=on_move
+            on:pointerup=on_up
+            on:pointercancel=move |_| drag.set(None)
+        >
+            <Chart
+                label="Load over time"
+                drawing=Signal::derive(move || load.map(|load| load.drawing.clone()).unwrap_or_default())
+            />
             {brush}
         </div>
     }

@@ -59,7 +59,12 @@ fn filter_by(router: Router, terms: &str) {
 fn tally(tally: Tally, within: &str) -> AnyView {
     let (router, terms): (Router, _) = (expect_context(), format!("{within} {}", tally.term));
     let text = format!("{} {}", with_commas(tally.count.into()), tally.badge.text.to_lowercase());
-    view! { <button type="button" class="plain" on:click=move |_| filter_by(router, &terms)>{parts::badge(Badge { text, ..tally.badge })}</button> }.into_any()
+    view! {
+        <button type="button" class="plain" on:click=move |_| filter_by(router, &terms)>
+            {parts::badge(Badge { text, ..tally.badge })}
+        </button>
+    }
+    .into_any()
 }
 
 #[component]
@@ -79,13 +84,37 @@ pub fn ListPage() -> impl IntoView {
         <h1 class="unseen">"All jobs"</h1>
         <div class="bar filters">
             <filter::FilterBox filter />
-            <div class="tallies">{move || dashboard.map(|dashboard| dashboard.outcomes.iter().map(|outcome| tally(outcome.clone(), "")).collect_view())}</div>
+            <div class="tallies">
+                {move || {
+                    dashboard
+                        .map(|dashboard| {
+                            dashboard.outcomes.iter().map(|outcome| tally(outcome.clone(), "")).collect_view()
+                        })
+                }}
+            </div>
         </div>
-        {move || error.get().map(|error: String| view! { <p class="banner" role="alert">{error}</p> })}
+        {move || {
+            error
+                .get()
+                .map(|error: String| {
+                    view! {
+                        <p class="banner" role="alert">
+                            {error}
+                        </p>
+                    }
+                })
+        }}
         <summary::Summary dashboard chart_width />
         <section class="card">
-            <load::LoadChart filter=Signal::derive(move || answered.get().filter(|answered| *answered == filter.get())) />
-            <table::JobTable filter answered error is_in_place=Signal::derive(move || dashboard.value.read().is_some()) />
+            <load::LoadChart filter=Signal::derive(move || {
+                answered.get().filter(|answered| *answered == filter.get())
+            }) />
+            <table::JobTable
+                filter
+                answered
+                error
+                is_in_place=Signal::derive(move || dashboard.value.read().is_some())
+            />
         </section>
     }
 }

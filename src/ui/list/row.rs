@@ -45,18 +45,33 @@ pub fn row(row: Row, index: u32, columns: &[String]) -> AnyView {
                             state.cursor.set(Some(index));
                             router.go(page.clone());
                         };
-                        view! { <a href=href tabindex="-1" on:click=follow>{text.clone()}</a> }.into_any()
+                        view! {
+                            <a href=href tabindex="-1" on:click=follow>
+                                {text.clone()}
+                            </a>
+                        }
+                        .into_any()
                     }
                     Property::State => badge(outcome.clone()),
                     _ => text.clone().into_any(),
                 };
-                view! { <div role="gridcell" class=class_of(property) title=text>{content}</div> }
+                view! {
+                    <div role="gridcell" class=class_of(property) title=text>
+                        {content}
+                    </div>
+                }
             };
             let cells = cells.into_iter().zip(columns).map(cell).collect_view();
             let (label, ticked) = (format!("Tick job {address}"), address.clone());
             view! {
                 <div role="gridcell">
-                    <input type="checkbox" tabindex="-1" aria-label=label prop:checked=move || state.selected.read().contains(&ticked) on:change=move |_| state.selected.update(|selected| toggle(selected, &address)) />
+                    <input
+                        type="checkbox"
+                        tabindex="-1"
+                        aria-label=label
+                        prop:checked=move || state.selected.read().contains(&ticked)
+                        on:change=move |_| state.selected.update(|selected| toggle(selected, &address))
+                    />
                 </div>
                 {cells}
             }
@@ -65,9 +80,22 @@ pub fn row(row: Row, index: u32, columns: &[String]) -> AnyView {
         group => group_head(group),
     };
     view! {
-        <div role="row" id=format!("row-{index}") aria-rowindex=index + 2 class:group=is_group class:cursor=move || state.cursor.get() == Some(index)>
+        <div
+            role="row"
+            id=format!("row-{index}")
+            aria-rowindex=index + 2
+            class:group=is_group
+            class:cursor=move || state.cursor.get() == Some(index)
+        >
             {cells}
-            {(!is_group).then(|| view! { <div role="gridcell" class="bars" title=row.tip>{row.bars.into_iter().map(bar).collect_view()}</div> })}
+            {(!is_group)
+                .then(|| {
+                    view! {
+                        <div role="gridcell" class="bars" title=row.tip>
+                            {row.bars.into_iter().map(bar).collect_view()}
+                        </div>
+                    }
+                })}
         </div>
     }
     .into_any()
@@ -81,7 +109,13 @@ fn group_head(group: Content) -> AnyView {
     let suggest = move || dialogs.show(Shown::Advice(format!("{} {term}", router.list.get().filter).trim().into()));
     view! {
         <div role="gridcell">
-            <button type="button" class="plain fold" aria-label=label aria-expanded=is_open.to_string() on:click=move |_| router.list.update(|list| toggle(&mut list.opened, &to_open)) />
+            <button
+                type="button"
+                class="plain fold"
+                aria-label=label
+                aria-expanded=is_open.to_string()
+                on:click=move |_| router.list.update(|list| toggle(&mut list.opened, &to_open))
+            />
         </div>
         <div role="gridcell" class="about">
             {button("link name", title, move || filter_by(router, &to_filter))}

@@ -174,7 +174,13 @@ pub fn JobTable(
                 direction().map_or(class_of(property) == "number", |direction| direction == "ascending");
             router.change_list(|list| list.sort = Sort { key: key.get_value(), is_descending });
         };
-        view! { <div role="columnheader" class=class_of(property) aria-sort=direction><button type="button" class="plain" on:click=sort>{title}</button></div> }
+        view! {
+            <div role="columnheader" class=class_of(property) aria-sort=direction>
+                <button type="button" class="plain" on:click=sort>
+                    {title}
+                </button>
+            </div>
+        }
     };
     let layout = move || {
         let widths: Vec<_> = state.columns.read().iter().map(|key| width_of_column(key)).collect();
@@ -182,36 +188,79 @@ pub fn JobTable(
     };
     let on_bars = move |event: &web_sys::Event| is_in(event, ".bars, .zoomable");
     view! {
-        <div class="bar controls"><Controls />{zoom.buttons()}</div>
+        <div class="bar controls">
+            <Controls />
+            {zoom.buttons()}
+        </div>
         <div
             class="jobs"
             role="grid"
             aria-label="Jobs"
             tabindex="0"
             aria-rowcount=move || total.get() + 1
-            aria-activedescendant=move || state.cursor.get().filter(|row| rows.map(|rows| (rows.first..rows.first + rows.rows.len() as u32).contains(row)) == Some(true)).map(|row| format!("row-{row}"))
+            aria-activedescendant=move || {
+                state
+                    .cursor
+                    .get()
+                    .filter(|row| {
+                        rows.map(|rows| (rows.first..rows.first + rows.rows.len() as u32).contains(row)) == Some(true)
+                    })
+                    .map(|row| format!("row-{row}"))
+            }
             style=("--layout", layout)
             node_ref=frame
             on:scroll:target=move |event| router.scroll.set(event.target().scroll_top().into())
-            on:wheel=move |event| _ = (is_in(&event, ".zoomable") || (on_bars(&event) && (event.ctrl_key() || event.shift_key()))).then(|| zoom.on_wheel(event))
+            on:wheel=move |event| {
+                _ = (is_in(&event, ".zoomable") || (on_bars(&event) && (event.ctrl_key() || event.shift_key())))
+                    .then(|| zoom.on_wheel(event));
+            }
             on:pointerdown=move |event| _ = on_bars(&event).then(|| zoom.on_down(event))
             on:pointermove=move |event| zoom.on_move(event)
             on:pointerup=move |event| zoom.on_up(event)
             on:pointercancel=move |event| zoom.on_up(event)
         >
             <div role="row" class="head" aria-rowindex="1">
-                <div role="columnheader"><span class="unseen">"Ticked"</span></div>
+                <div role="columnheader">
+                    <span class="unseen">"Ticked"</span>
+                </div>
                 {move || state.columns.get().into_iter().map(heading).collect_view()}
-                <div role="columnheader" class="zoomable" tabindex="0" aria-label="Time. The arrow keys zoom and pan." node_ref=axis>
-                    <Chart label="Time" drawing=Signal::derive(move || rows.map(|rows| rows.axis.clone()).unwrap_or_default()) />
+                <div
+                    role="columnheader"
+                    class="zoomable"
+                    tabindex="0"
+                    aria-label="Time. The arrow keys zoom and pan."
+                    node_ref=axis
+                >
+                    <Chart
+                        label="Time"
+                        drawing=Signal::derive(move || rows.map(|rows| rows.axis.clone()).unwrap_or_default())
+                    />
                 </div>
             </div>
             <div role="rowgroup" class="rows" style:height=move || format!("{}px", scale.get().height())>
-                <div style:top=move || rows.map(|rows| format!("{}px", router.scroll.get() + (f64::from(rows.first) - top_row()) * ROW_HEIGHT))>
-                    {move || rows.map(|rows| rows.rows.iter().cloned().zip(rows.first..).map(|(one, index)| row(one, index, &rows.columns)).collect_view())}
+                <div style:top=move || {
+                    rows
+                        .map(|rows| {
+                            format!("{}px", router.scroll.get() + (f64::from(rows.first) - top_row()) * ROW_HEIGHT)
+                        })
+                }>
+                    {move || {
+                        rows
+                            .map(|rows| {
+                                rows
+                                    .rows
+                                    .iter()
+                                    .cloned()
+                                    .zip(rows.first..)
+                                    .map(|(one, index)| row(one, index, &rows.columns))
+                                    .collect_view()
+                            })
+                    }}
                 </div>
             </div>
         </div>
-        {move || rows.map(|rows| (rows.total == 0).then(|| view! { <p class="quiet">"No job passes this filter."</p> }))}
+        {move || {
+            rows.map(|rows| (rows.total == 0).then(|| view! { <p class="quiet">"No job passes this filter."</p> }))
+        }}
     }
 }
