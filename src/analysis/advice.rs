@@ -48,18 +48,24 @@ impl Observation {
     pub fn of(attempt: &Attempt) -> Option<Self> {
         let run_seconds = attempt.run_seconds.filter(|_| !attempt.never_started).map(|seconds| seconds as u64);
         let is = |state| attempt.state == Some(state);
+        // A requeued job may have gone on from a checkpoint, so its last run is not all that it needs.
+        let is_rerun = attempt.all.entries.len() < attempt.all.job.history.entries.len()
+            || attempt.records.latest(|snapshot| snapshot.count(Field::Restarts)) > Some(0);
+        let rerun = is_rerun.then_some("it was requeued, and this is only its last attempt");
+        let was_killed = attempt.all.entries.iter().any(|entry| entry.state == Some(State::OutOfMemory));
         let time = attempt.limit_seconds.map(|limit| Need {
             asked: limit as u64,
             used: run_seconds,
             ran_out: is(State::Timeout),
-            doubt: run_seconds.is_none().then_some("the run time is not in these files"),
+            doubt: run_seconds.is_none().then_some("the run time is not in these files").or(rerun),
         });
         (!attempt.never_started).then(|| Self {
             is_completed: is(State::Completed),
             run_seconds: run_seconds.unwrap_or(0),
             cpus: attempt.resources.cpus.unwrap_or(0),
             time,
-            memory: memory_need(attempt, is(State::OutOfMemory)),
+            memory: memory_need(attempt, was_killed)
+                .map(|(need, per, units)| (Need { doubt: need.doubt.or(rerun), ..need }, per, units)),
         })
     }
 }
@@ -206,9 +212,12 @@ fn advise(
 
     if let Some(bound) = short.iter().map(|(_, need)| need.asked).max() {
         let who = if is_one { "it".into() } else { counted(short.len() as u64, "job") };
-        // A job that completed with more shows what is enough, and must still fit.
-        let enough = completed().filter(|(_, need)| need.asked > bound).filter_map(|(_, need)| need.used).max();
-        let new = resource.with_headroom(bound.max(enough.unwrap_or(0)));
+        // The jobs that had more must still fit.
+        let enough = |(job, need): &(&Observation, Need)| match need.used {
+            _ if job.is_completed && need.doubt.is_some() => need.asked,
+            used => used.map_or(0, |used| resource.with_headroom(used).min(need.asked)),
+        };
+        let new = jobs.iter().map(enough).fold(resource.with_headroom(bound), u64::max);
         say(Some(new), format!("{who} ran out at {}, so this is a lower bound and more may be needed", shown(bound)));
         let lost: f64 = short.iter().map(|(job, _)| job.run_seconds as f64 * job.cpus as f64).sum();
         advice.savings.push(format!(

@@ -13,25 +13,25 @@ pub struct Identity {
 /// The same on every cluster, so they identify no one.
 const ANONYMOUS: [&str; 4] = ["root", "0", "nobody", "default"];
 /// What comes just before a name in options, in JSON and in the output of `seff`.
-const LABELS: [(&str, Who); 13] = [
+const LABELS: [(&str, Who); 12] = [
     ("USER=", Who::User),
     ("LOGNAME=", Who::User),
     ("\"user\": \"", Who::User),
     ("\"user\":\"", Who::User),
     ("User/Group: ", Who::User),
     ("--user=", Who::User),
-    ("squeue -u ", Who::User),
-    ("sacct -u ", Who::User),
+    ("--user ", Who::User),
+    (" -u ", Who::User),
     ("ACCOUNT=", Who::Account),
     ("--account=", Who::Account),
     ("--account ", Who::Account),
-    ("#SBATCH -A ", Who::Account),
-    ("sbatch -A ", Who::Account),
+    (" -A ", Who::Account),
 ];
 /// Folders that hold one for each person, with or without a number after their name.
 const SHELVES: [&str; 9] = ["home", "homes", "scratch", "users", "user", "u", "people", "nobackup", "work"];
 /// Folders on those shelves that are no one's.
-const COMMON_FOLDERS: [&str; 9] = ["tmp", "local", "data", "shared", "slurm", "jobs", "projects", "software", "apps"];
+const COMMON_FOLDERS: &str =
+    "tmp local global data shared slurm jobs projects software apps gpfs lustre beegfs ceph nfs";
 /// Small words that do not end a name.
 const PARTICLES: [&str; 12] = ["van", "von", "de", "der", "den", "da", "di", "du", "del", "la", "bin", "al"];
 
@@ -103,14 +103,12 @@ fn in_path(text: &str, path: &str) -> Vec<Identity> {
     let mut all = Vec::new();
     for folder in path.trim_end_matches('.').split('/').skip(1).skip_while(|folder| !is_shelf(folder)) {
         // Some sites sort homes into folders by first letter or by number.
-        if is_shelf(folder) || folder.len() < 2 || !folder.starts_with(char::is_alphabetic) {
+        let is_common = COMMON_FOLDERS.split(' ').any(|common| folder.trim_end_matches(char::is_numeric) == common);
+        if is_common || is_shelf(folder) || folder.len() < 2 || !folder.starts_with(char::is_alphabetic) {
             continue;
         }
         let is_project = !folder.contains(char::is_lowercase);
-        all.extend(
-            found(text, folder, if is_project { Who::Account } else { Who::User })
-                .filter(|_| !COMMON_FOLDERS.contains(&folder)),
-        );
+        all.extend(found(text, folder, if is_project { Who::Account } else { Who::User }));
         if !is_project {
             break;
         }
@@ -191,9 +189,19 @@ pub fn by_pattern(text: &str) -> Vec<Identity> {
     }
     for (label, who) in LABELS.into_iter().filter(|_| text.contains([' ', '=', '"'])) {
         for (at, _) in text.match_indices(label) {
+            // Other programs have these short options too.
+            let line = || text[text.floor_char_boundary(at.saturating_sub(200))..at].rsplit('\n').next().unwrap_or("");
+            let commands = if who == Who::User {
+                ["squeue", "sacct", "scancel", "sshare"]
+            } else {
+                ["sbatch", "SBATCH", "salloc", "sacct"]
+            };
+            if label.len() == " -u ".len() && !commands.iter().any(|command| line().contains(command)) {
+                continue;
+            }
             let name = word_after(text, at + label.len());
             let group = text[at + label.len() + name.len()..].strip_prefix('/').filter(|_| label.contains("Group"));
-            all.extend(found(text, name, who).filter(|_| name.len() > 1));
+            all.extend(found(text, name, who).filter(|_| name.len() > 1 && !name.starts_with('-')));
             all.extend(group.and_then(|group| found(text, word_after(group, 0), Who::Group)));
         }
     }

@@ -57,7 +57,9 @@ impl Directory {
             .map(|who| (*who, prefixes(*who).into_iter().find(|prefix| !is_taken(prefix)).unwrap_or("hidden")))
             .collect();
         Masker::new(
-            self.known.iter().map(|(text, (who, number))| (text.as_str(), format!("{}{number}", prefixes[who]))),
+            self.known
+                .iter()
+                .map(|(text, (who, number))| (text.as_str(), (*who, format!("{}{number}", prefixes[who])))),
         )
     }
 }

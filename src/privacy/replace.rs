@@ -1,7 +1,7 @@
 //! Puts stand-ins in place of identities.
 
 use super::find;
-use crate::slurm::field::{Field, Kind};
+use crate::slurm::field::{Field, Kind, Who};
 use crate::slurm::pool::Mask;
 use crate::slurm::time::Time;
 use crate::sort::Arrange;
@@ -17,12 +17,12 @@ const UNLISTED: &str = "hidden";
 pub struct Masker {
     /// `None` if it could not be built, in which case all text is hidden.
     searcher: Option<AhoCorasick>,
-    stand_ins: Vec<String>,
+    stand_ins: Vec<(Who, String)>,
 }
 
 impl Masker {
     /// Takes each identity in lower case, with its stand-in.
-    pub(super) fn new<'a>(identities: impl Iterator<Item = (&'a str, String)>) -> Self {
+    pub(super) fn new<'a>(identities: impl Iterator<Item = (&'a str, (Who, String))>) -> Self {
         let (mut patterns, mut stand_ins) = (Vec::new(), Vec::new());
         for (text, stand_in) in identities {
             // The searcher ignores case only in ASCII.
@@ -40,9 +40,11 @@ impl Masker {
 impl Mask for Masker {
     fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let Some(searcher) = &self.searcher else { return UNLISTED.into() };
-        let listed = searcher.find_overlapping_iter(text).filter(|found| is_identity(text, found.range()));
+        let listed = searcher
+            .find_overlapping_iter(text)
+            .filter(|found| is_identity(text, found.range(), self.stand_ins[found.pattern()].0));
         let mut spans: Vec<_> = listed
-            .map(|found| (to_end_of_word(text, found.range()), self.stand_ins[found.pattern()].as_str()))
+            .map(|found| (to_end_of_word(text, found.range()), self.stand_ins[found.pattern()].1.as_str()))
             .collect();
         spans.extend(find::by_pattern(text).into_iter().map(|identity| (identity.span, UNLISTED)));
         if spans.is_empty() {
@@ -68,7 +70,7 @@ fn to_end_of_word(text: &str, span: Range<usize>) -> Range<usize> {
 }
 
 /// Whether a match is the identity, and not a part of some other word, a number or one of Slurm's keys.
-fn is_identity(text: &str, span: Range<usize>) -> bool {
+fn is_identity(text: &str, span: Range<usize>, who: Who) -> bool {
     let (before, found, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
     let (previous, next) = (before.chars().next_back(), after.chars().next());
     if found.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -78,11 +80,16 @@ fn is_identity(text: &str, span: Range<usize>) -> bool {
                 || ["cpu", "billing"].contains(&key)
         });
         let is_year = text.get(span.start..span.start + 19).is_some_and(|time| Time::parse_standard(time).is_some());
-        let is_apart = !previous.is_some_and(|c| c.is_ascii_digit())
-            && !next.is_some_and(|c| c.is_ascii_digit() || "KMGT".contains(c));
-        // A number this short is everywhere, and is an id only where it stands alone or in brackets.
-        let is_telling = found.len() > 2 || found == text || previous == Some('(');
-        return is_apart && is_telling && !is_figure && !is_year;
+        let is_in_range = before.trim_end_matches(|c: char| c.is_ascii_digit() || ",-".contains(c)).ends_with('[');
+        let is_apart = !previous.is_some_and(|c| c.is_ascii_alphanumeric() || c == '.')
+            && !next.is_some_and(|c| c.is_ascii_digit() || "KMGT%".contains(c));
+        // A number this short is everywhere, and is an id only where it stands alone or as one.
+        let is_telling = found.len() > 3
+            || found == text
+            || ["(", "by ", "id=", "id\": "].iter().any(|mark| before.ends_with(mark))
+            || (previous, next) == (Some('|'), Some('|')) && found.len() > 2;
+        let is_named = ["uid", "gid"].iter().any(|mark| before.ends_with(mark));
+        return (is_apart || is_named) && is_telling && !is_figure && !is_year && !is_in_range;
     }
     let is_in_key = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let (key_start, key_end) =
@@ -97,5 +104,7 @@ fn is_identity(text: &str, span: Range<usize>) -> bool {
         })
     };
     let is_apart = !joins(previous, found.chars().next()) && !joins(found.chars().next_back(), next);
-    !is_key && !is_resource && (is_apart || found.chars().count() >= TELLING_LENGTH)
+    // An account called gpu is not what node gpu012 is named after.
+    let is_node = !matches!(who, Who::User | Who::FullName) && next.is_some_and(|c| c.is_ascii_digit() || c == '[');
+    !is_key && !is_resource && ((is_apart && !is_node) || found.chars().count() >= TELLING_LENGTH)
 }

@@ -59,7 +59,12 @@ impl Capture {
     }
 
     pub fn read_time(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
-        let labelled = line.strip_prefix("captured ");
+        let mut labelled = line.strip_prefix("captured ");
+        if let Some((rest, equals)) = labelled.and_then(|rest| Some((rest, memchr::memchr(b'=', rest.as_bytes())?))) {
+            let (time, usage) = rest.split_at(rest[..equals].rfind(' ').unwrap_or(0));
+            self.read_usage(usage.trim_ascii_start(), number, pool, problems);
+            labelled = Some(time);
+        }
         let Some(date) = date::parse(labelled.unwrap_or(line)) else {
             let is_capture = labelled.is_some() && self.job.is_some();
             if is_capture {

@@ -48,6 +48,10 @@ impl Problems {
         }
     }
 
+    pub fn is_in_run(&self) -> bool {
+        self.in_run
+    }
+
     pub fn end_run(&mut self) {
         self.in_run = false;
     }

@@ -14,6 +14,8 @@ use crate::slurm::id::JobId;
 
 /// A line longer than the lookahead is searched in pieces that overlap by this much.
 const OVERLAP: usize = 256;
+/// A line of a capture's head that is no longer has no room for a record as well.
+const LONGEST_HEAD: usize = 48;
 /// How deep in other JSON Slurm's is looked for. Each level reads the same text again.
 const MAX_WRAPPING: usize = 6;
 /// What Slurm prints for a job that it has forgotten.
@@ -137,13 +139,15 @@ impl Scanner {
             || self.capture.read_time(text, number, pool, problems)
         {
             self.problems.end_run();
-            return whole_line;
+            // A capture that was flowed into one paragraph has its record on the same line.
+            let marks = if text.len() > LONGEST_HEAD { marks::find(&line.text) } else { Vec::new() };
+            return self.read_marks(marks.into_iter(), &line.text, view, out).unwrap_or(whole_line);
         }
         if let Some((table, taken)) = Table::open(line, view, number, problems, out.vocabulary) {
             self.table = table;
             return taken;
         }
-        self.read_prose(&line.text, view, out).unwrap_or(whole_line)
+        self.read_prose(line, view, out).unwrap_or(whole_line)
     }
 
     #[inline(never)]
@@ -153,7 +157,13 @@ impl Scanner {
         // JSON that was quoted in a mail or copied from a page is cleaned first, as far as the lookahead goes.
         let is_altered =
             line.text.trim_ascii().len() == 1 && lines(view).take(8).any(|(line, _)| line.start != Some(0));
-        let cleaned = is_altered.then(|| lines(view).map(|(line, _)| line.text + "\n").collect::<String>());
+        let cleaned = is_altered.then(|| {
+            let closing = line.text.replace('{', "}").replace('[', "]");
+            let is_open = |was_open: &mut bool, (line, _): (Line, usize)| {
+                std::mem::replace(was_open, !line.text.starts_with(&closing)).then(|| line.text.into_owned() + "\n")
+            };
+            lines(view).scan(true, is_open).collect::<String>()
+        });
         let text = cleaned.as_deref().unwrap_or(view);
         let start = text.find(['{', '['])?;
         let mut json = match Json::open(&text[start..]) {
@@ -182,11 +192,21 @@ impl Scanner {
             .enumerate()
             .last()
             .map(|(index, (line, end))| (index as u32 + u32::from(line.has_end), end))?;
+        if end == view.len() && view.len() + 4 > self.lookahead {
+            let message =
+                "Quoted or coloured JSON is read only up to the limit of 1 MiB. Use the file as Slurm wrote it.";
+            self.problems.add(self.line, message.into());
+        }
         Some((end, last))
     }
 
     fn read_record(&mut self, text: &str, view: &str, out: &mut Output) -> Option<Taken> {
-        let job = match scontrol::opening(text) {
+        // Mail may break a record's first line before a long name.
+        let wrapped = || {
+            (text.starts_with("JobId=") && !text.contains(' ')).then_some(())?;
+            scontrol::opening(&format!("{text} {}", lines(view).nth(1)?.0.text))
+        };
+        let job = match scontrol::opening(text).or_else(wrapped) {
             Some(number) => JobId::whole(number),
             None => self.capture.job.filter(|_| scontrol::is_headless(text))?.0,
         };
@@ -196,11 +216,11 @@ impl Scanner {
 
     /// Reads a line that is no record. If a record starts within it, takes only what comes before.
     #[inline(never)]
-    fn read_prose(&mut self, line: &str, view: &str, out: &mut Output) -> Option<Taken> {
-        let text = line.trim_ascii();
+    fn read_prose(&mut self, whole: &Line, view: &str, out: &mut Output) -> Option<Taken> {
+        let (line, text) = (&*whole.text, whole.text.trim_ascii());
         let marks = marks::find(line);
         let stray_row = || marks.iter().find(|(_, mark)| *mark == Mark::Row).and_then(|_| table::stray_row(text));
-        if let Some(message) = scontrol::stray_fields(text).or_else(stray_row) {
+        if let Some(message) = scontrol::stray_fields(whole, self.problems.is_in_run()).or_else(stray_row) {
             self.problems.unreadable(self.line, || message.into());
             // The capture's header is not at fault as well.
             self.capture.settle();

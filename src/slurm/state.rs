@@ -86,11 +86,11 @@ impl State {
     /// Reads `FAILED`, `CANCELLED by 5001`, and a cut-off `OUT_OF_ME+` that can be only one state.
     pub fn parse(text: &str) -> Option<Self> {
         Self::named(text).or_else(|| {
-            // JSON lists a base state and flags. An outcome says more than a flag, and a flag more than a live state.
+            // JSON lists a base state and flags. Only a flag on a live job, or a kind of waiting, says more than its base.
             if let Some((base, flags)) = text.split_once(',') {
                 let base = Self::named(base)?;
                 let flag = flags.split(',').filter_map(Self::named).find(|flag| flag.stage() != Stage::Ended);
-                return flag.filter(|_| base.stage() != Stage::Ended).or(Some(base));
+                return flag.filter(|flag| base.stage() == Stage::Live || flag.stage() == base.stage()).or(Some(base));
             }
             let word = text.split([' ', '+']).next()?.to_ascii_uppercase();
             let mut fitting = Self::ALL.iter().filter(|state| text.ends_with('+') && state.name().starts_with(&word));

@@ -111,3 +111,24 @@ fn memory_asked_for_each_gpu_is_advised_so() {
         .replace("Power=", "MemPerTres=gres/gpu:8192");
     assert_eq!(advice(record + &invent::sacct([&job])).lines[1], "#SBATCH --mem-per-gpu=1536M");
 }
+
+#[test]
+fn a_step_that_ran_out_of_memory_counts_though_the_job_completed() {
+    let table = invent::sacct([&wasteful()]).replace("batch||physics||COMPLETED", "batch||physics||OUT_OF_MEMORY");
+    assert_eq!(advice(table).lines[1], "#SBATCH --mem=20G");
+}
+
+#[test]
+fn not_less_from_the_last_attempt_of_several() {
+    let first =
+        Job { state: "PREEMPTED", submit: wasteful().submit - 9000, start: wasteful().start - 9000, ..wasteful() };
+    assert_eq!(advice(invent::sacct([&first, &wasteful()])).lines, [""; 0]);
+}
+
+#[test]
+fn one_small_job_that_ran_out_does_not_lower_its_group_s_request() {
+    let small = Job { id: 2, state: "OUT_OF_MEMORY", memory_mib: 1024, peak_kib: 9, ..wasteful() };
+    let unmeasured = Job { peak_kib: 0, run: 9000, ..wasteful() };
+    let advice: Advice = load(invent::sacct([&unmeasured, &small])).ask(Request::Advice { filter: String::new() });
+    assert_eq!(advice.lines, ["#SBATCH --mem=16G"]);
+}

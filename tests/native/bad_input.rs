@@ -29,7 +29,7 @@ fn a_record_at_the_end_of_a_line_longer_than_the_lookahead_is_found() {
 
 #[test]
 fn deep_json() {
-    assert_has(beside_a_job(format!("{{\"jobs\": [{}", "[".repeat(200_000))), "The JSON is cut off");
+    assert_has(beside_a_job(format!("{{\"jobs\": [{{\"job_id\": {}", "[".repeat(200_000))), "The JSON is cut off");
     let deep = format!("{}{}", "{\"a\":".repeat(50_000), "}".repeat(50_000)).replacen("}", "1}", 1);
     let job = Job::plain(1).queue_json().to_string().replacen('{', &format!("{{\"deep\":{deep},"), 1);
     assert_job!(load(job).only_job(), { "state": "COMPLETED" });

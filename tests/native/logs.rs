@@ -61,3 +61,10 @@ fn a_log_of_another_job_says_how_to_get_that_job() {
     assert!(loaded.overview(8).logs.is_empty());
     assert_has(loaded.problems(), "sacct -P -D -o ALL -j 9");
 }
+
+#[test]
+fn what_a_script_or_a_program_prints_is_no_problem() {
+    let log = "JobId=8\nWorkDir=/scratch/ada\nJobName=a Partition=gpu\nNodeName=n1 Arch=x86_64\n   AllocTRES=cpu=4\n\
+               {\"meta\": 1, \"loss\": NaN}\n{\"jobs\": [{\"name\": \"a\"}]}\n";
+    assert_eq!(load(Job::plain(8).sacct_json().to_string()).with("slurm-8.out", log).problems(), [""; 0]);
+}

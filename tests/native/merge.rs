@@ -153,3 +153,12 @@ fn a_job_known_by_its_own_number_is_listed_once() {
         assert_eq!(ids(&load(&running).with(name, &message)), ["505 TIMEOUT"]);
     }
 }
+
+#[test]
+fn json_s_flags_and_masks_are_read() {
+    let mut requeued = Job::plain(1).queue_json();
+    requeued["job_state"] = serde_json::json!(["PENDING", "COMPLETING"]);
+    let mut waiting = Job { state: "PENDING", ..Job::plain(2) }.sacct_json();
+    waiting["array"] = serde_json::json!({ "job_id": 2, "task": "0x16" });
+    assert_eq!(ids(&load(invent::json_document([requeued, waiting].into_iter()))), ["1 PENDING", "2_[1-2,4] PENDING"]);
+}

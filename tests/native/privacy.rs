@@ -90,6 +90,8 @@ fn a_name_that_no_field_gives_is_found_by_where_it_stands() {
         "cat: /scratch/zqlogin/data.csv",
         "/home1/01234/zqlogin /users/ZQGRANT/zqteam/x",
         "sbatch --account=zqgrant job.sh",
+        "/scratch/gpfs/zqlogin/x",
+        "squeue -l -u zqlogin",
         "User/Group: zqlogin/zqteam",
         "JOBID PARTITION NAME USER ST\n  7 main a zqlogin R",
         "From: Zqfirst van Zqlast <a@example.org>",
@@ -102,4 +104,13 @@ fn a_name_that_no_field_gives_is_found_by_where_it_stands() {
 fn the_rest_of_a_login_that_was_cut_off_is_hidden_too() {
     let table = "JobID        User JobName    \n------ ---------- ---------- \n1      christoph+ christophz \n";
     assert_job!(load(table).hiding().only_job(), { "name": "user1" });
+}
+
+#[test]
+fn a_short_group_number_or_account_leaves_nodes_and_figures_alone() {
+    let job = Job { account: "gpu".into(), node: "gpu012,node900,c[900-903]".into(), ..Job::plain(1) };
+    let loaded = load(job.scontrol(job.end())).with("slurm-1.out", "step 900: 900%\n").hiding();
+    assert_job!(loaded.only_job(), { "account": "account1", "node_list": job.node });
+    assert_eq!(loaded.only_job()["fields"]["GroupId"], "group1(gid1)");
+    assert_has(loaded.overview(1).logs, "step 900: 900%");
 }

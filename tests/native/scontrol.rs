@@ -94,3 +94,34 @@ fn the_recording_script_s_file_has_polls_samples_and_accounting() {
     assert_eq!(figure("cpu_seconds").round(), 329.0);
     assert_eq!(format!("{:.2} MB", figure("peak_memory_bytes") / 1024.0 / 1024.0), "842.62 MB");
 }
+
+#[test]
+fn a_record_broken_at_a_terminal_s_edge_or_given_a_margin_reads_the_same() {
+    let job = Job { user: "a".repeat(70), ..Job::plain(1) };
+    let short = Job::plain(1);
+    let broken = |text: String, width| {
+        let pieces = text.lines().flat_map(|line| line.as_bytes().chunks(width)).map(|piece| [piece, b"\n"].concat());
+        pieces.collect::<Vec<_>>().concat()
+    };
+    for width in [80, 97, 120, 211] {
+        assert_eq!(
+            load(broken(short.one_line(short.end()), width)).jobs(),
+            load(short.one_line(short.end())).jobs(),
+            "{width}"
+        );
+    }
+    let record = job.scontrol(job.end());
+    assert_eq!(load(broken(record.clone(), 97)).jobs(), load(&record).jobs());
+    let record = short.scontrol(short.end());
+    let numbered: String = record.lines().zip(5..).map(|(line, number)| format!("{number}: {line}\n")).collect();
+    for changed in [numbered, record.replace("JobId=1 ", "JobId=1\n")] {
+        assert_eq!((load(&changed).jobs(), load(&changed).problems()), (load(&record).jobs(), Vec::new()));
+    }
+}
+
+#[test]
+fn a_capture_flowed_into_one_line_keeps_its_use() {
+    let (job, capture) = (Job::plain(1), Job::plain(1).capture(NEW_YEAR + 1820));
+    let loaded = load(capture.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
+    assert_job!(loaded.only_job(), { "user": job.user, "peak_memory_bytes": 4_200_000 * 1024_i64, "run_seconds": 1800 });
+}

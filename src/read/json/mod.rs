@@ -56,12 +56,13 @@ impl Json {
         let object = listed.unwrap_or(text);
         let key = object.strip_prefix('{').and_then(|members| first_value::<&str>(members).ok()).ok_or(0_u32)?.0;
         let is_document = listed.is_none() && DOCUMENT_KEYS.contains(&key);
+        // Other programs' JSON has `meta` and `jobs` too.
+        let is_slurm_s = |text: &str| ["\"job_id\"", "lurm", "\"jobs\": []"].iter().any(|sign| text.contains(sign));
         let place =
             match first_value::<&RawValue>(object).map(|(value, _)| value.get()) {
-                Err(_) if is_document => Place::Document,
+                Err(error) if is_document && text.lines().take(error.line()).any(is_slurm_s) => Place::Document,
                 Err(error) => return Err(error.line() as u32),
-                // Other programs' JSON has `meta` and `errors` too.
-                Ok(whole) if is_document && whole.contains("\"jobs\"") => Place::Document,
+                Ok(whole) if is_document && whole.contains("\"jobs\"") && is_slurm_s(whole) => Place::Document,
                 Ok(whole)
                     if whole.contains("\"job_id\"")
                         && (whole.contains("\"job_state\"") || whole.contains("\"submission\"")) =>

@@ -2,6 +2,7 @@
 
 use super::leaves::Branch;
 use crate::slurm::exit::Exit;
+use crate::slurm::id::task_list;
 use crate::slurm::{digits, duration};
 
 fn number(value: Branch, path: &str) -> Option<u64> {
@@ -13,6 +14,7 @@ pub fn of_member(path: &str, value: Branch) -> Option<String> {
     let is_plain = value.iter().nth(1).is_none();
     match path {
         "exit_code" | "derived_exit_code" => Some(exit(value).map(|exit| exit.to_string()).unwrap_or_default()),
+        "array.task" => Some(tasks_in_mask(value.text("")?.strip_prefix("0x")?)),
         _ if is_plain => None,
         "time.total" | "time.user" | "time.system" => {
             let part = |key| number(value, key).unwrap_or(0).min(1 << 40);
@@ -29,6 +31,14 @@ fn unwrapped<'a>(value: Branch<'a>) -> Option<&'a str> {
         ("true", number) => number,
         _ => "",
     })
+}
+
+/// Accounting keeps an array's waiting tasks as a mask in hexadecimal.
+fn tasks_in_mask(mask: &str) -> String {
+    let nibbles = mask.chars().rev().map(|digit| digit.to_digit(16).unwrap_or(0)).zip(0..);
+    let tasks = nibbles
+        .flat_map(|(bits, place)| (0..4).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| place * 4 + bit));
+    task_list(&tasks.collect::<Vec<_>>())
 }
 
 fn exit(code: Branch) -> Option<Exit> {

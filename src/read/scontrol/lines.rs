@@ -4,11 +4,11 @@ use super::{key_at, opening};
 use crate::read::capture;
 use crate::read::line::Line;
 use crate::slurm::date;
-use crate::slurm::field::Field;
+use crate::slurm::field::{Field, Kind};
 use std::ops::Range;
 
-/// A copy from a terminal of this width has its long lines broken in mid-word.
-const TERMINAL_WIDTH: usize = 80;
+/// A copy from a terminal has its long lines broken in mid-word. Mail breaks them sooner, and between words.
+const TERMINAL_WIDTHS: [usize; 4] = [80, 100, 120, 132];
 
 /// Whether a line starts something else: a record, a capture or a poll.
 pub fn is_boundary(line: &str) -> bool {
@@ -33,12 +33,15 @@ pub struct Row {
 pub struct Lines {
     pub flat: String,
     rows: Vec<Row>,
+    /// The width of what stands before each line, such as a timestamp or the label of `srun -l`.
+    margin: usize,
 }
 
 impl Lines {
     pub fn clear(&mut self) {
         self.flat.clear();
         self.rows.clear();
+        self.margin = 0;
     }
 
     pub fn loaded(&self, index: usize) -> &Row {
@@ -57,7 +60,13 @@ impl Lines {
         let mut line = (at < input.len()).then(|| Line::first(&input[at..]))?;
         let start = self.flat.len();
         let mut shift = line.start.map(|skipped| (at + skipped) as isize - start as isize);
-        let mut lines = first_line..first_line;
+        if self.rows.len() == 1 {
+            self.margin = margin(&line.text, &input[at + line.length..]).unwrap_or(0);
+        }
+        if self.margin > 0 {
+            (line.text, shift) = (without_margin(&line.text, self.margin).to_owned().into(), None);
+        }
+        let (mut lines, mut last_width) = (first_line..first_line, 0);
         loop {
             if memchr::memchr(b'\t', line.text.as_bytes()).is_some() {
                 line.text = line.text.replace('\t', " ").into();
@@ -65,8 +74,17 @@ impl Lines {
             self.flat += &line.text;
             at += line.length;
             lines.end += u32::from(line.has_end);
-            let rest = (line.text.len() == TERMINAL_WIDTH).then(|| Line::first(&input[at..]));
-            let Some(rest) = rest.filter(|rest| is_broken_off(&rest.text)) else { break };
+            let width = line.text.len();
+            let is_one_line =
+                self.rows.is_empty() && self.flat[..self.flat.floor_char_boundary(400)].contains(" UserId=");
+            if width < TERMINAL_WIDTHS[0]
+                || self.margin > 0
+                || !goes_on(&line.text, &input[at..], is_one_line, last_width)
+            {
+                break;
+            }
+            last_width = width;
+            let rest = Line::first(&input[at..]);
             (line, shift) = (rest, None);
         }
         let whole = &self.flat[start..];
@@ -85,7 +103,35 @@ impl Lines {
     }
 }
 
-fn is_broken_off(line: &str) -> bool {
-    let starts_a_field = key_at(line).is_some_and(|(_, field)| field != Field::Unknown);
-    !(line.is_empty() || line.starts_with([' ', '\t']) || starts_a_field || is_boundary(line))
+/// Whether a terminal broke `line`, which follows a piece of `last_width`, and `rest` starts with more of it.
+fn goes_on(line: &str, rest: &str, is_one_line: bool, last_width: usize) -> bool {
+    let next = Line::first(rest);
+    let is_prompt = next.text.contains("$ ") || next.text.ends_with('$');
+    if next.text.is_empty() || next.text.len() > line.len() || is_prompt || is_boundary(&next.text) {
+        return false;
+    }
+    let is_known_key = |text: &str| key_at(text).is_some_and(|(_, field)| field != Field::Unknown);
+    let is_regular = line.len() == last_width || line.len() == next.text.len();
+    let is_within_record = || {
+        let may_hold_newline =
+            key_at(line.trim_ascii_start()).is_some_and(|(_, it)| it == Field::JobId || it.kind() == Kind::Text);
+        !may_hold_newline && Line::first(&rest[next.length..]).text.strip_prefix("   ").is_some_and(is_known_key)
+    };
+    (is_one_line && is_regular)
+        || (!next.text.starts_with([' ', '\t'])
+            && !is_known_key(&next.text)
+            && (is_regular || TERMINAL_WIDTHS.contains(&line.len()) || is_within_record()))
+}
+
+/// From a record's second line, and the text after it.
+fn margin(line: &str, rest: &str) -> Option<usize> {
+    (!line.trim_ascii_start().starts_with("UserId=")).then_some(())?;
+    let width = line.find("   UserId=")?;
+    without_margin(&Line::first(rest).text, width).starts_with("   Priority=").then_some(width)
+}
+
+/// A line's number may grow by a digit.
+fn without_margin(line: &str, width: usize) -> &str {
+    let mut rests = (width..=width + 1).filter_map(|width| line.get(width..));
+    rests.find(|rest| rest.starts_with("   ") && !rest.starts_with("    ")).or(line.get(width..)).unwrap_or("")
 }

@@ -1,6 +1,7 @@
 //! Recognises a table's header, and learns the layout from it.
 
 use super::cells::{Cells, Layout};
+use crate::read::capture::is_usage;
 use crate::read::line::{Line, lines};
 use crate::slurm::field::{Field, Kind};
 use std::borrow::Cow;
@@ -66,7 +67,9 @@ pub fn read(line: &Line, view: &str) -> Option<(Header, (usize, u32))> {
     let is_table = match layout {
         Some(_) if has_id => known >= 2 || is_fixed,
         _ if has_id => known >= 3,
-        _ => known >= 3 && known == columns.len(),
+        _ => {
+            known == columns.len() && (known >= 3 || (layout.is_some() && columns.iter().any(|it| is_usage(it.field))))
+        }
     };
     is_table.then_some((Header { layout, columns }, taken))
 }
