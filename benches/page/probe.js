@@ -4,6 +4,7 @@
   const find = (selector) => document.querySelector(selector);
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const frame = () => new Promise(requestAnimationFrame);
+  const afterEffects = (act) => scheduler.postTask(act, { priority: "user-blocking" });
   const seen = { asked: 0, answers: [], drawn: [], busy: 0, longestTask: 0 };
 
   // The first byte of a message says what it is: Ask is 0 on the way in, and Answer 1 on the way out.
@@ -20,16 +21,18 @@
         receive(event);
         if (event.data[0] !== 1) return;
         seen.answers.push(began);
-        // This runs once the page's effects have, and before any other task.
-        scheduler.postTask(
-          () => {
-            document.body.getBoundingClientRect();
-            seen.busy = Math.max(seen.busy, now() - began);
-            seen.drawn.push(now());
-            seen.asked -= 1;
-          },
-          { priority: "user-blocking" },
-        );
+        afterEffects(() => {
+          document.body.getBoundingClientRect();
+          const work = now() - began;
+          seen.drawn.push(now());
+          requestAnimationFrame(() => {
+            const painting = now();
+            afterEffects(() => {
+              seen.busy = Math.max(seen.busy, work + now() - painting);
+              seen.asked -= 1;
+            });
+          });
+        });
       };
     }
   };
@@ -84,6 +87,10 @@
     await pause(0);
     press(item)();
   };
+  const notch = () => {
+    const isLeftToBrowser = find(".rows").dispatchEvent(new WheelEvent("wheel", { deltaY: 150, bubbles: true, cancelable: true }));
+    if (isLeftToBrowser) find(".jobs").scrollTop += 150;
+  };
   const compare = () => {
     for (const row of [0, 1, 2]) find(`#row-${row} input`).click();
     press("Compare")();
@@ -104,10 +111,13 @@
       ["Group by node", group(7)],
       ["Group by name", group(2)],
       ["", group(0)],
+      ["Scroll by a notch of the wheel", notch],
       ["Scroll to the last row", () => (find(".jobs").scrollTop = 1e9)],
       ["Zoom", key("w")],
       ["Open a job…", () => find(".rows a").click()],
       ["Back to the list", () => history.back()],
+      ["Open another job…", () => find(".rows > div > :nth-child(2) a").click()],
+      ["", () => history.back()],
       ["", () => (find(".jobs").scrollTop = 0)],
       ["Compare three", compare],
       ["", () => history.back()],

@@ -2,6 +2,7 @@
 
 use super::job;
 use super::protocol::ListView;
+use crate::analysis::many::dashboard::{self, Dashboard};
 use crate::analysis::many::groups::{self, Group, Grouping, Line};
 use crate::analysis::many::load::{self, Load, LoadUnit};
 use crate::analysis::many::order::{self, Sort};
@@ -46,6 +47,7 @@ pub struct ListCache {
     order: Option<(Sort, Vec<u32>)>,
     groups: Option<(Grouping, Vec<Group>)>,
     lines: Option<(Vec<String>, Vec<Line>)>,
+    dashboard: Option<(u32, Dashboard)>,
 }
 
 impl ListCache {
@@ -59,6 +61,17 @@ impl ListCache {
             }
         };
         Ok(self.selected.insert(selected))
+    }
+
+    pub fn dashboard(&mut self, jobs: Jobs, filter: &str, width: u32) -> Result<Dashboard, String> {
+        self.select(jobs, filter)?;
+        let made = match self.dashboard.take().filter(|(known, _)| *known == width) {
+            Some((_, made)) => made,
+            None => self
+                .select(jobs, filter)
+                .map(|selected| dashboard::of(jobs, &selected.jobs, &selected.totals, width))?,
+        };
+        Ok(self.dashboard.insert((width, made)).1.clone())
     }
 
     pub fn order(&mut self, jobs: Jobs, view: &ListView) -> Result<&[u32], String> {

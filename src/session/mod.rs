@@ -102,10 +102,7 @@ impl Session {
             }
             Request::Rows { list: view, window } => list.rows(jobs, &view, &window)?.into(),
             Request::NextFailure { list: view, after } => list.next_failure(jobs, &view, after)?.into(),
-            Request::Dashboard { filter, chart_width } => {
-                let selected = list.select(jobs, &filter)?;
-                dashboard::of(jobs, &selected.jobs, &selected.totals, chart_width).into()
-            }
+            Request::Dashboard { filter, chart_width } => list.dashboard(jobs, &filter, chart_width)?.into(),
             Request::Load { filter, unit, width } => {
                 list.select(jobs, &filter)?.load(jobs, unit, width).unwrap_or_default().into()
             }

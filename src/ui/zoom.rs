@@ -73,9 +73,7 @@ impl Zoom {
     }
 
     pub fn on_wheel(self, event: WheelEvent) {
-        // Firefox may count in lines.
-        let scale = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
-        let (across, down) = (event.delta_x() * scale, event.delta_y() * scale);
+        let (across, down) = wheel_pixels(&event);
         let is_widest = self
             .view
             .get_untracked()
@@ -152,4 +150,10 @@ impl Zoom {
 pub fn share_along(axis: &Element, x: f64) -> f64 {
     let bounds = axis.get_bounding_client_rect();
     (x - bounds.x() - MARGIN) / (bounds.width() - 2.0 * MARGIN).max(1.0)
+}
+
+/// Across and down. Firefox may count in lines.
+pub fn wheel_pixels(event: &WheelEvent) -> (f64, f64) {
+    let scale = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
+    (event.delta_x() * scale, event.delta_y() * scale)
 }

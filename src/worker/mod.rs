@@ -2,6 +2,7 @@
 
 mod file;
 mod pause;
+mod rehearsal;
 
 use crate::read::LOOKAHEAD;
 use crate::read::unpack::Receiver;
@@ -72,6 +73,7 @@ pub fn start() {
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
     spawn_local(worker.work(queue));
     post(&FromWorker::Ready);
+    rehearsal::rehearse();
 }
 
 impl Worker {

@@ -116,6 +116,9 @@ fn the_last_of_very_many_rows_can_be_reached() {
     assert_eq!(page.run(is_in_sight), true);
     page.keys("k");
     page.expect("#row-0", "1");
+    let scroll = json!({ "type": "scroll", "origin": page.driver.find("#row-5").unwrap(), "x": 0, "y": 0, "deltaX": 0, "deltaY": 320 });
+    page.perform(json!([{ "type": "wheel", "id": "wheel", "actions": [scroll] }]));
+    assert!(page.wait(".rows a", |ids| !ids.starts_with("1\n")).contains("\n11\n"));
     page.keys(END);
     page.expect(".cursor", "600000");
 }

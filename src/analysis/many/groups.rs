@@ -152,8 +152,8 @@ pub fn lines(
     opened: &[String],
     largest_first: bool,
 ) -> Vec<Line> {
-    let mut heads: Vec<(u32, Line)> =
-        groups.iter().zip(0..).map(|(group, index)| (group.first, Line::Group(index))).collect();
+    let mut heads: Vec<(u64, Line)> =
+        groups.iter().zip(0..).map(|(group, index)| (group.first.into(), Line::Group(index))).collect();
     match grouping {
         Grouping::None => return order.iter().map(|index| Line::Job(*index)).collect(),
         Grouping::Array => heads.extend(
@@ -165,13 +165,11 @@ pub fn lines(
         ),
         Grouping::By(_) => {}
     }
-    let size = |line: &Line| match line {
-        Line::Group(index) if largest_first && grouping != Grouping::Array => {
-            Some(&groups[*index as usize].totals).map(|totals| (totals.core.seconds as u64, totals.jobs))
-        }
-        _ => None,
-    };
-    heads.arrange_by(|(place, line)| (std::cmp::Reverse(size(line)), *place));
+    if largest_first && grouping != Grouping::Array {
+        let size = |group: &Group| u64::MAX - (group.totals.core.seconds as u64).max(group.totals.jobs.into());
+        heads.iter_mut().zip(groups).for_each(|(head, group)| head.0 = size(group));
+    }
+    heads.arrange_by(|(place, _)| *place);
     let mut lines = Vec::with_capacity(heads.len());
     for (_, head) in heads {
         lines.push(head);

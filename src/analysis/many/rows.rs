@@ -74,6 +74,17 @@ pub struct Rows {
     pub bounds: Span,
 }
 
+impl Rows {
+    /// The places in the whole list of the rows that are here.
+    pub fn indexes(&self) -> std::ops::Range<u32> {
+        self.first..self.first + self.rows.len() as u32
+    }
+
+    pub fn get(&self, index: u32) -> Option<&Row> {
+        self.rows.get(index.checked_sub(self.first)? as usize)
+    }
+}
+
 /// The list as it has been filtered, sorted and grouped.
 pub struct Listing<'a> {
     pub filter: &'a str,

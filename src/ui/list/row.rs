@@ -2,10 +2,11 @@
 
 use super::{ListState, filter_by, tally, toggle};
 use crate::analysis::many::property::{Property, Unit};
-use crate::analysis::many::rows::{Bar, Content, Row};
+use crate::analysis::many::rows::{Bar, Content, Rows};
 use crate::analysis::many::terms::unit_of;
+use crate::analysis::outcome::Badge;
 use crate::store::summary::Label;
-use crate::ui::client::Client;
+use crate::ui::client::{Client, Query};
 use crate::ui::dialog::{Dialogs, Shown};
 use crate::ui::parts::{badge, button};
 use crate::ui::route::{Page, Router};
@@ -28,56 +29,30 @@ pub fn width_of_column(key: &str) -> &'static str {
     }
 }
 
-pub fn row(row: Row, index: u32, columns: &[String]) -> AnyView {
-    let (router, state): (Router, ListState) = (expect_context(), expect_context());
-    let bar = |bar: Bar| view! { <i class=bar.class style:left=format!("{}px", bar.left) style:width=format!("{}px", bar.width) /> };
-    let is_group = matches!(row.content, Content::Group { .. });
-    let cells = match row.content {
-        Content::Job { address, badge: outcome, cells } => {
-            let cell = |(text, key): (String, &String)| {
-                let property = Property::named(key).map_or(Property::Id, |(_, property)| property);
-                let content = match property {
-                    Property::Id => {
-                        let page = Page::Job(address.clone());
-                        let href = page.link();
-                        let follow = move |event: web_sys::MouseEvent| {
-                            event.prevent_default();
-                            state.cursor.set(Some(index));
-                            router.go(page.clone());
-                        };
-                        view! {
-                            <a href=href tabindex="-1" on:click=follow>
-                                {text.clone()}
-                            </a>
-                        }
-                        .into_any()
-                    }
-                    Property::State => badge(outcome.clone()),
-                    _ => text.clone().into_any(),
-                };
-                view! {
-                    <div role="gridcell" class=class_of(property) title=text>
-                        {content}
-                    </div>
-                }
-            };
-            let cells = cells.into_iter().zip(columns).map(cell).collect_view();
-            let (label, ticked) = (format!("Tick job {address}"), address.clone());
+/// Its cells and its bars are each drawn again only when they change, so a zoom or a short scroll costs little.
+pub fn row(rows: Query<Rows>, index: u32) -> AnyView {
+    let state: ListState = expect_context();
+    let content =
+        Memo::new(move |_| rows.map(|rows| Some((rows.get(index)?.content.clone(), rows.columns.clone())))?);
+    let bars = Memo::new(move |_| rows.map(|rows| rows.get(index).map(|row| (row.bars.clone(), row.tip.clone())))?);
+    let is_group = Memo::new(move |_| matches!(*content.read(), Some((Content::Group { .. }, _))));
+    let cells = move || {
+        content.get().map(|(content, columns)| match content {
+            Content::Job { address, badge, cells } => job_cells(index, address, badge, cells, &columns),
+            group => group_head(group),
+        })
+    };
+    let bar = |bar: Bar| {
+        view! { <i class=bar.class style:left=format!("{}px", bar.left) style:width=format!("{}px", bar.width) /> }
+    };
+    let bars = move || {
+        bars.get().filter(|_| !is_group.get()).map(|(bars, tip)| {
             view! {
-                <div role="gridcell">
-                    <input
-                        type="checkbox"
-                        tabindex="-1"
-                        aria-label=label
-                        prop:checked=move || state.selected.read().contains(&ticked)
-                        on:change=move |_| state.selected.update(|selected| toggle(selected, &address))
-                    />
+                <div role="gridcell" class="bars" title=tip>
+                    {bars.into_iter().map(bar).collect_view()}
                 </div>
-                {cells}
             }
-            .into_any()
-        }
-        group => group_head(group),
+        })
     };
     view! {
         <div
@@ -88,15 +63,56 @@ pub fn row(row: Row, index: u32, columns: &[String]) -> AnyView {
             class:cursor=move || state.cursor.get() == Some(index)
         >
             {cells}
-            {(!is_group)
-                .then(|| {
-                    view! {
-                        <div role="gridcell" class="bars" title=row.tip>
-                            {row.bars.into_iter().map(bar).collect_view()}
-                        </div>
-                    }
-                })}
+            {bars}
         </div>
+    }
+    .into_any()
+}
+
+fn job_cells(index: u32, address: String, outcome: Badge, cells: Vec<String>, columns: &[String]) -> AnyView {
+    let (router, state): (Router, ListState) = (expect_context(), expect_context());
+    let cell = |(text, key): (String, &String)| {
+        let property = Property::named(key).map_or(Property::Id, |(_, property)| property);
+        let content = match property {
+            Property::Id => {
+                let page = Page::Job(address.clone());
+                let href = page.link();
+                let follow = move |event: web_sys::MouseEvent| {
+                    event.prevent_default();
+                    state.cursor.set(Some(index));
+                    router.go(page.clone());
+                };
+                view! {
+                    <a href=href tabindex="-1" on:click=follow>
+                        {text.clone()}
+                    </a>
+                }
+                .into_any()
+            }
+            Property::State => badge(outcome.clone()),
+            _ => text.clone().into_any(),
+        };
+        // Only what may not fit is clipped, since each clip is costly to paint.
+        let is_long = text.len() > 11;
+        view! {
+            <div role="gridcell" class=class_of(property) title=is_long.then_some(text)>
+                {content}
+            </div>
+        }
+    };
+    let cells = cells.into_iter().zip(columns).map(cell).collect_view();
+    let (label, ticked) = (format!("Tick job {address}"), address.clone());
+    view! {
+        <div role="gridcell">
+            <input
+                type="checkbox"
+                tabindex="-1"
+                aria-label=label
+                prop:checked=move || state.selected.read().contains(&ticked)
+                on:change=move |_| state.selected.update(|selected| toggle(selected, &address))
+            />
+        </div>
+        {cells}
     }
     .into_any()
 }

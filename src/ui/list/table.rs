@@ -11,16 +11,17 @@ use crate::ui::browser::{is_in, on_key, size_of, width_of};
 use crate::ui::chart::Chart;
 use crate::ui::client::{Client, Query, query};
 use crate::ui::route::{Page, Router};
-use crate::ui::zoom::Zoom;
+use crate::ui::zoom::{Zoom, wheel_pixels};
 use leptos::html::Div;
 use leptos::prelude::*;
+use web_sys::WheelEvent;
 
 /// Also in `style/list.css`. The header is one row high too.
 const ROW_HEIGHT: f64 = 32.0;
 /// Firefox lays out nothing taller than 17 million pixels, and positions lose their fractions well before that.
 const MAX_HEIGHT: f64 = 4_000_000.0;
 /// Rows kept beyond each edge, so that a scroll does not show a gap while the next are on their way.
-const SPARE_ROWS: u32 = 3;
+const SPARE_ROWS: u32 = 2;
 
 /// Maps between scroll position and rows. Past `MAX_HEIGHT`, a pixel scrolls more than a pixel's worth of rows.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -88,6 +89,7 @@ pub fn JobTable(
         });
     });
     // The scroll position follows the router's, once there is room to scroll in.
+    let last_set = StoredValue::new(None);
     Effect::new(move || {
         let (wanted, _) = (router.scroll.get(), total.get());
         request_animation_frame(move || {
@@ -96,9 +98,13 @@ pub fn JobTable(
                 .try_get_untracked()
                 .flatten()
                 .filter(|frame| is_current && (f64::from(frame.scroll_top()) - wanted).abs() >= 1.0)
-                .inspect(|frame| frame.set_scroll_top(wanted as i32));
+                .inspect(|frame| {
+                    frame.set_scroll_top(wanted as i32);
+                    last_set.set_value(Some(frame.scroll_top()));
+                });
         });
     });
+    let indexes = Memo::new(move |_| rows.map(Rows::indexes).unwrap_or_default());
     let order = Memo::new(move |_| router.list.with(|list| (list.sort.clone(), list.grouping)));
     Effect::watch(move || (filter.get(), order.get()), move |_, _, _| state.cursor.set(None), false);
     Effect::watch(move || filter.get(), move |_, _, _| state.view.set(None), false);
@@ -130,9 +136,7 @@ pub fn JobTable(
     );
     on_key(move |key, event| {
         let (cursor, is_in_table) = (state.cursor.get_untracked(), is_in(event, ".jobs") && !is_in(event, ".zoomable"));
-        let content = || {
-            rows.map(|rows| Some(rows.rows.get(cursor?.checked_sub(rows.first)? as usize)?.content.clone())).flatten()
-        };
+        let content = || rows.map(|rows| Some(rows.get(cursor?)?.content.clone())).flatten();
         match key {
             "j" | "ArrowDown" if key == "j" || is_in_table => {
                 move_to(cursor.map_or_else(|| top_row().ceil() as u32, |row| row + 1))
@@ -187,6 +191,29 @@ pub fn JobTable(
         format!("2rem {} minmax(16rem, 3fr)", widths.join(" "))
     };
     let on_bars = move |event: &web_sys::Event| is_in(event, ".bars, .zoomable");
+    let on_scroll = move |top: i32| {
+        // The echo of a position that was set here may come after the router has moved on.
+        if last_set.write_value().take() != Some(top) {
+            router.scroll.set(top.into());
+        }
+    };
+    let on_wheel = move |event: WheelEvent| {
+        let (Scale { total, in_view }, pitch) = (scale.get(), scale.get().pixels_per_row());
+        if is_in(&event, ".zoomable") || (on_bars(&event) && (event.ctrl_key() || event.shift_key())) {
+            zoom.on_wheel(event);
+        } else if pitch < ROW_HEIGHT
+            && !event.ctrl_key()
+            && !event.shift_key()
+            && event.delta_y().abs() > event.delta_x().abs()
+        {
+            // Left to the browser, one notch would pass a screenful of rows.
+            let wanted = (top_row() + wheel_pixels(&event).1 / ROW_HEIGHT).min(total - in_view).max(0.0) * pitch;
+            if (wanted - router.scroll.get()).abs() > 0.01 {
+                event.prevent_default();
+                router.scroll.set(wanted);
+            }
+        }
+    };
     view! {
         <div class="bar controls">
             <Controls />
@@ -199,21 +226,12 @@ pub fn JobTable(
             tabindex="0"
             aria-rowcount=move || total.get() + 1
             aria-activedescendant=move || {
-                state
-                    .cursor
-                    .get()
-                    .filter(|row| {
-                        rows.map(|rows| (rows.first..rows.first + rows.rows.len() as u32).contains(row)) == Some(true)
-                    })
-                    .map(|row| format!("row-{row}"))
+                state.cursor.get().filter(|row| indexes.read().contains(row)).map(|row| format!("row-{row}"))
             }
             style=("--layout", layout)
             node_ref=frame
-            on:scroll:target=move |event| router.scroll.set(event.target().scroll_top().into())
-            on:wheel=move |event| {
-                _ = (is_in(&event, ".zoomable") || (on_bars(&event) && (event.ctrl_key() || event.shift_key())))
-                    .then(|| zoom.on_wheel(event));
-            }
+            on:scroll:target=move |event| on_scroll(event.target().scroll_top())
+            on:wheel=on_wheel
             on:pointerdown=move |event| _ = on_bars(&event).then(|| zoom.on_down(event))
             on:pointermove=move |event| zoom.on_move(event)
             on:pointerup=move |event| zoom.on_up(event)
@@ -244,18 +262,7 @@ pub fn JobTable(
                             format!("{}px", router.scroll.get() + (f64::from(rows.first) - top_row()) * ROW_HEIGHT)
                         })
                 }>
-                    {move || {
-                        rows
-                            .map(|rows| {
-                                rows
-                                    .rows
-                                    .iter()
-                                    .cloned()
-                                    .zip(rows.first..)
-                                    .map(|(one, index)| row(one, index, &rows.columns))
-                                    .collect_view()
-                            })
-                    }}
+                    <For each=move || indexes.get() key=|index| *index children=move |index| row(rows, index) />
                 </div>
             </div>
         </div>
