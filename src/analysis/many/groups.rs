@@ -91,30 +91,40 @@ pub fn failed_tasks(jobs: Jobs, selection: &[u32], array: u32) -> Option<String>
 /// In order of their first members in `order`.
 pub fn gather(jobs: Jobs, order: &[u32], grouping: Grouping) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
-    let mut add = |slot: &mut u32, key: &dyn Fn() -> Key, job: &Summary, place: u32| {
+    let mut slot_of_job = Vec::with_capacity(order.len());
+    let mut add = |slot: &mut u32, key: &dyn Fn() -> Key, place: u32| {
         if *slot == u32::MAX {
             *slot = groups.len() as u32;
             groups.push(Group { key: key(), totals: Totals::default(), first: place });
         }
-        groups[*slot as usize].totals.add(job);
+        slot_of_job.push((*slot, order[place as usize]));
     };
     match grouping {
         Grouping::None => {}
         Grouping::Array => {
             let mut slots = HashMap::default();
             for (job, place) in jobs.each(order).zip(0..).filter(|(job, _)| is_in_array(job)) {
-                add(slots.entry(job.id.number).or_insert(u32::MAX), &|| Key::Array(job.id.number), job, place);
+                add(slots.entry(job.id.number).or_insert(u32::MAX), &|| Key::Array(job.id.number), place);
             }
         }
         Grouping::By(label) => {
             let mut slots = vec![u32::MAX; jobs.store.pool().count() + 1];
             for (job, place) in jobs.each(order).zip(0..) {
                 let text = job.title_label(label);
-                add(&mut slots[text.map_or(0, |text| text.index() + 1)], &|| Key::Text(text), job, place);
+                add(&mut slots[text.map_or(0, |text| text.index() + 1)], &|| Key::Text(text), place);
             }
         }
     }
+    slot_of_job.chunks(64).for_each(|batch| add_up(jobs, batch, &mut groups));
     if grouping == Grouping::By(Label::NodeList) { by_host(jobs, groups) } else { groups }
+}
+
+/// Takes pairs of a group and a job. Touching them all first lets their trips to memory overlap.
+#[inline(never)]
+fn add_up(jobs: Jobs, batch: &[(u32, u32)], groups: &mut [Group]) {
+    let touch = |(slot, index): &(u32, u32)| groups[*slot as usize].totals.touch() ^ jobs.get(*index).id.number;
+    std::hint::black_box(batch.iter().map(touch).fold(0, |all, one| all ^ one));
+    batch.iter().for_each(|(slot, index)| groups[*slot as usize].totals.add(jobs.get(*index)));
 }
 
 /// A job on several nodes counts in full under each of them.

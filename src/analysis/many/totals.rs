@@ -102,6 +102,12 @@ impl Totals {
         }
     }
 
+    /// Reads a word of each part, to bring it into the cache.
+    #[inline]
+    pub fn touch(&self) -> u32 {
+        self.jobs ^ self.by_state[0] ^ self.core.jobs ^ u32::from(self.span.is_some())
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.jobs += other.jobs;
         self.by_state.iter_mut().zip(other.by_state).for_each(|(count, more)| *count += more);
