@@ -2,6 +2,7 @@
 
 use crate::slurm::field::Kind;
 use crate::slurm::pool::Pool;
+use crate::sort::Arrange;
 
 /// A file with more than this has something wrong with all of it.
 pub const MAX_PROBLEMS: usize = 100;
@@ -89,7 +90,9 @@ impl Problems {
         }
     }
 
-    pub fn into_list(self) -> Vec<Problem> {
+    pub fn into_list(mut self) -> Vec<Problem> {
+        let listed = self.list.len().min(MAX_PROBLEMS);
+        self.list[..listed].arrange_by(|problem| problem.line);
         self.list
     }
 }

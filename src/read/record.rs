@@ -144,7 +144,7 @@ impl Draft {
 }
 
 /// Whether a packed value is sound. One that packed as a figure always is.
-#[inline]
+#[inline(always)]
 pub fn is_sound(value: Value, text: &str, kind: Kind) -> bool {
     let is_typed = kind.is_number() || matches!(kind, Kind::Time | Kind::Duration | Kind::State | Kind::Exit);
     !is_typed || value.text_id().is_none_or(|id| (kind == Kind::State && id.state().is_some()) || kind.accepts(text))

@@ -12,6 +12,8 @@ use super::table::{self, Table};
 use crate::slurm::field::Field;
 use crate::slurm::id::JobId;
 
+/// The end of the view moves in this many steps for each lookahead, since finding it is a trip to memory.
+const VIEW_STEPS: usize = 64;
 /// A line longer than the lookahead is searched in pieces that overlap by this much.
 const OVERLAP: usize = 256;
 /// A line of a capture's head that is no longer has no room for a record as well.
@@ -25,6 +27,8 @@ pub const FORGOTTEN: &str = "Invalid job id specified";
 pub struct Scanner {
     pub lookahead: usize,
     pub line: u32,
+    /// Bytes, in all calls of `scan`.
+    scanned: u64,
     capture: Capture,
     scontrol: Scontrol,
     table: Option<Table>,
@@ -48,8 +52,9 @@ impl Scanner {
 
     /// Reads as much of `text` as can be read without seeing more, and returns how many bytes that was.
     pub fn scan(&mut self, text: &str, at_end: bool, is_lossy: bool, out: &mut Output) -> usize {
-        let mut at = 0;
-        while at < text.len() && (at_end || text.len() - at >= self.lookahead) {
+        let (mut at, step) = (0, self.lookahead / VIEW_STEPS);
+        let (mut reach, mut end) = (0, 0);
+        while at < text.len() && (at_end || text.len() - at >= self.lookahead + step) {
             let taken = if let Some(json) = &mut self.json {
                 let Some(step) = json.read(&text[at..], at_end, self.line, &mut self.problems, out) else { break };
                 if step.is_last {
@@ -59,12 +64,20 @@ impl Scanner {
             } else if text.as_bytes()[at] == b'\n' {
                 (1, 1)
             } else {
-                let view = &text[at..text.floor_char_boundary(at + self.lookahead)];
-                self.read_item(view, text.len() - at >= self.lookahead, is_lossy, out)
+                if at + self.lookahead > reach {
+                    let position = self.scanned + (at + self.lookahead) as u64;
+                    reach = (position.next_multiple_of(step as u64) - self.scanned) as usize;
+                    end = text.floor_char_boundary(reach);
+                }
+                self.read_item(&text[at..end], text.len() >= reach, is_lossy, out)
             };
             at += taken.0;
             self.line = self.line.saturating_add(taken.1);
         }
+        if let Some(table) = self.table.as_mut().filter(|_| at_end) {
+            table.flush(&mut self.problems, out);
+        }
+        self.scanned += at as u64;
         at
     }
 
@@ -107,9 +120,14 @@ impl Scanner {
         let is_endless = is_full && !line.has_end;
         let number = self.line;
 
-        let row = self.table.as_mut().filter(|_| !is_endless);
-        let taken =
-            row.and_then(|table| table.read_row(&line, view, number, self.capture.time, &mut self.problems, out));
+        let taken = self.table.as_mut().and_then(|table| {
+            let row = || table.read_row(&line, view, number, self.capture.time, &mut self.problems, out);
+            let taken = (!is_endless).then(row).flatten();
+            if taken.is_none() {
+                table.flush(&mut self.problems, out);
+            }
+            taken
+        });
         if let Some(taken) = taken.or_else(|| self.read_record(text, view, out)) {
             if is_lossy {
                 self.problems.check_encoding(number, &view[..taken.0]);

@@ -2,42 +2,46 @@
 //!
 //! Spreadsheets drop leading zeros, count hours past 24, shorten the fraction and add `AM`; all of these are read.
 
-use super::time::{DAY, HOUR, MINUTE, parse_clock};
+use super::bytes::word;
+use super::leading_digits;
+use super::time::{DAY, HOUR, MINUTE, parse_clock, standard_clock};
 
-/// A duration, and whether Slurm would write it just as it was written.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Parsed {
-    pub millis: i64,
-    pub has_fraction: bool,
-    pub standard: bool,
+/// Milliseconds, and whether it has a fraction, if `text` is just what `standard` or `with_fraction` would write.
+#[inline(always)]
+pub fn parse_standard(text: &str) -> Option<(i64, bool)> {
+    let text = text.as_bytes();
+    if let [m0, m1, b':', s0, s1, b'.', f0, f1, f2] = *text {
+        let (minutes, seconds) = (super::digits(&[m0, m1])?, super::digits(&[s0, s1]).filter(|it| *it < 60)?);
+        return Some((((minutes * 60 + seconds) * 1000 + super::digits(&[f0, f1, f2])?) as i64, true));
+    }
+    let clock_start = text.len().checked_sub(8)?;
+    let days = match &text[..clock_start] {
+        [] => 0,
+        [days @ .., b'-'] if matches!(days, [b'1'..=b'9', ..]) && days.len() < 9 => super::digits(days)? as i64,
+        _ => return None,
+    };
+    Some(((days * DAY + standard_clock(word(text, clock_start))?) * 1000, false))
 }
 
 /// Takes a number and the separator after it, and returns them with the number's width between.
-#[inline(always)]
 fn next(rest: &mut &[u8]) -> Option<(i64, usize, Option<u8>)> {
-    let (number, width) = super::leading_digits(rest);
+    let (number, width) = leading_digits(rest);
     let separator = rest.get(width).copied();
     *rest = rest.get(width + 1..).unwrap_or_default();
     (1..9).contains(&width).then_some((number as i64, width, separator))
 }
 
-pub fn parse(text: &str) -> Option<Parsed> {
-    if text.as_bytes().last() == Some(&b'M') {
-        return parse_clock(text).map(|seconds| Parsed {
-            millis: seconds * 1000,
-            has_fraction: false,
-            standard: false,
-        });
+/// In any spelling, as milliseconds.
+pub fn parse(text: &str) -> Option<i64> {
+    if text.ends_with('M') {
+        return parse_clock(text).map(|seconds| seconds * 1000);
     }
     let mut rest = text.as_bytes();
-    let mut standard = true;
     let (mut first, mut days) = (next(&mut rest)?, 0);
     if first.2 == Some(b'-') {
-        standard = text.as_bytes()[0] != b'0';
         (days, first) = (first.0, next(&mut rest)?);
     }
     let (second, third) = (next(&mut rest)?, next(&mut rest)?);
-    standard &= first.1 == 2 && second.1 == 2;
     let thousandths = |(number, width, after): (i64, usize, Option<u8>)| {
         (width <= 3 && after.is_none()).then(|| number * [1000, 100, 10, 1][width])
     };
@@ -48,15 +52,11 @@ pub fn parse(text: &str) -> Option<Parsed> {
                 Some(b'.' | b',') => thousandths(next(&mut rest)?)?,
                 Some(_) => return None,
             };
-            let millis = (days * DAY + first.0 * HOUR + second.0 * MINUTE + third.0) * 1000 + fraction;
-            standard &= third.1 == 2 && first.0 < 24 && after.is_none();
-            Some(Parsed { millis, has_fraction: false, standard })
+            Some((days * DAY + first.0 * HOUR + second.0 * MINUTE + third.0) * 1000 + fraction)
         }
-        (b':', point @ (b'.' | b','), _) if days == 0 && second.0 < 60 => Some(Parsed {
-            millis: (first.0 * MINUTE + second.0) * 1000 + thousandths(third)?,
-            has_fraction: true,
-            standard: standard && third.1 == 3 && point == b'.',
-        }),
+        (b':', b'.' | b',', _) if days == 0 && second.0 < 60 => {
+            Some((first.0 * MINUTE + second.0) * 1000 + thousandths(third)?)
+        }
         _ => None,
     }
 }
@@ -102,7 +102,8 @@ mod tests {
             ("48:00:00", 172_800_000, false),
             ("12:00:37 AM", 37_000, false),
         ] {
-            assert_eq!(parse(text).map(|p| (p.millis, p.standard)), Some((millis, is_standard)), "{text}");
+            assert_eq!(parse(text), Some(millis), "{text}");
+            assert_eq!(parse_standard(text).map(|(millis, _)| millis), is_standard.then_some(millis), "{text}");
         }
         for text in ["UNLIMITED", "10:00", "00:61:00", "1-00:00:0+", "99999999999999999999:00:00"] {
             assert_eq!(parse(text), None, "{text}");

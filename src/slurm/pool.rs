@@ -93,20 +93,24 @@ impl Default for Pool {
 }
 
 impl Pool {
+    #[inline(never)]
     pub fn intern(&mut self, text: &str) -> TextId {
         let (outline, hash) = Outline::of(text.as_bytes());
-        let is_it = |(known, id): &(Outline, TextId)| {
-            *known == outline && (outline.is_whole() || are_same(self.texts.bytes(*id), text.as_bytes()))
-        };
-        match self.ids.find(hash, is_it) {
-            Some((_, id)) => *id,
-            None => self.add(text),
+        match self.ids.find(hash, |(known, _)| *known == outline) {
+            Some((_, id)) if outline.is_whole() || are_same(self.texts.bytes(*id), text.as_bytes()) => *id,
+            _ => self.add(text),
         }
     }
 
+    /// Unless a text that shares its outline hid it.
     #[inline(never)]
     fn add(&mut self, text: &str) -> TextId {
-        let (id, (outline, hash)) = (self.texts.push(text), Outline::of(text.as_bytes()));
+        let (outline, hash) = Outline::of(text.as_bytes());
+        let is_it = |(known, id): &(Outline, TextId)| *known == outline && self.texts.get(*id) == text;
+        if let Some((_, id)) = self.ids.find(hash, is_it) {
+            return *id;
+        }
+        let id = self.texts.push(text);
         self.ids.insert_unique(hash, (outline, id), |(_, id)| Outline::of(self.texts.bytes(*id)).1);
         id
     }

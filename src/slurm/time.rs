@@ -10,6 +10,7 @@
 //! Not placed, since any placing would be a guess: a time without seconds (`Ystday 14:05`), and a date whose day and
 //! month could be either way round.
 
+use super::bytes::{three_pairs, word};
 use super::{digits, small_number, split_number};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike};
 use serde::{Deserialize, Serialize};
@@ -38,27 +39,23 @@ pub enum Stamp {
 }
 
 impl Time {
-    #[inline]
+    #[inline(always)]
     pub fn from_parts(year: u32, month: u32, day: u32, second_of_day: i64) -> Option<Self> {
         let date =
             NaiveDate::from_ymd_opt(i32::try_from(year).ok().filter(|y| (1970..=9999).contains(y))?, month, day)?;
         Some(Self(i64::from(date.to_epoch_days()) * DAY + second_of_day))
     }
 
+    #[inline(always)]
     pub fn parse_standard(text: &str) -> Option<Self> {
-        let text: &[u8; 19] = text.as_bytes().try_into().ok()?;
-        if !matches!((text[4], text[7], text[10], text[13], text[16]), (b'-', b'-', b'T', b':', b':')) {
+        let text = text.as_bytes();
+        let [thousands @ b'0'..=b'9', hundreds @ b'0'..=b'9', .., b'T', _, _, _, _, _, _, _, _] = *text else {
             return None;
-        }
-        let mut is_sound = true;
-        let mut pair = |at: usize| {
-            let (tens, ones) = (u32::from(text[at] ^ b'0'), u32::from(text[at + 1] ^ b'0'));
-            is_sound &= (tens < 10) & (ones < 10);
-            tens * 10 + ones
         };
-        let (year, month, day) = (pair(0) * 100 + pair(2), pair(5), pair(8));
-        let clock = second_of_day(pair(11), pair(14), pair(17)).filter(|_| is_sound)?;
-        Self::from_parts(year, month, day, clock)
+        (text.len() == 19).then_some(())?;
+        let [year, month, day] = three_pairs(word(text, 2), b'-')?;
+        let century = u32::from(thousands - b'0') * 10 + u32::from(hundreds - b'0');
+        Self::from_parts(century * 100 + year, month, day, standard_clock(word(text, 11))?)
     }
 
     /// A date such as `2026-05-02`, with or without a time of day.
@@ -147,7 +144,14 @@ impl Stamp {
     }
 }
 
-#[inline]
+/// Eight bytes that say `HH:MM:SS`, as seconds.
+#[inline(always)]
+pub fn standard_clock(eight: u64) -> Option<i64> {
+    let [hour, minute, second] = three_pairs(eight, b':')?;
+    second_of_day(hour, minute, second)
+}
+
+#[inline(always)]
 fn second_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     (hour < 24 && minute < 60 && second < 60).then(|| i64::from(hour * 3600 + minute * 60 + second))
 }

@@ -60,7 +60,7 @@ impl Used {
         let mut used = Self::default();
         for (name, count) in entries(list) {
             match name {
-                "cpu" => used.cpu_millis = duration::parse(count).map(|parsed| parsed.millis),
+                "cpu" => used.cpu_millis = duration::parse(count),
                 "mem" => used.memory_bytes = amount::parse(count, 1),
                 "fs/disk" => used.disk_bytes = amount::parse(count, 1),
                 "gres/gpuutil" => used.gpu_percent = amount::parse(count, 1),

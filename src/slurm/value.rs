@@ -56,26 +56,39 @@ impl Value {
         Self((time.0 as u64) << TAG_BITS | 4)
     }
 
+    #[inline(never)]
     pub fn pack(text: &str, kind: Kind, pool: &mut Pool) -> Self {
+        Self::pack_in_loop(text, kind, pool)
+    }
+
+    /// `pack`, for the one loop that must not pay for a call.
+    #[inline(always)]
+    pub fn pack_in_loop(text: &str, kind: Kind, pool: &mut Pool) -> Self {
         if text.is_empty() {
             return Self::EMPTY;
         }
         let figure = match kind {
-            Kind::Time => Time::parse_standard(text).map(Self::of_time).or_else(|| Self::pack_amount(text)),
-            Kind::Duration => duration::parse(text)
-                .filter(|parsed| parsed.standard)
-                .and_then(|parsed| Self::tagged(5, (parsed.millis as u64) << 1 | u64::from(parsed.has_fraction))),
+            Kind::Time => Time::parse_standard(text).map(Self::of_time),
+            Kind::Duration => duration::parse_standard(text)
+                .and_then(|(millis, has_fraction)| Self::tagged(5, (millis as u64) << 1 | u64::from(has_fraction))),
             Kind::Id => split_number(text).filter(|_| text.as_bytes()[0] != b'0').and_then(|(number, suffix)| {
                 let suffix = if suffix.is_empty() { TextId::EMPTY } else { pool.intern(suffix) };
                 Self::tagged(7, u64::from(suffix.0.get()) << 32 | u64::from(number))
             }),
-            _ if kind.is_number() => Self::pack_amount(text),
             _ => None,
         };
-        figure.unwrap_or_else(|| Self::of_text(pool.intern_value(text, kind)))
+        match figure {
+            Some(figure) => figure,
+            None if (kind.is_number() || kind == Kind::Time)
+                && let Some(amount) = Self::pack_amount(text) =>
+            {
+                amount
+            }
+            None => Self::of_text(pool.intern_value(text, kind)),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pack_amount(text: &str) -> Option<Self> {
         let (amount, _) = Amount::parse(text).filter(|(amount, standard)| *standard && amount.decimals < 4)?;
         Self::tagged(6, amount.mantissa.checked_mul(32)? | u64::from(amount.decimals << 3 | amount.unit))
@@ -175,7 +188,7 @@ impl Value {
     pub fn millis(self, pool: &Pool) -> Option<i64> {
         match self.unpack() {
             Unpacked::Duration { millis, .. } => Some(millis),
-            _ => duration::parse(self.text(pool)?).map(|parsed| parsed.millis),
+            _ => duration::parse(self.text(pool)?),
         }
     }
 

@@ -229,7 +229,7 @@ fn quantity(text: &str, unit: Unit) -> Option<RangeInclusive<i64>> {
         Unit::Seconds => {
             let units = [("min", MINUTE), ("s", 1), ("m", MINUTE), ("h", HOUR), ("d", DAY)];
             let with_unit = units.iter().find_map(|(name, unit)| scaled(text.strip_suffix(name)?, *unit));
-            with_unit.or_else(|| duration::parse(text).map(|parsed| parsed.millis as u64 / 1000))?
+            with_unit.or_else(|| duration::parse(text).map(|millis| millis as u64 / 1000))?
         }
         Unit::Time => {
             let time = Time::parse_loosely(text)?;

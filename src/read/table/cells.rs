@@ -18,6 +18,11 @@ pub enum Layout {
 }
 
 impl Layout {
+    /// A cell that is this long and ends in `+` was cut off by Slurm.
+    pub fn width(&self, column: usize) -> usize {
+        if let Self::Fixed(columns) = self { columns[column].len() } else { usize::MAX }
+    }
+
     pub fn may_be_from_spreadsheet(&self) -> bool {
         matches!(self, Self::Delimited { may_quote: true, .. })
     }
@@ -51,15 +56,9 @@ impl Cells {
         self.count() > 1 && (0..self.count()).all(|index| self.get(index, text).is_some_and(str::is_empty))
     }
 
-    /// Whether a cell fills its width and ends in the `+` with which Slurm marks a cut.
-    #[inline]
     pub fn is_cut(&self, layout: &Layout, index: usize, text: &str) -> bool {
-        let Layout::Fixed(columns) = layout else { return false };
-        self.get(index, text).is_some_and(|cell| {
-            cell.ends_with('+')
-                && self.spans[index].len() >= columns[index].len()
-                && text[..self.spans[index].end].ends_with('+')
-        })
+        let cell = self.spans.get(index).and_then(|span| text.get(within(span, text)));
+        cell.is_some_and(|cell| cell.len() >= layout.width(index) && cell.ends_with('+'))
     }
 
     /// Whether a fixed-width line stops inside a cell. Only the last, if set to the left, can have lost mere padding.

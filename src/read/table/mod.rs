@@ -1,5 +1,6 @@
 //! Tables from `sacct` and `sstat`: fixed-width, `-P`, `-p`, any `--delimiter`, and as spreadsheets save them.
 
+mod batch;
 mod cells;
 mod header;
 mod repair;
@@ -11,18 +12,16 @@ pub use stray::{is_command, stray_row};
 use super::capture::time_slots;
 use super::line::{Line, lines};
 use super::problem::Problems;
-use super::record::{Format, Output, Record, ShapeId, Slot, Vocabulary, is_sound};
+use super::record::{Format, Output, Record, ShapeId, Slot, Vocabulary};
 use super::scontrol::is_boundary;
-use crate::slurm::bytes::are_same;
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
-use crate::slurm::pool::Pool;
-use crate::slurm::small_number;
-use crate::slurm::value::Value;
-use cells::{Cells, Layout, within};
+use crate::slurm::pool::TextId;
+use crate::slurm::value::{Unpacked, Value};
+use batch::{Batch, Row};
+use cells::{Cells, Layout};
 use header::Column;
 use std::borrow::Cow;
-use std::ops::Range;
 
 pub struct Table {
     layout: Layout,
@@ -34,10 +33,7 @@ pub struct Table {
     slots: Vec<Slot>,
     shape: ShapeId,
     cells: Cells,
-    /// Of the last row, with the capture's time after them.
-    values: Vec<Value>,
-    /// The last row's text and cells. A step repeats most of the row above it, and only the rest is read.
-    above: (String, Vec<Range<usize>>),
+    batch: Batch,
     /// The last job's own row, where a spreadsheet may have turned its step `.0` into the same number.
     job_row: Option<(JobId, Vec<Value>)>,
     follows_step: bool,
@@ -88,8 +84,7 @@ impl Table {
             raw_id_column,
             format,
             shape: vocabulary.shape_id(format, &slots),
-            values: vec![Value::EMPTY; slots.len()],
-            above: (String::new(), vec![0..0; slots.len()]),
+            batch: Batch::default(),
             slots,
             cells: Cells::default(),
             job_row: None,
@@ -145,9 +140,10 @@ impl Table {
         }
         self.is_unbroken = true;
         problems.end_run();
-        if let Some((id, is_step)) = id {
-            self.pack(&text, number, problems, &mut out.vocabulary.pool);
-            self.emit(id, is_step, number, time, out);
+        if let Some((id, is_step)) = id
+            && self.batch.push(Row { id, is_step, line: number, time }, &text, &self.cells.spans)
+        {
+            self.flush(problems, out);
         }
         Some(taken)
     }
@@ -223,42 +219,33 @@ impl Table {
         }
     }
 
+    /// Sends on the rows that are waiting.
     #[inline(never)]
-    fn pack(&mut self, text: &str, number: u32, problems: &mut Problems, pool: &mut Pool) {
-        let (above, spans_above) = &mut self.above;
-        let spans = self.cells.spans.iter().zip(&*spans_above);
-        for (index, ((span, span_above), (value, column))) in
-            spans.zip(self.values.iter_mut().zip(&self.columns)).enumerate()
-        {
-            let bytes = text.as_bytes().get(within(span, text)).unwrap_or_default();
-            if bytes.is_empty() {
-                *value = Value::EMPTY;
-                continue;
-            }
-            let is_repeat = above.as_bytes().get(within(span_above, above)).is_some_and(|above| are_same(above, bytes));
-            if is_repeat && index != self.id_column {
-                continue;
-            }
-            let (cell, kind) = (text.get(within(span, text)).unwrap_or("").trim_ascii(), column.kind);
-            *value = if kind != Kind::Id && self.cells.is_cut(&self.layout, index, text) {
-                Value::cut(cell, kind, pool)
-            } else {
-                Value::pack(cell, kind, pool)
-            };
-            if !is_sound(*value, cell, kind) {
-                problems.bad_value(number, &column.name, kind, cell);
-            }
+    pub fn flush(&mut self, problems: &mut Problems, out: &mut Output) {
+        if self.batch.rows.is_empty() {
+            return;
         }
-        text.clone_into(above);
-        std::mem::swap(spans_above, &mut self.cells.spans);
+        let mut batch = std::mem::take(&mut self.batch);
+        batch.pack(&self.columns, &self.layout, problems, &mut out.vocabulary.pool);
+        for (row, values) in batch.rows.iter().zip(batch.values.chunks_exact_mut(self.slots.len())) {
+            self.emit(row, values, out);
+        }
+        batch.clear();
+        self.batch = batch;
     }
 
-    fn emit(&mut self, id: JobId, is_step: bool, number: u32, time: [Value; 2], out: &mut Output) {
+    fn emit(&mut self, row: &Row, values: &mut [Value], out: &mut Output) {
+        let Row { id, is_step, line, time } = *row;
+        let raw_id = self.raw_id_column.filter(|column| id.is_task_or_component() || *column == self.id_column);
+        let own_number = raw_id.and_then(|column| match values[column].unpack() {
+            Unpacked::Id(number, TextId::EMPTY) => Some(number),
+            _ => None,
+        });
         if !is_step && self.layout.may_be_from_spreadsheet() {
-            if self.is_step_zero(id, &out.vocabulary.pool) {
-                self.values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, &mut out.vocabulary.pool);
+            if self.is_step_zero(id, values, &out.vocabulary.pool) {
+                values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, &mut out.vocabulary.pool);
             } else {
-                self.job_row = Some((id, self.values.clone()));
+                self.job_row = Some((id, values.to_vec()));
             }
         }
         self.follows_step = is_step;
@@ -266,22 +253,10 @@ impl Table {
             self.format = Format::Sacct;
             self.shape = out.vocabulary.shape_id(self.format, &self.slots);
         }
-        if let Some(last) = self.values.last_chunk_mut() {
+        if let Some(last) = values.last_chunk_mut() {
             *last = time;
         }
-        let (is_part, (text, spans)) = (id.is_task_or_component(), &self.above);
-        let own_number = self
-            .raw_id_column
-            .filter(|column| is_part || *column == self.id_column)
-            .and_then(|column| small_number(text.get(within(spans.get(column)?, text))?.trim_ascii()));
-        out.sink.record(Record {
-            id,
-            own_number,
-            format: self.format,
-            shape: self.shape,
-            line: number,
-            values: &self.values,
-        });
+        out.sink.record(Record { id, own_number, format: self.format, shape: self.shape, line, values });
     }
 }
 

@@ -24,9 +24,9 @@ impl Table {
     }
 
     /// Whether this row has its job's number but the cells of a step.
-    pub(super) fn is_step_zero(&self, id: JobId, pool: &Pool) -> bool {
+    pub(super) fn is_step_zero(&self, id: JobId, values: &[Value], pool: &Pool) -> bool {
         let Some((_, job_row)) = self.job_row.as_ref().filter(|(job, _)| *job == id) else { return false };
-        let cells = || self.columns.iter().map(|column| column.field).zip(job_row.iter().zip(&self.values));
+        let cells = || self.columns.iter().map(|column| column.field).zip(job_row.iter().zip(values));
         let signs = cells().filter_map(|(field, (job, this))| match field {
             Field::User | Field::Partition | Field::TimeLimit | Field::ReqMem | Field::ReqTres => {
                 (*job != Value::EMPTY).then_some(*this == Value::EMPTY)
