@@ -49,15 +49,19 @@ impl Slot {
 pub struct Shape {
     pub format: Format,
     pub slots: Rc<[Slot]>,
-    positions: [u16; Field::COUNT],
+    /// -1 for a field that it lacks, which as an index is past any record's end.
+    positions: [i16; Field::COUNT],
 }
 
 impl Shape {
-    /// Where the field first stands.
+    /// Of `items`, one for each slot, the one where the field first stands.
     #[inline(always)]
-    pub fn position(&self, field: Field) -> Option<usize> {
-        let position = self.positions[field as usize];
-        (position != u16::MAX).then_some(position.into())
+    pub fn pick<'a, T>(&self, field: Field, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.positions[field as usize] as usize)
+    }
+
+    pub fn slot(&self, field: Field) -> Option<&Slot> {
+        self.pick(field, &self.slots)
     }
 }
 
@@ -68,13 +72,13 @@ pub struct ShapeId(pub u32);
 #[derive(Default)]
 pub struct Vocabulary {
     pub pool: Pool,
-    shapes: Vec<Shape>,
+    shapes: Vec<Rc<Shape>>,
     shape_ids: [HashMap<Rc<[Slot]>, ShapeId>; Format::Scontrol as usize + 1],
 }
 
 impl Vocabulary {
     #[inline]
-    pub fn shape(&self, id: ShapeId) -> &Shape {
+    pub fn shape(&self, id: ShapeId) -> &Rc<Shape> {
         &self.shapes[id.0 as usize]
     }
 
@@ -83,20 +87,20 @@ impl Vocabulary {
         if let Some(id) = known.get(slots) {
             return *id;
         }
-        let mut positions = [u16::MAX; Field::COUNT];
-        for (position, slot) in slots.iter().enumerate().take(u16::MAX.into()).rev() {
-            positions[slot.field as usize] = position as u16;
+        let mut positions = [-1; Field::COUNT];
+        for (position, slot) in slots.iter().enumerate().take(i16::MAX as usize).rev() {
+            positions[slot.field as usize] = position as i16;
         }
         let (id, slots) = (ShapeId(self.shapes.len() as u32), Rc::from(slots));
         known.insert(Rc::clone(&slots), id);
-        self.shapes.push(Shape { format, slots, positions });
+        self.shapes.push(Rc::new(Shape { format, slots, positions }));
         id
     }
 
     /// The fields that any record has had.
     pub fn fields(&self) -> impl Iterator<Item = Field> {
         let all = Field::TABLE.iter().map(|about| about.field);
-        all.filter(|field| self.shapes.iter().any(|shape| shape.position(*field).is_some()))
+        all.filter(|field| self.shapes.iter().any(|shape| shape.slot(*field).is_some()))
     }
 
     pub fn slot(&mut self, name: &str, field: Field, line: i32) -> Slot {

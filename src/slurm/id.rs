@@ -68,29 +68,30 @@ impl fmt::Display for JobId {
     }
 }
 
+/// The steps that have no number, as sacct lists them and as they follow a job's id.
+pub const NAMED_STEPS: [&str; 3] = [".batch", ".extern", ".interactive"];
+
+fn named_steps() -> impl Iterator<Item = &'static str> {
+    NAMED_STEPS.into_iter().map(|suffix| &suffix[1..])
+}
+
 /// The step's name in what follows a job's number, such as `_4.batch`. A cut-off `ba+` is `batch`.
 pub fn step_name(suffix: &str) -> Option<&str> {
     let step = &suffix[suffix.bytes().position(|byte| byte == b'.')? + 1..];
     match step.strip_suffix('+') {
         _ if suffix.starts_with("_[") => None,
         None | Some("") => Some(step),
-        Some(start) => {
-            ["batch", "extern", "interactive"].into_iter().find(|name| name.starts_with(start)).or(Some(step))
-        }
+        Some(start) => named_steps().find(|name| name.starts_with(start)).or(Some(step)),
     }
 }
 
 /// The `step_order` of the first step that `srun` starts.
-pub const FIRST_LAUNCHED: u32 = 3;
+pub const FIRST_LAUNCHED: u32 = NAMED_STEPS.len() as u32;
 
 /// A number that sorts steps as sacct lists them, if the name is one that Slurm gives.
 pub fn step_order(name: &str) -> Option<u32> {
-    match name {
-        "batch" => Some(0),
-        "extern" => Some(1),
-        "interactive" => Some(2),
-        _ => small_number(name)?.checked_add(FIRST_LAUNCHED),
-    }
+    let named = named_steps().position(|named| named == name).map(|place| place as u32);
+    named.or_else(|| small_number(name)?.checked_add(FIRST_LAUNCHED))
 }
 
 /// A run of an array's tasks.

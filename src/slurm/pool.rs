@@ -3,6 +3,7 @@
 use super::UNSET;
 use super::bytes::{Outline, are_same};
 use super::field::{Kind, Who};
+use super::id::NAMED_STEPS;
 use super::state::State;
 use hashbrown::HashTable;
 use std::borrow::Cow;
@@ -32,6 +33,13 @@ impl TextId {
     #[inline]
     pub fn state(self) -> Option<State> {
         State::ALL.get(self.index().wrapping_sub(UNSET.len())).copied()
+    }
+
+    /// Its place in `NAMED_STEPS`.
+    #[inline]
+    pub fn usual_step(self) -> Option<u32> {
+        let place = self.index().wrapping_sub(UNSET.len() + State::ALL.len());
+        (place < NAMED_STEPS.len()).then_some(place as u32)
     }
 }
 
@@ -87,7 +95,7 @@ impl Default for Pool {
     fn default() -> Self {
         let mut pool = Self { texts: Pages::default(), ids: HashTable::new(), names: Vec::new(), mask: None };
         let states = State::ALL.iter().map(|state| state.name());
-        UNSET.into_iter().chain(states).for_each(|text| _ = pool.intern(text));
+        UNSET.into_iter().chain(states).chain(NAMED_STEPS).for_each(|text| _ = pool.intern(text));
         pool
     }
 }

@@ -4,7 +4,7 @@ use super::snapshot::Fields;
 use crate::slurm::field::Field;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::{MINUTE, Stamp, Time, Zone, zone_between};
-use crate::slurm::value::Value;
+use crate::slurm::value::{Unpacked, Value};
 use crate::sort::Arrange;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,8 +45,16 @@ impl Clock {
         matched.map_or_else(|| Self::Browser { cluster: records.filter_map(offset_of_capture).min() }, Self::Matched)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn place(self, record: &Fields, field: Field, zone: Zone) -> Option<Time> {
+        match (record.get(field).unpack(), self) {
+            (Unpacked::Absent | Unpacked::Empty, _) => None,
+            (Unpacked::Time(time), Self::Written) => Some(time),
+            _ => self.convert(*record, field, zone),
+        }
+    }
+
+    fn convert(self, record: Fields, field: Field, zone: Zone) -> Option<Time> {
         let local = |epoch: i64| Time(epoch + zone(epoch));
         match (record.get(field).stamp(record.pool)?, self) {
             (Stamp::Written(time), Self::Browser { cluster }) if field == Field::Captured => {
@@ -55,7 +63,7 @@ impl Clock {
             (Stamp::Written(time), _) => Some(time),
             (Stamp::Epoch(epoch), Self::Matched(offset)) => Some(Time(epoch + offset)),
             (Stamp::Epoch(epoch), _) => Some(local(epoch)),
-            (Stamp::Today(seconds), _) => Some(written(record.get(Field::Captured), record)?.midnight().plus(seconds)),
+            (Stamp::Today(seconds), _) => Some(written(record.get(Field::Captured), &record)?.midnight().plus(seconds)),
         }
     }
 }

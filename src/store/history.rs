@@ -4,14 +4,16 @@ use super::clock::Clock;
 use super::index::Link;
 use super::snapshot::Fields;
 use super::{Store, owners, split};
-use crate::read::record::{Format, ShapeId};
+use crate::read::record::{Format, Shape};
 use crate::slurm::field::Field;
-use crate::slurm::id::{JobId, Part, step_order, task_count, task_ranges};
+use crate::slurm::id::{JobId, Part, task_count, task_ranges};
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
 use crate::slurm::value::Value;
 use crate::sort::Arrange;
 use rustc_hash::FxHashMap as HashMap;
+use std::ops::Range;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -40,14 +42,19 @@ pub struct Entry {
     /// How far along it is within its stage. Unlike a clock, this is not turned back by daylight saving.
     progress: i64,
     pub(super) format: Format,
-    shape: ShapeId,
-    start: usize,
+    shape: Rc<Shape>,
+    /// Among the history's.
+    values: Range<usize>,
+}
+
+/// Accounting closes a job's row when its size changes, and opens another as if it had just been submitted.
+fn is_before_resize(state: Option<State>, format: Format) -> bool {
+    state == Some(State::Resizing) && format.is_accounting()
 }
 
 impl Entry {
-    /// Accounting closes a job's row when its size changes, and opens another as if it had just been submitted.
     pub(super) fn is_before_resize(&self) -> bool {
-        self.state == Some(State::Resizing) && self.format.is_accounting()
+        is_before_resize(self.state, self.format)
     }
 
     fn moment(&self) -> impl Ord + use<> {
@@ -71,8 +78,8 @@ impl Default for History {
 }
 
 impl History {
-    #[inline]
-    pub fn fields<'a>(&'a self, entry: &Entry, store: &'a Store) -> Fields<'a> {
+    #[inline(always)]
+    pub fn fields<'a>(&'a self, entry: &'a Entry, store: &'a Store) -> Fields<'a> {
         fields(&self.values, entry, store)
     }
 
@@ -93,30 +100,24 @@ impl History {
         for link in links {
             let first = self.entries.len();
             let journal = &store.sources[link.source as usize].journal;
-            journal.replay(link.chain as usize, &store.vocabulary, &mut self.values, |shape, line, start| {
+            journal.replay(link.chain as usize, &store.vocabulary, &mut self.values, |shape, line, values, start| {
                 self.entries.push(Entry {
                     source: link.source,
                     line,
                     role: Role::Job,
                     state: None,
                     stage: Stage::Live,
-                    step: None,
+                    step: Fields { pool: store.pool(), shape, values }.step_order(),
                     captured: None,
                     attempt: 0,
                     owner: 0,
                     follows: self.entries.len() > first,
                     progress: 0,
-                    format: store.vocabulary.shape(shape).format,
-                    shape,
-                    start,
+                    format: shape.format,
+                    shape: Rc::clone(shape),
+                    values: start..start + values.len(),
                 });
             });
-        }
-        for entry in &mut self.entries {
-            let record = fields(&self.values, entry, store);
-            // Any other name is told from the rest by its place in the pool.
-            let unusual = || record.id_suffix().map(|suffix| 1 << 31 | suffix.0.get());
-            entry.step = record.step().and_then(|name| step_order(name).or_else(unusual));
         }
         self.owner_count = owners::assign(self, store);
         self.owner_count
@@ -140,18 +141,11 @@ impl History {
     fn gauge(&mut self, store: &Store) {
         for entry in &mut self.entries {
             let record = fields(&self.values, entry, store);
-            entry.state = record.state();
-            entry.captured = self.clock.place(&record, Field::Captured, store.zone);
-            entry.role = match (entry.format, entry.step, entry.state) {
-                (Format::Log, Some(_), _) | (Format::Log, _, None) => Role::Note,
-                (_, Some(_), _) => Role::Step,
-                _ => Role::Job,
-            };
+            let state = record.state();
             let has_ended = || entry.format.is_accounting() && record.get(Field::End).stamp(record.pool).is_some();
-            entry.stage =
-                entry.state.map_or_else(|| if has_ended() { Stage::Finishing } else { Stage::Live }, State::stage);
-            entry.progress = match entry.stage {
-                Stage::Live if entry.is_before_resize() => -1,
+            let stage = state.map_or_else(|| if has_ended() { Stage::Finishing } else { Stage::Live }, State::stage);
+            let progress = match stage {
+                Stage::Live if is_before_resize(state, entry.format) => -1,
                 Stage::Live => record.run_seconds().unwrap_or(0),
                 // An array's waiting tasks only ever get fewer.
                 Stage::Waiting if self.id.part == Part::Waiting => {
@@ -159,6 +153,13 @@ impl History {
                     ranges.map_or(i64::MIN, |ranges| -(task_count(&ranges) as i64))
                 }
                 _ => 0,
+            };
+            entry.captured = self.clock.place(&record, Field::Captured, store.zone);
+            (entry.state, entry.stage, entry.progress) = (state, stage, progress);
+            entry.role = match (entry.format, entry.step, state) {
+                (Format::Log, Some(_), _) | (Format::Log, _, None) => Role::Note,
+                (_, Some(_), _) => Role::Step,
+                _ => Role::Job,
             };
         }
     }
@@ -186,8 +187,7 @@ impl History {
     }
 }
 
-#[inline]
-fn fields<'a>(values: &'a [Value], entry: &Entry, store: &'a Store) -> Fields<'a> {
-    let shape = store.vocabulary.shape(entry.shape);
-    Fields { pool: store.pool(), shape, values: &values[entry.start..entry.start + shape.slots.len()] }
+#[inline(always)]
+fn fields<'a>(values: &'a [Value], entry: &'a Entry, store: &'a Store) -> Fields<'a> {
+    Fields { pool: store.pool(), shape: &entry.shape, values: values.get(entry.values.clone()).unwrap_or_default() }
 }

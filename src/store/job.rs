@@ -28,7 +28,7 @@ impl<'a> Job<'a> {
         self.store.pool()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn snapshot(self, entry: &'a Entry) -> Snapshot<'a> {
         Snapshot { job: self, entry, fields: self.history.fields(entry, self.store) }
     }
@@ -56,12 +56,12 @@ impl<'a> Job<'a> {
     }
 
     /// The latest answer that any of the job's own records gives.
-    #[inline]
+    #[inline(always)]
     pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
-        self.all().iter().rev().filter(|snapshot| snapshot.entry.role == Role::Job).find_map(|snapshot| read(&snapshot))
+        self.all().latest(#[inline(always)] |snapshot| if snapshot.entry.role == Role::Job { read(snapshot) } else { None })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text_id(self, field: Field) -> Option<TextId> {
         self.latest(|snapshot| snapshot.text_id(field))
     }
@@ -100,18 +100,18 @@ impl<'a> Job<'a> {
 }
 
 impl<'a> Records<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Snapshot<'a>> + ExactSizeIterator + Clone {
         self.entries.iter().map(move |entry| self.job.snapshot(entry))
     }
 
     /// Only for the records of one attempt, which are sorted by role.
+    #[inline(always)]
     pub fn with_role(self, role: Role) -> Self {
-        let (start, end) = (
-            self.entries.partition_point(|entry| entry.role < role),
-            self.entries.partition_point(|entry| entry.role <= role),
-        );
-        Self { entries: &self.entries[start..end], ..self }
+        let start = if role == Role::Job { 0 } else { self.entries.partition_point(|entry| entry.role < role) };
+        let rest = &self.entries[start..];
+        let is_last = rest.last().is_none_or(|entry| entry.role == role);
+        Self { entries: if is_last { rest } else { &rest[..rest.partition_point(|entry| entry.role == role)] }, ..self }
     }
 
     /// Each step's records, in one attempt.
@@ -122,9 +122,16 @@ impl<'a> Records<'a> {
             .map(move |entries| Self { entries, ..self })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
-        self.iter().rev().find_map(|snapshot| read(&snapshot))
+        let mut entries = self.entries;
+        while let [earlier @ .., entry] = entries {
+            if let found @ Some(_) = read(&self.job.snapshot(entry)) {
+                return found;
+            }
+            entries = earlier;
+        }
+        None
     }
 
     /// The latest record in which `field` is set.

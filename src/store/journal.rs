@@ -3,18 +3,20 @@
 //! A chain is a run of one job's records. Each record in it is a series of words:
 //!
 //! ```text
-//! shape, line, then for each 8 slots: a byte with a bit for each that changed, and their new values
+//! shape, line, then for each 32 slots: a bit for each that changed, and their new values
 //! ```
 //!
 //! A word takes one to eight bytes, and its lowest three bits say how many.
 
-use crate::read::record::{Format, Record, ShapeId, Sink, Vocabulary};
+use crate::read::record::{Format, Record, Shape, ShapeId, Sink, Vocabulary};
+use crate::slurm::bytes::word;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::value::Value;
 use rustc_hash::FxHashMap as HashMap;
+use std::rc::Rc;
 
 const PAGE_BYTES: usize = 1 << 20;
-const MASK_SLOTS: usize = 8;
+const MASK_SLOTS: usize = 32;
 /// As many as the reader keeps templates for. Past this, chains are closed and begun afresh.
 const MAX_OPEN_CHAINS: usize = 30_000;
 
@@ -67,10 +69,21 @@ fn put(bytes: &mut [u8], at: usize, word: u64) -> usize {
 /// Relies on the seven bytes of padding that end every page.
 #[inline(always)]
 fn take(bytes: &[u8], at: &mut usize) -> u64 {
-    let word = bytes[*at..].first_chunk().map_or(0, |eight| u64::from_le_bytes(*eight));
+    let word = word(bytes, *at);
     let extra = word & 7;
     *at += extra as usize + 1;
     (word & u64::MAX >> (56 - 8 * extra)) >> 3
+}
+
+/// A bit for each of up to 32 slots.
+#[inline(always)]
+fn differences(old: &[Value], new: &[Value]) -> u32 {
+    let (mut bits, mut slot) = (0, old.len().min(new.len()));
+    while slot > 0 {
+        slot -= 1;
+        bits = bits << 1 | u32::from(old[slot] != new[slot]);
+    }
+    bits
 }
 
 impl OpenChain {
@@ -83,7 +96,7 @@ impl OpenChain {
         self.own_number = record.own_number.unwrap_or(self.own_number);
         self.is_by_own_number |= record.id.part == Part::Whole
             && (record.own_number.is_some() || matches!(record.format, Format::Log | Format::Sstat));
-        let most = self.used + 9 * (record.values.len() + 2);
+        let most = self.used + 9 * (record.values.len() + 3);
         if self.bytes.len() < most {
             self.bytes.resize(most, 0);
         }
@@ -91,15 +104,14 @@ impl OpenChain {
         at += put(bytes, at, record.shape.0.into());
         at += put(bytes, at, record.line.into());
         for (old, new) in self.values.chunks_mut(MASK_SLOTS).zip(record.values.chunks(MASK_SLOTS)) {
-            let (mask_at, mut mask) = (at, 0);
-            at += 1;
-            for (slot, (old, new)) in old.iter_mut().zip(new).enumerate() {
-                if old != new {
-                    (*old, mask) = (*new, mask | 1 << slot);
-                    at += put(bytes, at, new.0);
-                }
+            let mut changed = differences(old, new);
+            at += put(bytes, at, changed.into());
+            while changed != 0 {
+                let slot = changed.trailing_zeros() as usize;
+                old[slot] = new[slot];
+                at += put(bytes, at, new[slot].0);
+                changed &= changed - 1;
             }
-            bytes[mask_at] = mask;
         }
         self.used = at;
         self.records += 1;
@@ -167,35 +179,35 @@ impl Journal {
         self.chains.shrink_to_fit();
     }
 
-    /// Appends every value of each of the chain's records to `values`, and tells `found` its shape, line and start.
+    /// Appends every value of each of the chain's records to `values`, and tells `found` its shape, line, values and
+    /// their start.
     pub fn replay(
         &self,
         chain: usize,
         vocabulary: &Vocabulary,
         values: &mut Vec<Value>,
-        mut found: impl FnMut(ShapeId, u32, usize),
+        mut found: impl FnMut(&Rc<Shape>, u32, &[Value], usize),
     ) {
         let chain = &self.chains[chain];
         let (page, mut at) = (&self.pages[chain.page as usize][..], chain.start as usize);
         let mut last_shape = None;
         while at < chain.end as usize {
-            let shape = ShapeId(take(page, &mut at) as u32);
-            let line = take(page, &mut at) as u32;
-            let (start, count) = (values.len(), vocabulary.shape(shape).slots.len());
-            if last_shape.replace(shape) == Some(shape) {
+            let id = ShapeId(take(page, &mut at) as u32);
+            let (shape, line) = (vocabulary.shape(id), take(page, &mut at) as u32);
+            let (start, count) = (values.len(), shape.slots.len());
+            if last_shape.replace(id) == Some(id) {
                 values.extend_from_within(start - count..);
             } else {
-                values.resize(start + count, Value::EMPTY);
+                values.extend(std::iter::repeat_n(Value::EMPTY, count));
             }
             for slots in values[start..].chunks_mut(MASK_SLOTS) {
-                let mut changed = page[at];
-                at += 1;
+                let mut changed = take(page, &mut at) as u32;
                 while changed != 0 {
                     slots[changed.trailing_zeros() as usize] = Value(take(page, &mut at));
                     changed &= changed - 1;
                 }
             }
-            found(shape, line, start);
+            found(shape, line, &values[start..], start);
         }
     }
 }

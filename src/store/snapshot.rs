@@ -6,7 +6,7 @@ use crate::read::record::{Format, Shape, Slot};
 use crate::slurm::amount::MIB;
 use crate::slurm::exit::Exit;
 use crate::slurm::field::{Field, Group, Kind};
-use crate::slurm::id::step_name;
+use crate::slurm::id::{step_name, step_order};
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::state::State;
 use crate::slurm::time::{MINUTE, Time};
@@ -34,81 +34,72 @@ impl<'a> Fields<'a> {
         self.shape.format
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, field: Field) -> Value {
-        self.shape.position(field).map_or(Value::ABSENT, |position| self.values[position])
+        self.shape.pick(field, self.values).copied().unwrap_or(Value::ABSENT)
     }
 
     /// Applies `read` only if the field has a value, which most fields of most records have not.
-    #[inline]
+    #[inline(always)]
     fn read<T>(&self, field: Field, read: impl FnOnce(Value) -> Option<T>) -> Option<T> {
-        Some(self.get(field)).filter(|value| value.0 > Value::EMPTY.0).and_then(read)
+        let value = self.get(field);
+        if value.0 > Value::EMPTY.0 { read(value) } else { None }
     }
 
     /// Whole, set, and as loaded: for parsing, not for showing.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, field: Field) -> Option<&'a str> {
         self.read(field, |value| value.text(self.pool))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text_id(&self, field: Field) -> Option<TextId> {
         self.get(field).text_id().filter(|id| !id.is_unset())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self, field: Field) -> Option<u64> {
         self.read(field, |value| value.count(self.pool))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn millis(&self, field: Field) -> Option<i64> {
-        self.read(field, |value| {
-            let counted = |unit: i64| Some(i64::from(u32::try_from(value.count(self.pool)?).ok()?) * unit * 1000);
-            match field.kind() {
-                Kind::Seconds => counted(1),
-                // Older JSON gives an unlimited or unset limit as 2^32 - 1 or - 2.
-                Kind::Minutes => counted(MINUTE).filter(|millis| *millis < 60_000 << 31),
-                _ => value.millis(self.pool),
-            }
-        })
+        self.read(field, |value| millis(value, field, self.pool))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn seconds(&self, field: Field) -> Option<i64> {
         self.millis(field).map(|millis| millis / 1000)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, field: Field) -> Option<u64> {
-        self.read(field, |value| match (field.kind(), value.amount(self.pool)?) {
-            (Kind::CaptureSize, amount) => amount.capture_bytes(),
-            (Kind::Memory, amount) => amount.scaled(MIB),
-            (_, amount) => amount.scaled(1),
-        })
+        self.read(field, |value| bytes(value, field, self.pool))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn used(&self, field: Field) -> Used {
-        self.text(field).map(Used::parse).unwrap_or_default()
+        self.text(field).map_or(Used::default(), Used::parse)
     }
 
     pub fn exit(&self, field: Field) -> Option<Exit> {
         Exit::parse(self.text(field)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn state(&self) -> Option<State> {
         self.read(Field::State, |value| {
             value.text_id().and_then(TextId::state).or_else(|| State::parse(&value.raw(self.pool)))
         })
     }
 
+    #[inline(always)]
     pub fn run_seconds(&self) -> Option<i64> {
         self.seconds(Field::RunTime).or_else(|| self.seconds(Field::ElapsedRaw))
     }
 
     /// What follows the job's number in its id.
+    #[inline(always)]
     pub fn id_suffix(&self) -> Option<TextId> {
         let id = self.read(Field::JobId, Some).or_else(|| self.read(Field::JobIdRaw, Some))?;
         if let Unpacked::Id(_, suffix) = id.unpack() { Some(suffix) } else { None }
@@ -116,6 +107,14 @@ impl<'a> Fields<'a> {
 
     pub fn step(&self) -> Option<&'a str> {
         step_name(self.pool.raw(self.id_suffix().filter(|suffix| *suffix != TextId::EMPTY)?))
+    }
+
+    /// Tells its step from the job's others, and sorts it among them.
+    #[inline(always)]
+    pub fn step_order(&self) -> Option<u32> {
+        let suffix = self.id_suffix().filter(|suffix| *suffix != TextId::EMPTY)?;
+        // A name that Slurm does not give is told from the rest by its place in the pool.
+        suffix.usual_step().or_else(|| Some(step_order(self.step()?).unwrap_or(1 << 31 | suffix.0.get())))
     }
 
     /// The tasks that an array's waiting record stands for.
@@ -131,6 +130,24 @@ impl<'a> Fields<'a> {
     }
 }
 
+fn millis(value: Value, field: Field, pool: &Pool) -> Option<i64> {
+    let counted = |unit: i64| Some(i64::from(u32::try_from(value.count(pool)?).ok()?) * unit * 1000);
+    match field.kind() {
+        Kind::Seconds => counted(1),
+        // Older JSON gives an unlimited or unset limit as 2^32 - 1 or - 2.
+        Kind::Minutes => counted(MINUTE).filter(|millis| *millis < 60_000 << 31),
+        _ => value.millis(pool),
+    }
+}
+
+fn bytes(value: Value, field: Field, pool: &Pool) -> Option<u64> {
+    match (field.kind(), value.amount(pool)?) {
+        (Kind::CaptureSize, amount) => amount.capture_bytes(),
+        (Kind::Memory, amount) => amount.scaled(MIB),
+        (_, amount) => amount.scaled(1),
+    }
+}
+
 /// A record in its place in a job's history.
 #[derive(Clone, Copy)]
 pub struct Snapshot<'a> {
@@ -142,13 +159,14 @@ pub struct Snapshot<'a> {
 impl<'a> std::ops::Deref for Snapshot<'a> {
     type Target = Fields<'a>;
 
+    #[inline(always)]
     fn deref(&self) -> &Fields<'a> {
         &self.fields
     }
 }
 
 impl Snapshot<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn time(&self, field: Field) -> Option<Time> {
         self.job.history.clock.place(&self.fields, field, self.job.store.zone)
     }
@@ -163,6 +181,6 @@ impl Snapshot<'_> {
     }
 
     pub fn slot(&self, field: Field) -> Option<&Slot> {
-        self.shape.position(field).map(|position| &self.shape.slots[position])
+        self.shape.slot(field)
     }
 }

@@ -43,35 +43,41 @@ pub fn means<'a>(
     span: Span,
     bins: usize,
 ) -> (Vec<[f64; 2]>, u32) {
-    // A period is a step up and a step down. Each step is shared between its bin and the next, by where it falls.
-    let (mut steps, mut counted) = (vec![[0.0; 2]; bins + 2], 0);
-    let per_second = bins as f64 / span.length();
-    for job in jobs {
-        let weight = match unit {
-            LoadUnit::Jobs => Some(1),
-            LoadUnit::Cores => job.get(Measure::Cpus),
-            LoadUnit::Gpus => job.get(Measure::Gpus),
-        };
-        let (Some(weight), periods @ ([Some(_), _] | [_, Some(_)])) = (weight, periods(job, span.to as i64)) else {
-            continue;
-        };
-        counted += 1;
-        for (series, period) in periods.into_iter().enumerate() {
-            for (time, change) in
-                period.into_iter().flat_map(|(from, to)| [(from, weight as f64), (to, -weight as f64)])
-            {
-                let place = ((time as f64 - span.from) * per_second).clamp(0.0, bins as f64);
-                let (bin, late) = (place as usize, place - place.floor());
-                steps[bin][series] += change * (1.0 - late);
-                steps[bin + 1][series] += change * late;
-            }
-        }
-    }
+    let mut steps = vec![[0.0; 2]; bins + 2];
+    let counted = jobs.map(|job| u32::from(add_steps(job, unit, span, &mut steps))).sum();
     let running_sums = steps[..bins].iter().scan([0.0; 2], |level, step| {
         *level = [level[0] + step[0], level[1] + step[1]];
         Some(level.map(|mean: f64| mean.max(0.0)))
     });
     (running_sums.collect(), counted)
+}
+
+/// A period is a step up and a step down. Each step is shared between its bin and the next, by where it falls. Returns
+/// whether the job counted.
+#[inline(never)]
+fn add_steps(job: &Summary, unit: LoadUnit, span: Span, steps: &mut [[f64; 2]]) -> bool {
+    let weight = match unit {
+        LoadUnit::Jobs => Some(1),
+        LoadUnit::Cores => job.get(Measure::Cpus),
+        LoadUnit::Gpus => job.get(Measure::Gpus),
+    };
+    let (Some(weight), periods @ ([Some(_), _] | [_, Some(_)])) = (weight, periods(job, span.to as i64)) else {
+        return false;
+    };
+    let bins = (steps.len() - 2) as f64;
+    let per_second = bins / span.length();
+    for (series, period) in periods.iter().enumerate() {
+        let Some((from, to)) = *period else { continue };
+        let mut step = |time: i64, change: f64| {
+            let place = ((time as f64 - span.from) * per_second).clamp(0.0, bins);
+            let (bin, late) = (place as usize, place - place.floor());
+            steps[bin][series] += change * (1.0 - late);
+            steps[bin + 1][series] += change * late;
+        };
+        step(from, weight as f64);
+        step(to, -weight as f64);
+    }
+    true
 }
 
 pub fn chart<'a>(
