@@ -9,7 +9,8 @@
 use super::problem::Problems;
 use super::record::{Slot, Vocabulary, is_sound};
 use super::scontrol::key_at;
-use crate::slurm::date;
+use crate::slurm::bytes::are_same;
+use crate::slurm::date::LastDate;
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
@@ -40,6 +41,9 @@ pub struct Capture {
     pub serial: u32,
     /// The header's id and the usage lines, each with its line in the file.
     pub fields: Vec<(Field, u32, Value)>,
+    last_date: LastDate,
+    /// The usage keys that the file's captures have had.
+    keys: Vec<(String, Field)>,
 }
 
 impl Capture {
@@ -65,7 +69,7 @@ impl Capture {
             self.read_usage(usage.trim_ascii_start(), number, pool, problems);
             labelled = Some(time);
         }
-        let Some(date) = date::parse(labelled.unwrap_or(line)) else {
+        let Some(date) = self.last_date.parse(labelled.unwrap_or(line)) else {
             let is_capture = labelled.is_some() && self.job.is_some();
             if is_capture {
                 problems.once("captured", number, || "The capture's time is not in a form that `date` prints.".into());
@@ -81,9 +85,9 @@ impl Capture {
     pub fn read_usage(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
         let mut found = false;
         let mut rest = if self.job.is_some() { line } else { "" };
-        while let Some((key, field)) = key_at(rest).filter(|(_, field)| is_usage(*field)) {
+        while let Some((key, field)) = self.usage_key(rest) {
             let after = &rest[key.len() + 1..];
-            let text = &after[..after.bytes().take_while(|byte| !byte.is_ascii_whitespace()).count()];
+            let text = &after[..after.bytes().take_while(|byte| *byte > b' ').count()];
             rest = after[text.len()..].trim_ascii_start();
             let value = Value::pack(text, field.kind(), pool);
             if !is_sound(value, text, field.kind()) {
@@ -95,6 +99,19 @@ impl Capture {
             found = true;
         }
         found
+    }
+
+    fn usage_key<'a>(&mut self, text: &'a str) -> Option<(&'a str, Field)> {
+        let bytes = text.as_bytes();
+        bytes.first()?;
+        for (key, field) in &self.keys {
+            if bytes.get(key.len()) == Some(&b'=') && are_same(key.as_bytes(), &bytes[..key.len()]) {
+                return Some((&text[..key.len()], *field));
+            }
+        }
+        let (key, field) = key_at(text).filter(|(_, field)| is_usage(*field))?;
+        self.keys.push((key.into(), field));
+        Some((key, field))
     }
 
     pub fn forget_time(&mut self) {

@@ -128,6 +128,9 @@ impl Scanner {
             }
             taken
         });
+        if taken.is_none() && text.len() <= LONGEST_HEAD && !text.starts_with("JobId=") && self.read_head(text, out) {
+            return whole_line;
+        }
         if let Some(taken) = taken.or_else(|| self.read_record(text, view, out)) {
             if is_lossy {
                 self.problems.check_encoding(number, &view[..taken.0]);
@@ -135,6 +138,19 @@ impl Scanner {
             return taken;
         }
         self.read_other(&line, view, is_endless, out)
+    }
+
+    /// Reads a line of what comes before a record, if it is one.
+    #[inline(never)]
+    fn read_head(&mut self, text: &str, out: &mut Output) -> bool {
+        let (number, pool, problems) = (self.line, &mut out.vocabulary.pool, &mut self.problems);
+        let is_head = self.capture.read_usage(text, number, pool, problems)
+            || self.capture.read_header(text, number, pool, problems)
+            || self.capture.read_time(text, number, pool, problems);
+        if is_head {
+            problems.end_run();
+        }
+        is_head
     }
 
     /// Reads a line that is neither a row nor the start of a record.
@@ -151,17 +167,11 @@ impl Scanner {
             let marks = marks::find(view).into_iter().take_while(|(at, _)| *at < piece.len());
             return self.read_marks(marks, view, view, out).unwrap_or((piece.len().max(view.ceil_char_boundary(1)), 0));
         }
-        let (pool, problems) = (&mut out.vocabulary.pool, &mut self.problems);
-        if self.capture.read_usage(text, number, pool, problems)
-            || self.capture.read_header(text, number, pool, problems)
-            || self.capture.read_time(text, number, pool, problems)
-        {
-            self.problems.end_run();
-            // A capture that was flowed into one paragraph has its record on the same line.
-            let marks = if text.len() > LONGEST_HEAD { marks::find(&line.text) } else { Vec::new() };
-            return self.read_marks(marks.into_iter(), &line.text, view, out).unwrap_or(whole_line);
+        // A capture that was flowed into one paragraph has its record on the same line.
+        if text.len() > LONGEST_HEAD && self.read_head(text, out) {
+            return self.read_marks(marks::find(&line.text).into_iter(), &line.text, view, out).unwrap_or(whole_line);
         }
-        if let Some((table, taken)) = Table::open(line, view, number, problems, out.vocabulary) {
+        if let Some((table, taken)) = Table::open(line, view, number, &mut self.problems, out.vocabulary) {
             self.table = table;
             return taken;
         }

@@ -84,7 +84,7 @@ pub fn are_same(a: &[u8], b: &[u8]) -> bool {
 pub fn three_pairs(eight: u64, separator: u8) -> Option<[u32; 3]> {
     const SEPARATORS: u64 = u64::from_le_bytes([0, 0, 1, 0, 0, 1, 0, 0]);
     const ONES: u64 = u64::MAX / 0xff;
-    let digits = eight ^ ((ONES ^ SEPARATORS) * u64::from(b'0') | SEPARATORS * u64::from(separator));
+    let digits = eight ^ (((ONES ^ SEPARATORS) * u64::from(b'0')) | (SEPARATORS * u64::from(separator)));
     // Adding six takes any byte over nine into its upper half.
     let faults = (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) | digits & (SEPARATORS * 0xff);
     let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8);

@@ -2,8 +2,10 @@
 //!
 //! The words may come in any order: a weekday, a day, a month, a year, a clock time, `AM` or `PM`, and a zone.
 
-use super::time::{Time, in_half_day, parse_clock, parse_date};
+use super::bytes::{are_same, word};
+use super::time::{HOUR, Time, in_half_day, parse_clock, parse_date, standard_clock};
 use super::{small_number, split_digits};
+use std::ops::Range;
 
 /// How each month's name starts in English, German, French, Spanish, Portuguese, Italian, Dutch, Nordic and Russian.
 const MONTHS: [&[&str]; 12] = [
@@ -25,6 +27,41 @@ const MONTHS: [&[&str]; 12] = [
 pub struct Date<'a> {
     pub time: Time,
     pub zone: Option<&'a str>,
+}
+
+/// The last line that was a date. A poll's next one mostly differs only in its minutes and seconds.
+#[derive(Default)]
+pub struct LastDate {
+    line: String,
+    /// Where its `HH:MM:SS` starts.
+    clock: usize,
+    hour: Time,
+    zone: Option<Range<usize>>,
+}
+
+impl LastDate {
+    /// As `parse`.
+    pub fn parse<'a>(&mut self, line: &'a str) -> Option<Date<'a>> {
+        self.in_same_hour(line).or_else(|| parse(line).inspect(|date| _ = self.keep(line, date)))
+    }
+
+    fn in_same_hour<'a>(&self, line: &'a str) -> Option<Date<'a>> {
+        let (old, new, clock) = (self.line.as_bytes(), line.as_bytes(), self.clock);
+        let is_same = |part: Range<usize>| are_same(&old[part.clone()], &new[part]);
+        (!old.is_empty() && old.len() == new.len() && is_same(0..clock + 3) && is_same(clock + 8..old.len()))
+            .then_some(())?;
+        let time = self.hour.plus(standard_clock(word(new, clock))? % HOUR);
+        Some(Date { time, zone: self.zone.clone().and_then(|zone| line.get(zone)) })
+    }
+
+    fn keep(&mut self, line: &str, date: &Date) -> Option<()> {
+        let clock = line.find(':')?.checked_sub(2).filter(|clock| line.rfind(':') == Some(clock + 5))?;
+        let seconds = standard_clock(word(line.get(clock..clock + 8)?.as_bytes(), 0))? % HOUR;
+        (seconds == date.time.0 % HOUR && !line[clock + 8..].starts_with(|c: char| c.is_ascii_digit())).then_some(())?;
+        let zone = date.zone.and_then(|zone| line.rfind(zone).map(|start| start..start + zone.len()));
+        *self = Self { line: line.into(), clock, hour: date.time.plus(-seconds), zone };
+        Some(())
+    }
 }
 
 /// Reads a line that holds a date and nothing else.
@@ -113,6 +150,11 @@ mod tests {
             "2025-07-29 00:39:01",
         ] {
             assert_eq!(parse(line).map(|date| date.time.to_string()).as_deref(), Some("2025-07-29T00:39:01"), "{line}");
+            let mut last = LastDate::default();
+            for (from, to) in [("", ""), ("39:01", "59:58"), ("39:01", "60:00"), ("00:39", "12:39"), ("29", "28")] {
+                let line = line.replace(from, to);
+                assert_eq!(last.parse(&line), parse(&line), "{line}");
+            }
         }
     }
 

@@ -58,7 +58,10 @@ impl<'a> Job<'a> {
     /// The latest answer that any of the job's own records gives.
     #[inline(always)]
     pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
-        self.all().latest(#[inline(always)] |snapshot| if snapshot.entry.role == Role::Job { read(snapshot) } else { None })
+        self.all().latest(
+            #[inline(always)]
+            |snapshot| if snapshot.entry.role == Role::Job { read(snapshot) } else { None },
+        )
     }
 
     #[inline(always)]

@@ -14,6 +14,7 @@ use crate::slurm::id::{JobId, Part};
 use crate::slurm::value::Value;
 use rustc_hash::FxHashMap as HashMap;
 use std::rc::Rc;
+use wide::u64x2;
 
 const PAGE_BYTES: usize = 1 << 20;
 const MASK_SLOTS: usize = 32;
@@ -78,10 +79,11 @@ fn take(bytes: &[u8], at: &mut usize) -> u64 {
 /// A bit for each of up to 32 slots.
 #[inline(always)]
 fn differences(old: &[Value], new: &[Value]) -> u32 {
-    let (mut bits, mut slot) = (0, old.len().min(new.len()));
-    while slot > 0 {
-        slot -= 1;
-        bits = bits << 1 | u32::from(old[slot] != new[slot]);
+    let pair = |[first, second]: &[Value; 2]| u64x2::from_array([first.0, second.0]);
+    let ((old_pairs, old_odd), (new_pairs, new_odd)) = (old.as_chunks(), new.as_chunks());
+    let mut bits = u32::from(old_odd.first() != new_odd.first());
+    for (old, new) in old_pairs.iter().zip(new_pairs).rev() {
+        bits = bits << 2 | (pair(old).simd_eq(pair(new)).to_bitmask() ^ 3);
     }
     bits
 }
