@@ -40,6 +40,7 @@ enum Task<F> {
 struct Worker {
     session: RefCell<Session>,
     files: RefCell<HashMap<u32, File>>,
+    has_had_files: Cell<bool>,
     cancels: Cell<u32>,
     tasks: UnboundedSender<Task<File>>,
 }
@@ -66,14 +67,19 @@ pub fn start() {
     console_error_panic_hook::set_once();
     let (tasks, queue) = unbounded();
     let session = RefCell::new(Session::new(browser_zone));
-    let worker: &'static Worker =
-        Box::leak(Box::new(Worker { session, files: RefCell::default(), cancels: Cell::new(0), tasks }));
+    let worker: &'static Worker = Box::leak(Box::new(Worker {
+        session,
+        files: RefCell::default(),
+        has_had_files: Cell::new(false),
+        cancels: Cell::new(0),
+        tasks,
+    }));
     let listener =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| worker.receive(event.data().unchecked_into()));
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
     spawn_local(worker.work(queue));
     post(&FromWorker::Ready);
-    rehearsal::rehearse();
+    spawn_local(rehearsal::rehearse(|| !worker.has_had_files.get()));
 }
 
 impl Worker {
@@ -88,6 +94,7 @@ impl Worker {
                 spawn_local(async move { post(&FromWorker::Answer(id, self.answer(*request).await)) })
             }
             ToWorker::Open(files) => {
+                self.has_had_files.set(true);
                 for ((number, name, refusal), file) in files.into_iter().zip(parts.iter().skip(1)) {
                     queue(Task::Load { number, name, file: refusal.map_or(Ok(file.unchecked_into()), Err) });
                 }

@@ -21,13 +21,17 @@ impl Pause {
 
     /// Returns whether it paused.
     pub async fn now_and_then(&self) -> bool {
-        if Date::now() - self.last.get() < INTERVAL_MILLIS {
-            return false;
+        let is_due = Date::now() - self.last.get() >= INTERVAL_MILLIS;
+        if is_due {
+            self.now().await;
         }
+        is_due
+    }
+
+    pub async fn now(&self) {
         let arrival = Promise::new(&mut |resolve, _| self.channel.port1().set_onmessage(Some(&resolve)));
         self.channel.port2().post_message(&JsValue::NULL).unwrap_throw();
         drop(JsFuture::from(arrival).await);
         self.last.set(Date::now());
-        true
     }
 }

@@ -1,6 +1,7 @@
-//! The browser compiles each function when it is first called, which would add 40 ms to the first job that is opened.
-//! So the worker, while it waits for files, goes once through a sample in a session that it then throws away.
+//! The browser compiles a function when it is first called, and optimises it only once it has run for a while. So the
+//! worker, while it waits for files, goes through made-up ones in sessions that it throws away.
 
+use super::pause::Pause;
 use crate::analysis::many::load::LoadUnit;
 use crate::analysis::many::property::USUAL_COLUMNS;
 use crate::analysis::many::rows::Window;
@@ -9,23 +10,68 @@ use crate::session::Session;
 use crate::session::protocol::Request;
 use crate::store::source::Loading;
 
-pub fn rehearse() {
-    let (mut session, mut loading) = (Session::new(|_| 0), Loading::new(0, 0, "", "", LOOKAHEAD));
-    loading.feed(include_bytes!("../../public/samples/59010.txt"), &mut session.store);
-    loading.finish(None, &mut session.store);
-    session.settle();
-    let (job, width) = (|| "59010".to_owned(), 600);
-    let window =
-        Window { count: 1, columns: USUAL_COLUMNS.map(String::from).into(), bar_width: width, ..Window::default() };
-    for request in [
-        Request::Status,
-        Request::Overview { job: job() },
-        Request::Timeline { job: job(), view: None, width, chosen: None },
-        Request::Fields { job: job(), query: Default::default() },
-        Request::Rows { list: Default::default(), window },
-        Request::Dashboard { filter: String::new(), chart_width: width },
-        Request::Load { filter: String::new(), unit: LoadUnit::Jobs, width },
-    ] {
-        drop(postcard::to_allocvec(&session.answer(request)));
+/// Rounds are short, since a file that arrives waits for the end of one.
+const ROUNDS: usize = 40;
+const RECORDS_PER_FILE: u32 = 200;
+
+pub async fn rehearse(is_idle: impl Fn() -> bool) {
+    let (files, pause) = ([captures(), table()], Pause::new());
+    for round in 0..ROUNDS {
+        pause.now().await;
+        if !is_idle() {
+            return;
+        }
+        let mut session = Session::new(|_| 0);
+        for (number, text) in (0..).zip(&files) {
+            let mut loading = Loading::new(number, number, "", "", LOOKAHEAD);
+            loading.feed(text.as_bytes(), &mut session.store);
+            loading.finish(None, &mut session.store);
+        }
+        session.settle();
+        for request in list_requests().into_iter().chain(job_requests().into_iter().filter(|_| round == 0)) {
+            drop(postcard::to_allocvec(&session.answer(request)));
+        }
     }
+}
+
+fn captures() -> String {
+    let sample = include_str!("../../public/samples/59010.txt");
+    let first = sample.split_once("UCT").map_or(sample, |(first, _)| first);
+    let at = |n| format!("{:02}:{:02}", n / 60, n % 60);
+    (0..RECORDS_PER_FILE).map(|n| first.replace("04:37", &at(n)).replace("15:11", &at(n))).collect()
+}
+
+fn table() -> String {
+    let mut text = "JobID|JobName|User|State|ExitCode|Submit|Start|End|Elapsed|Timelimit|AllocCPUS|ReqMem|MaxRSS|\
+                    TotalCPU|AllocTRES|NodeList\n"
+        .to_owned();
+    for n in 1..=RECORDS_PER_FILE {
+        let (day, state) = (format!("2026-01-{:02}", 1 + n % 28), ["COMPLETED|0:0", "FAILED|1:0"][n as usize % 2]);
+        let run = format!("{state}|{day}T01:00:00|{day}T02:00:00|{day}T03:00:00|01:00:00");
+        let rest = format!("01:{:02}:00|cpu=2,mem={n}G,node=1|node{n}", n % 60);
+        text += &format!("{n}|job{n}|ada|{run}|02:00:00|2|{n}G||{rest}\n{n}.batch|batch||{run}||2||{n}K|{rest}\n");
+    }
+    text
+}
+
+const WIDTH: u32 = 600;
+
+fn list_requests() -> [Request; 4] {
+    let window =
+        Window { count: 1, columns: USUAL_COLUMNS.map(String::from).into(), bar_width: WIDTH, ..Window::default() };
+    [
+        Request::Status,
+        Request::Rows { list: Default::default(), window },
+        Request::Dashboard { filter: String::new(), chart_width: WIDTH },
+        Request::Load { filter: String::new(), unit: LoadUnit::Jobs, width: WIDTH },
+    ]
+}
+
+fn job_requests() -> [Request; 3] {
+    let job = || "59010".to_owned();
+    [
+        Request::Overview { job: job() },
+        Request::Timeline { job: job(), view: None, width: WIDTH, chosen: None },
+        Request::Fields { job: job(), query: Default::default() },
+    ]
 }
