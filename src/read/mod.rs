@@ -21,8 +21,8 @@ pub use scan::FORGOTTEN;
 use scan::Scanner;
 use text::Text;
 
-/// The longest record or table row, in bytes. The scanner sees exactly this far ahead, wherever a chunk ends, which
-/// is why chunk boundaries cannot change the result.
+/// The longest record or table row, in bytes. The scanner sees this far ahead, rounded up to a fixed place in the
+/// file, which is why chunk boundaries cannot change the result.
 pub const LOOKAHEAD: usize = 1 << 20;
 
 /// Reads one file, a chunk at a time.

@@ -9,6 +9,7 @@
 
 use super::{small_number, split_digits, split_number};
 use std::fmt;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
@@ -78,11 +79,13 @@ fn named_steps() -> impl Iterator<Item = &'static str> {
 /// The step's name in what follows a job's number, such as `_4.batch`. A cut-off `ba+` is `batch`.
 pub fn step_name(suffix: &str) -> Option<&str> {
     let step = &suffix[suffix.bytes().position(|byte| byte == b'.')? + 1..];
-    match step.strip_suffix('+') {
-        _ if suffix.starts_with("_[") => None,
-        None | Some("") => Some(step),
-        Some(start) => named_steps().find(|name| name.starts_with(start)).or(Some(step)),
-    }
+    (!suffix.starts_with("_[")).then(|| named_step(step).unwrap_or(step))
+}
+
+/// The step with no number that `name` is, whole or cut off.
+pub fn named_step(name: &str) -> Option<&'static str> {
+    let start = name.strip_suffix('+').filter(|start| !start.is_empty());
+    named_steps().find(|named| start.map_or(name == *named, |start| named.starts_with(start)))
 }
 
 /// The `step_order` of the first step that `srun` starts.
@@ -92,6 +95,19 @@ pub const FIRST_LAUNCHED: u32 = NAMED_STEPS.len() as u32;
 pub fn step_order(name: &str) -> Option<u32> {
     let named = named_steps().position(|named| named == name).map(|place| place as u32);
     named.or_else(|| small_number(name)?.checked_add(FIRST_LAUNCHED))
+}
+
+/// The `step_order`s of steps that a column's width left without a name: `sstat`'s in turn, and then accounting's.
+pub const NAMELESS: [Range<u32>; 2] = [2 << 29..3 << 29, 3 << 29..4 << 29];
+
+/// The `step_order` of a step whose id was cut off after `shown`, from that of the row above.
+pub fn cut_step_order(shown: &str, above: Option<u32>, is_accounting: bool) -> u32 {
+    let nameless = &NAMELESS[usize::from(is_accounting)];
+    let was_too_long = |number: String| number.len() > shown.len() + 1 && number.starts_with(shown);
+    let fits = |next: &u32| {
+        nameless.contains(next) || next.checked_sub(FIRST_LAUNCHED).is_some_and(|it| was_too_long(it.to_string()))
+    };
+    above.map(|above| above.saturating_add(1)).filter(fits).unwrap_or(nameless.start)
 }
 
 /// A run of an array's tasks.

@@ -101,13 +101,16 @@ impl History {
             let first = self.entries.len();
             let journal = &store.sources[link.source as usize].journal;
             journal.replay(link.chain as usize, &store.vocabulary, &mut self.values, |shape, line, values, start| {
+                // sstat has no row for the job to mark where the next sample begins.
+                let is_in_table = |last: &&Entry| shape.format.is_accounting() || last.line.abs_diff(line) == 1;
+                let above = || self.entries[first..].last().filter(is_in_table)?.step;
                 self.entries.push(Entry {
                     source: link.source,
                     line,
                     role: Role::Job,
                     state: None,
                     stage: Stage::Live,
-                    step: Fields { pool: store.pool(), shape, values }.step_order(),
+                    step: Fields { pool: store.pool(), shape, values }.step_order(above),
                     captured: None,
                     attempt: 0,
                     owner: 0,

@@ -6,7 +6,7 @@ use crate::read::record::{Format, Shape, Slot};
 use crate::slurm::amount::MIB;
 use crate::slurm::exit::Exit;
 use crate::slurm::field::{Field, Group, Kind};
-use crate::slurm::id::{step_name, step_order};
+use crate::slurm::id::{cut_step_order, named_step, step_name, step_order};
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::state::State;
 use crate::slurm::time::{MINUTE, Time};
@@ -105,16 +105,22 @@ impl<'a> Fields<'a> {
         if let Unpacked::Id(_, suffix) = id.unpack() { Some(suffix) } else { None }
     }
 
+    /// Where the id is cut to `.+`, JobName still says which are `batch` and `extern`.
     pub fn step(&self) -> Option<&'a str> {
-        step_name(self.pool.raw(self.id_suffix().filter(|suffix| *suffix != TextId::EMPTY)?))
+        let name = step_name(self.pool.raw(self.id_suffix().filter(|suffix| *suffix != TextId::EMPTY)?))?;
+        (name == "+").then(|| named_step(&self.get(Field::JobName).raw(self.pool))).flatten().or(Some(name))
     }
 
-    /// Tells its step from the job's others, and sorts it among them.
+    /// Tells its step from the job's others, and sorts it among them. `above` is that of the row above.
     #[inline(always)]
-    pub fn step_order(&self) -> Option<u32> {
+    pub fn step_order(&self, above: impl FnOnce() -> Option<u32>) -> Option<u32> {
         let suffix = self.id_suffix().filter(|suffix| *suffix != TextId::EMPTY)?;
-        // A name that Slurm does not give is told from the rest by its place in the pool.
-        suffix.usual_step().or_else(|| Some(step_order(self.step()?).unwrap_or(1 << 31 | suffix.0.get())))
+        suffix.usual_step().or_else(|| {
+            let name = self.step()?;
+            let if_cut = || Some(cut_step_order(name.strip_suffix('+')?, above(), self.format().is_accounting()));
+            // A name that Slurm does not give is told from the rest by its place in the pool.
+            step_order(name).or_else(if_cut).or(Some(1 << 31 | suffix.0.get()))
+        })
     }
 
     /// The tasks that an array's waiting record stands for.

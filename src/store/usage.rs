@@ -5,8 +5,9 @@ use super::job::Records;
 use super::snapshot::Snapshot;
 use crate::read::record::Format;
 use crate::slurm::field::Field;
-use crate::slurm::id::FIRST_LAUNCHED;
+use crate::slurm::id::{FIRST_LAUNCHED, NAMELESS};
 use crate::slurm::state::Stage;
+use std::ops::Range;
 
 /// A capture rounds MaxRAM to a tenth of its G.
 const CAPTURE_ROUNDING_BYTES: u64 = 100_000 * 1024;
@@ -51,6 +52,17 @@ pub struct Usage<'a> {
 
 fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
     a.zip(b).map(|(a, b)| add(a, b)).or(a).or(b)
+}
+
+/// Whether this step has no name, and a better source lists the steps that it could be one of.
+fn is_listed_again(step: Records, attempt: Records) -> bool {
+    let is_in = |entry: &Entry, orders: &Range<u32>| entry.step.is_some_and(|order| orders.contains(&order));
+    let own = &step.entries[0];
+    let is_better = |other: &Entry| {
+        let is_named = is_in(other, &(0..FIRST_LAUNCHED)) && (other.source, other.format) != (own.source, own.format);
+        is_named || (is_in(own, &NAMELESS[0]) && is_in(other, &NAMELESS[1]))
+    };
+    NAMELESS.iter().any(|orders| is_in(own, orders)) && attempt.with_role(Role::Step).entries.iter().any(is_better)
 }
 
 impl<'a> Usage<'a> {
@@ -142,6 +154,10 @@ impl<'a> Usage<'a> {
         let (mut all, mut lost, mut is_launched) = (Self::default(), [false; 4], false);
         for records in attempt.steps() {
             let step = Self::over_time(records);
+            if records.entries[0].step >= Some(NAMELESS[0].start) && is_listed_again(records, attempt) {
+                all = all.beside(Self { peak: step.peak, ..Self::default() });
+                continue;
+            }
             let is_unread = |field| records.iter().any(|s| !s.get(field).is_unset() && s.bytes(field).is_none());
             let has_cpu_time = |s: Snapshot| {
                 [Field::TotalCpu, Field::AveCpu]

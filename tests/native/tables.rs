@@ -155,3 +155,22 @@ fn a_step_saved_with_a_decimal_comma_is_still_a_step() {
     let loaded = load("JobID;State;MaxRSS\n5;COMPLETED;\n5.batch;COMPLETED;1M\n5,1;FAILED;5G\n");
     assert_job!(loaded.only_job(), { "state": "COMPLETED", "peak_memory_bytes": 5_u64 << 30 });
 }
+
+#[test]
+fn steps_whose_ids_are_cut_to_a_plus_are_still_told_apart() {
+    let table = |has_names: bool, is_cut: bool| {
+        let steps = ["batch", "extern"].map(String::from).into_iter().chain((0..12).map(|step| step.to_string()));
+        let row = |id: &str, name: &str, read: &str| {
+            let id = if is_cut && id.len() > 12 { format!("{}+", &id[..11]) } else { id.into() };
+            format!("{id}|{}|1|{read}\n", if has_names { name } else { "" })
+        };
+        let rows: String = steps.map(|step| row(&format!("1234567_12.{step}"), &step, "1K")).collect();
+        invent::fixed_width(&format!("JobID|JobName|NTasks|AveDiskRead\n{}{rows}", row("1234567_12", "sweep", "")))
+    };
+    for has_names in [true, false] {
+        let cut = table(has_names, true);
+        for loaded in [load(&cut), load(cut.repeat(2)), load(&cut).with("whole.txt", table(true, false))] {
+            assert_job!(loaded.only_job(), { "read_bytes": 14 * 1024 });
+        }
+    }
+}
