@@ -8,9 +8,9 @@
 
 use super::problem::Problems;
 use super::record::{Slot, Vocabulary, is_sound};
-use super::scontrol::key_at;
+use super::scontrol::{is_headless, key_at};
 use crate::slurm::bytes::are_same;
-use crate::slurm::date::LastDate;
+use crate::slurm::date::{self, LastDate};
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
@@ -19,11 +19,17 @@ use memchr::memmem::Finder;
 use std::sync::LazyLock;
 
 const HEADER: &str = "JOB DETAILS FOR JOB ";
+/// With room for what follows it.
+const LONGEST_MARGIN: usize = 400;
+
+pub fn find_header(line: &str) -> Option<usize> {
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(HEADER));
+    FINDER.find(line.as_bytes())
+}
 
 /// The id in a capture's header, and what follows it on the line.
 pub fn header(line: &str) -> Option<(&str, &str)> {
-    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(HEADER));
-    let rest = line[FINDER.find(line.as_bytes())? + HEADER.len()..].trim_ascii_start();
+    let rest = line[find_header(line)? + HEADER.len()..].trim_ascii_start();
     Some(rest.split_at(rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count()))
 }
 
@@ -112,6 +118,18 @@ impl Capture {
         let (key, field) = key_at(text).filter(|(_, field)| is_usage(*field))?;
         self.keys.push((key.into(), field));
         Some((key, field))
+    }
+
+    /// Where the open capture goes on in a line that has something before it, as from `grep -H`, `cat -n` or `ts`.
+    pub fn past_margin(&self, line: &str) -> Option<usize> {
+        self.job?;
+        let line = &line[..line.floor_char_boundary(LONGEST_MARGIN)];
+        line.match_indices([' ', '\t', ':']).map(|(at, _)| at + 1).find(|at| {
+            let rest = &line[*at..];
+            rest.strip_prefix("captured ").and_then(date::parse).is_some()
+                || key_at(rest).is_some_and(|(_, field)| is_usage(field))
+                || (is_headless(rest) && rest.contains(" GroupId="))
+        })
     }
 
     pub fn forget_time(&mut self) {

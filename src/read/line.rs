@@ -26,7 +26,7 @@ impl<'a> Line<'a> {
         let raw = &input[..newline.unwrap_or(input.len())];
         let raw = if plain < raw.len() { raw.trim_end_matches('\r') } else { raw };
         let (length, has_end) = (newline.map_or(input.len(), |at| at + 1), newline.is_some());
-        if plain < raw.len() && has_codes(&raw.as_bytes()[plain..]) {
+        if plain < raw.len() && (raw.starts_with('\r') || has_codes(&raw.as_bytes()[plain..])) {
             return Self { text: unquoted(&without_codes(raw)).1.to_owned().into(), start: None, length, has_end };
         }
         let (start, text) = unquoted(raw);
@@ -38,13 +38,16 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Takes off `> > ` and a closing code fence, and says how many bytes went from the start.
+/// Takes off `> > ` and code fences, and says how many bytes went from the start.
 #[inline]
 fn unquoted(line: &str) -> (usize, &str) {
     let mut rest = line;
     while let [b'>', ..] = rest.trim_ascii_start().as_bytes() {
         rest = &rest.trim_ascii_start()[1..];
         rest = rest.strip_prefix(' ').unwrap_or(rest);
+    }
+    if let [b'`', b'`', b'`', ..] = rest.as_bytes() {
+        rest = &rest[3..];
     }
     let start = line.len() - rest.len();
     (start, if let [.., b'`', b'`', b'`'] = rest.as_bytes() { &rest[..rest.len() - 3] } else { rest })
@@ -80,7 +83,7 @@ fn without_codes(line: &str) -> String {
             _ => clean.push(c),
         }
     }
-    // A shell returns to the margin after switching its modes.
+    // A shell or a pager returns to the margin after switching its modes.
     clean.trim_start_matches('\r').into()
 }
 

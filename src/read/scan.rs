@@ -246,6 +246,10 @@ impl Scanner {
     #[inline(never)]
     fn read_prose(&mut self, whole: &Line, view: &str, out: &mut Output) -> Option<Taken> {
         let (line, text) = (&*whole.text, whole.text.trim_ascii());
+        if let Some((start, at)) = whole.start.zip(self.capture.past_margin(line)).filter(|_| !line.contains("JobId="))
+        {
+            return Some((start + at, 0));
+        }
         let marks = marks::find(line);
         let stray_row = || marks.iter().find(|(_, mark)| *mark == Mark::Row).and_then(|_| table::stray_row(text));
         if let Some(message) = scontrol::stray_fields(whole, self.problems.is_in_run()).or_else(stray_row) {

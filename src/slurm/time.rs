@@ -167,7 +167,9 @@ pub fn in_half_day(seconds: i64, word: &str) -> Option<i64> {
 /// `H:MM:SS`, perhaps with `AM` or `PM`, as seconds since midnight.
 pub fn parse_clock(text: &str) -> Option<i64> {
     let ([hour, minute, second], rest) = three_numbers(text, b':')?;
-    let seconds = second_of_day(hour, minute, second)?;
+    // A narrow column cuts a time off with no mark.
+    let is_whole = !text[..text.len() - rest.len() - 1].ends_with(':');
+    let seconds = second_of_day(hour, minute, second).filter(|_| is_whole)?;
     if rest.is_empty() { Some(seconds) } else { in_half_day(seconds, rest.strip_prefix(' ')?) }
 }
 

@@ -4,7 +4,7 @@ use super::Store;
 use super::history::History;
 use super::snapshot::Fields;
 use crate::slurm::field::Field;
-use crate::slurm::id::{Owner, Part, task_count, task_ranges};
+use crate::slurm::id::{Owner, Part, TaskRange, task_count, task_ranges};
 use crate::slurm::state::Stage;
 use crate::slurm::value::Value;
 use crate::slurm::{small_number, split_digits};
@@ -40,7 +40,10 @@ fn fate_of_remainder<'a>(history: &'a History, store: &'a Store) -> &'a str {
         waiting.filter_map(|record| task_ranges(record.waiting_tasks()?)).min_by_key(|ranges| task_count(ranges));
     let was_waiting = |tasks: &&str| {
         let task = small_number(first_task(tasks));
-        fewest.as_ref().is_none_or(|ranges| ranges.iter().any(|range| task.is_some_and(|task| range.contains(task))))
+        let is_among =
+            |ranges: &Vec<TaskRange>| ranges.iter().any(|range| task.is_some_and(|task| range.contains(task)));
+        // Lists that were cut off may look alike and be different.
+        fewest.as_ref().map_or(!tasks.ends_with('+'), is_among)
     };
     history.all(store).filter_map(|record| ended_tasks(&record)).find(was_waiting).map_or("", first_task)
 }

@@ -156,6 +156,10 @@ impl Summary {
 
     /// As `squeue` writes it.
     pub fn written_id(&self, pool: &Pool) -> String {
-        self.waiting_tasks(pool).map_or_else(|| self.id.to_string(), |tasks| format!("{}_[{tasks}]", self.id))
+        match self.waiting_tasks(pool) {
+            Some(cut) if cut.ends_with('+') => format!("{}_[{cut}", self.id),
+            Some(tasks) => format!("{}_[{tasks}]", self.id),
+            None => self.id.to_string(),
+        }
     }
 }

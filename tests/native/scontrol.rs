@@ -125,3 +125,32 @@ fn a_capture_flowed_into_one_line_keeps_its_use() {
     let loaded = load(capture.split_whitespace().collect::<Vec<_>>().join(" ") + "\n");
     assert_job!(loaded.only_job(), { "user": job.user, "peak_memory_bytes": 4_200_000 * 1024_i64, "run_seconds": 1800 });
 }
+
+#[test]
+fn records_and_captures_run_together_on_one_line_are_all_read() {
+    let [first, second] = [1, 2].map(Job::plain);
+    let records = first.scontrol(first.end()) + &second.scontrol(second.start);
+    for text in [&records, include_str!("../../public/samples/190290.txt")] {
+        let loaded = load(text.split_whitespace().collect::<Vec<_>>().join(" "));
+        assert_eq!((loaded.jobs(), loaded.problems()), (load(text).jobs(), vec![]));
+    }
+}
+
+#[test]
+fn a_capture_is_read_behind_line_numbers_and_file_names() {
+    for text in [include_str!("../../public/samples/190290.txt"), include_str!("../../public/samples/380120.txt")] {
+        for margin in [|number| format!("{number:6}\t"), |_| "job.txt:".to_owned()] {
+            let loaded =
+                load(text.lines().zip(1..).map(|(line, number)| margin(number) + line + "\n").collect::<String>());
+            assert_eq!((loaded.jobs(), loaded.problems()), (load(text).jobs(), vec![]));
+        }
+    }
+}
+
+#[test]
+fn a_capture_s_usage_never_goes_to_another_job() {
+    let other = Job::plain(77);
+    let loaded = load(format!("JOB DETAILS FOR JOB 5\nMaxRAM=10.2G\n{}", other.scontrol(other.start)));
+    assert_job!(loaded.only_job(), { "id": "77", "peak_memory_bytes": null });
+    assert_has(loaded.problems(), "This capture of job 5 has no record after it");
+}

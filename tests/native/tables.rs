@@ -174,3 +174,53 @@ fn steps_whose_ids_are_cut_to_a_plus_are_still_told_apart() {
         }
     }
 }
+
+const NARROW: &str = "\
+JobID             State    Elapsed      NCPUS 
+------------ ---------- ---------- ---------- 
+1001          COMPLETED   01:00:00        128 
+";
+
+#[test]
+fn what_stands_around_a_table_changes_nothing() {
+    let indented = NARROW.replace('\n', "\n    ");
+    for text in [
+        format!("{NARROW}37\n"),
+        format!("{NARROW}$ squeue -h | wc -l\n37\n0.9731\n"),
+        format!("{NARROW}\n12 tests FAILED\n2 FAILED, 38 passed\n"),
+        format!("```{}```", NARROW.trim_end()),
+        format!("\r{NARROW}"),
+        indented,
+    ] {
+        let loaded = load(&text);
+        assert_eq!((loaded.jobs(), loaded.problems()), (load(NARROW).jobs(), vec![]), "{text}");
+    }
+}
+
+#[test]
+fn a_value_cut_with_no_mark_is_not_used() {
+    let chopped: String = NARROW.lines().map(|line| format!("{}\n", &line[..44])).collect();
+    assert_job!(load(chopped).only_job(), { "run_seconds": 3600, "cpus": null });
+    assert_job!(load("JobID|State|End\n1|FAILED|2025-01-01T11:00:3\n").only_job(), { "end": null });
+}
+
+#[test]
+fn an_unreadable_row_is_reported_after_a_gap_too() {
+    let problems = |row: &str| load(format!("{NARROW}...\n{row}\n")).problems();
+    assert_has(problems("12345678_10+     FAILED   01:00:00          4 "), "“12345678_10+” is cut off");
+    assert_has(problems("1002  OUT_OF_ME+ 01:00:00 4"), "does not line up");
+    assert_has(load("JobID\tJobName\tState\n1\t1001\ttrain\tFAILED\n").problems(), "4 cells where the header has 3");
+}
+
+#[test]
+fn marks_and_messages_between_rows_are_no_part_of_a_name() {
+    let jobs = load("JobID|State|JobName\n1|FAILED|a\n...\n2|FAILED|a\nsacct: error: x\n3|FAILED|a\n").jobs();
+    assert_eq!(jobs.iter().map(|job| job["name"].as_str()).collect::<Vec<_>>(), [Some("a"); 3]);
+}
+
+#[test]
+fn lists_of_tasks_that_were_cut_alike_stay_apart() {
+    let jobs = load("JobID|State\n12345678_[1+|CANCELLED\n12345678_[1+|PENDING\n").jobs();
+    assert_job!(jobs[0], { "id": "12345678_[1+", "state": "PENDING" });
+    assert_job!(jobs[1], { "state": "CANCELLED" });
+}

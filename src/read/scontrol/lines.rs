@@ -5,10 +5,15 @@ use crate::read::capture;
 use crate::read::line::Line;
 use crate::slurm::date;
 use crate::slurm::field::{Field, Kind};
+use memchr::memmem::Finder;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// A copy from a terminal has its long lines broken in mid-word. Mail breaks them sooner, and between words.
 const TERMINAL_WIDTHS: [usize; 4] = [80, 100, 120, 132];
+
+static USER: LazyLock<Finder> = LazyLock::new(|| Finder::new(" UserId="));
+static WORK_DIR: LazyLock<Finder> = LazyLock::new(|| Finder::new(" WorkDir="));
 
 /// Whether a line starts something else: a record, a capture or a poll.
 pub fn is_boundary(line: &str) -> bool {
@@ -58,6 +63,12 @@ impl Lines {
     fn load(&mut self, input: &str) -> Option<()> {
         let (mut at, first_line) = self.rows.last().map_or((0, 0), |row| (row.input_end, row.lines.end));
         let mut line = (at < input.len()).then(|| Line::first(&input[at..]))?;
+        let is_first = self.rows.is_empty();
+        let is_one_line = is_first && has_user(&line.text);
+        let next_record = is_one_line.then(|| next_on_line(&input[..line.length])).flatten();
+        if let Some(end) = next_record {
+            line = Line::first(&input[..end]);
+        }
         let start = self.flat.len();
         let mut shift = line.start.map(|skipped| (at + skipped) as isize - start as isize);
         if self.rows.len() == 1 {
@@ -75,10 +86,10 @@ impl Lines {
             at += line.length;
             lines.end += u32::from(line.has_end);
             let width = line.text.len();
-            let is_one_line =
-                self.rows.is_empty() && self.flat[..self.flat.floor_char_boundary(400)].contains(" UserId=");
+            let is_one_line = is_one_line || (is_first && last_width > 0 && has_user(&self.flat));
             if width < TERMINAL_WIDTHS[0]
                 || self.margin > 0
+                || next_record.is_some()
                 || !goes_on(&line.text, &input[at..], is_one_line, last_width)
             {
                 break;
@@ -97,10 +108,27 @@ impl Lines {
             shift,
             lines,
             input_end: at,
-            has_end: line.has_end,
+            has_end: line.has_end || next_record.is_some(),
         });
         Some(())
     }
+}
+
+/// Whether a record's first line holds its second as well.
+fn has_user(text: &str) -> bool {
+    USER.find(&text.as_bytes()[..text.len().min(400)]).is_some()
+}
+
+/// Where a second record or capture starts, on a line that has lost its newlines as under `echo $(scontrol …)`.
+fn next_on_line(line: &str) -> Option<usize> {
+    let past = WORK_DIR.find(line.as_bytes())? + 1;
+    // Only a whole record has a WorkDir of its own, where a comment may imitate a start.
+    let between = &line[past..past + WORK_DIR.find(&line.as_bytes()[past..])?];
+    let record = between.match_indices(" JobId=").map(|(at, _)| at + 1).find(|at| opening(&between[*at..]).is_some());
+    // The site's title stands between the last value and a capture's header.
+    let title = |header: usize| between[..header].rfind('=').and_then(|at| Some(at + between[at..header].find(' ')?));
+    let start = capture::find_header(between).map(|header| title(header).unwrap_or(header)).or(record)?;
+    between[start..].contains(" JobState=").then_some(past + start)
 }
 
 /// Whether a terminal broke `line`, which follows a piece of `last_width`, and `rest` starts with more of it.
@@ -125,9 +153,12 @@ fn goes_on(line: &str, rest: &str, is_one_line: bool, last_width: usize) -> bool
 
 /// From a record's second line, and the text after it.
 fn margin(line: &str, rest: &str) -> Option<usize> {
-    (!line.trim_ascii_start().starts_with("UserId=")).then_some(())?;
-    let width = line.find("   UserId=")?;
-    without_margin(&Line::first(rest).text, width).starts_with("   Priority=").then_some(width)
+    // Some captures lack the first line.
+    [["   UserId=", "   Priority="], ["   Priority=", "   JobState="]].into_iter().find_map(|[key, next]| {
+        (!line.trim_ascii_start().starts_with(key.trim_ascii_start())).then_some(())?;
+        let width = line.find(key)?;
+        without_margin(&Line::first(rest).text, width).starts_with(next).then_some(width)
+    })
 }
 
 /// A line's number may grow by a digit.

@@ -47,7 +47,7 @@ pub fn opening(text: &str) -> Option<u32> {
 
 /// Whether a line is what some captures begin their record with: the value of `UserId`, without its key.
 pub fn is_headless(line: &str) -> bool {
-    let login = line.bytes().take_while(|byte| !matches!(byte, b'(' | b' ' | b'=')).count();
+    let login = line.bytes().take_while(|byte| !matches!(byte, b'(' | b' ' | b'=' | b'\t' | b':')).count();
     matches!(line.as_bytes()[login..], [b'(', b'0'..=b'9', ..]) && login > 0 || line.starts_with("UserId=")
 }
 
@@ -86,7 +86,7 @@ impl Scontrol {
             Some((template, length))
         });
         if let Some((template, length)) = repeated {
-            emit(template, &mut self.values, start.line, capture, out);
+            emit(template, &mut self.values, start.line, capture, problems, out);
             return (length, template.line_count);
         }
 
@@ -102,7 +102,7 @@ impl Scontrol {
             self.template_bytes -= earlier.size();
         }
         self.values.clone_from(&template.values);
-        emit(&mut template, &mut self.values, start.line, capture, out);
+        emit(&mut template, &mut self.values, start.line, capture, problems, out);
         if self.template_bytes < TEMPLATE_BYTES {
             self.template_bytes += template.size();
             self.templates.insert(start.job, template);
@@ -114,7 +114,7 @@ impl Scontrol {
     #[inline(never)]
     fn interpret(&mut self, start: &Start, problems: &mut Problems, out: &mut Output) -> Option<Template> {
         let (tokens, vocabulary) = (&mut self.tokens, &mut *out.vocabulary);
-        let last_line = start.line.saturating_add(tokens.line_count - u32::from(tokens.ends_with_newline));
+        let last_line = start.line.saturating_add(tokens.line_count.saturating_sub(tokens.ends_with_newline.into()));
         // A last line without its newline is usual in a paste. It was cut only if the job's earlier record had more.
         let earlier = self.templates.get(&start.job);
         let stops_short = !tokens.ends_with_newline
@@ -163,7 +163,18 @@ impl Scontrol {
 }
 
 /// Sends on `values`, which are the template's fields, with those of the capture after them.
-fn emit(template: &mut Template, values: &mut Vec<Value>, line: u32, capture: &mut Capture, out: &mut Output) {
+fn emit(
+    template: &mut Template,
+    values: &mut Vec<Value>,
+    line: u32,
+    capture: &mut Capture,
+    problems: &mut Problems,
+    out: &mut Output,
+) {
+    if capture.job.is_some_and(|(job, _)| job.number != template.id.number && Some(job.number) != template.own_number) {
+        capture.abandon(problems);
+        capture.forget_time();
+    }
     if std::mem::replace(&mut template.capture_serial, capture.serial) == capture.serial {
         capture.forget_time();
     }

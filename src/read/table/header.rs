@@ -52,16 +52,15 @@ pub fn read(line: &Line, view: &str) -> Option<(Header, (usize, u32))> {
         _ => delimited(text, title),
     };
 
-    let mut cells = Cells::default();
-    let titles: Vec<String> = match &layout {
-        Some(layout) => {
-            let text = cells.split(layout, Cow::Borrowed(&line.text));
-            (0..cells.count()).filter_map(|index| cells.get(index, &text).map(String::from)).collect()
-        }
+    let titles = match &layout {
+        Some(layout) => titles(layout, &line.text),
         None => text.split_ascii_whitespace().map(String::from).collect(),
     };
     let is_fixed = matches!(layout, Some(Layout::Fixed(_)));
-    let columns: Vec<_> = titles.iter().map(|title| column(title, is_fixed)).collect();
+    // A title that Slurm cut fills its column. One that doesn't was cut by the screen's edge, and so were its values.
+    let may_be_cut = |index, title: &str| layout.as_ref().is_some_and(|layout| layout.width(index) == title.len());
+    let columns: Vec<_> =
+        titles.iter().enumerate().map(|(index, title)| column(title, may_be_cut(index, title))).collect();
     let known = columns.iter().filter(|column| column.field != Field::Unknown).count();
     let has_id = columns.iter().any(|column| column.kind == Kind::Id);
     let is_table = match layout {
@@ -72,6 +71,18 @@ pub fn read(line: &Line, view: &str) -> Option<(Header, (usize, u32))> {
         }
     };
     is_table.then_some((Header { layout, columns }, taken))
+}
+
+fn titles(layout: &Layout, line: &str) -> Vec<String> {
+    // The first line of an indented paste often loses its indent.
+    let indent = if let Layout::Fixed(spans) = layout { spans.first().map_or(0, |span| span.start) } else { 0 };
+    let restored = (!line.starts_with(' ')).then(|| " ".repeat(indent) + line);
+    let split = |line: &str| {
+        let mut cells = Cells::default();
+        let text = cells.split(layout, Cow::Borrowed(line));
+        (0..cells.count()).filter_map(|index| cells.get(index, &text).map(String::from)).collect::<Vec<_>>()
+    };
+    restored.map(|line| split(&line)).filter(|titles| !titles.is_empty()).unwrap_or_else(|| split(line))
 }
 
 fn column(title: &str, may_be_cut: bool) -> Column {

@@ -132,7 +132,8 @@ impl Table {
                 }
                 None => return self.refuse(line, view, looks_like_row, number, problems).then_some(taken),
             }
-        } else if !self.is_unbroken && !self.is_surely_a_row(&text) {
+        } else if self.is_mere_number(&text) || (!self.is_unbroken && !self.is_surely_a_row(&text)) {
+            self.is_unbroken = false;
             return None;
         }
         if self.columns[expected - 1].kind == Kind::Text && matches!(self.layout, Layout::Delimited { .. }) {
@@ -155,6 +156,16 @@ impl Table {
             .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
     }
 
+    /// A job's row has only its id where every other column is for steps. Otherwise it is some program's output.
+    fn is_mere_number(&self, text: &str) -> bool {
+        let is_for_steps = |column: &Column| {
+            column.kind == Kind::Id || column.field == Field::NumTasks || column.field.about().group == Group::Usage
+        };
+        matches!(self.layout, Layout::Fixed(_))
+            && self.cells.get(self.id_column, text).is_some_and(|id| id.len() == text.trim_ascii().len())
+            && !(self.is_unbroken && self.columns.iter().all(is_for_steps))
+    }
+
     /// After other text, a line needs more than the right number of cells.
     fn is_surely_a_row(&self, text: &str) -> bool {
         let cells = || {
@@ -175,12 +186,15 @@ impl Table {
         let (found, expected) = (self.cells.count(), self.columns.len());
         let is_cut_off = !line.has_end && text.starts_with(|c: char| c.is_ascii_digit());
         let id = self.cells.get(self.id_column, &text).unwrap_or("");
-        let is_row = self.is_unbroken
-            && (has_id
+        let is_near_miss = || {
+            has_id
                 || is_cut_off
                 || (found == expected && id.starts_with(|c: char| c.is_ascii_digit()))
-                || (found == 0 && stray::has_id_and_state(text.split_ascii_whitespace()))
-                || stray_row(&text).is_some())
+                || (found == 0 && stray::has_id_and_state(text.split_ascii_whitespace()) && !stray::may_be_prose(&text))
+        };
+        let is_of_this_layout = found == expected || matches!(self.layout, Layout::Fixed(_)) && !text.contains('|');
+        let is_row = ((self.is_unbroken && is_near_miss())
+            || ((self.is_unbroken || is_of_this_layout) && stray_row(&text).is_some()))
             && header::read(line, view).is_none()
             && crate::slurm::date::parse(text.trim_ascii()).is_none();
         self.is_unbroken = is_row;
@@ -211,7 +225,7 @@ impl Table {
                 }
                 return;
             }
-            if header::read(&line, "").is_some() || is_boundary(&line.text) || is_command(&line.text) {
+            if header::read(&line, "").is_some() || is_boundary(&line.text) || stray::is_interruption(&line.text) {
                 return;
             }
             more = more + "\n" + &line.text;

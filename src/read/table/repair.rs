@@ -108,7 +108,9 @@ impl Search<'_> {
         };
         let surplus = (spans.len() - first) - (self.columns.len() - index);
         let is_list = matches!(column.kind, Kind::List | Kind::Tres | Kind::TresUsed | Kind::Hosts | Kind::Id);
-        let most = if column.kind.is_free_text() || (is_list && self.separator == ",") { surplus } else { 0 };
+        // No name holds a tab. A surplus one comes with a column that has no title, such as R's row numbers.
+        let is_free = column.kind.is_free_text() && self.separator != "\t";
+        let most = if is_free || (is_list && self.separator == ",") { surplus } else { 0 };
         for last in first..=first + most {
             let span = spans[first].start..spans[last].end;
             if self.tries == 0 {
