@@ -1,10 +1,12 @@
 //! What to ask for next time. One job is a group of one, so both go by the same rules.
 
+use super::case::was_killed_at_memory_limit;
 use super::steps::Step;
 use super::thresholds::*;
 use crate::slurm::amount::{self, GIB, MIB, Per, counted, readable_size, with_commas};
 use crate::slurm::duration::{readable, standard};
 use crate::slurm::field::Field;
+use crate::slurm::id::JobId;
 use crate::slurm::state::State;
 use crate::slurm::time::{DAY, HOUR, MINUTE};
 use crate::sort::Arrange;
@@ -23,6 +25,8 @@ pub struct Advice {
     pub savings: Vec<String>,
 }
 
+const NO_RUN_TIME: &str = "the run time is not in these files";
+
 /// What one job shows about time, or about memory in the unit that it was asked for in.
 #[derive(Clone, Copy)]
 struct Need {
@@ -30,12 +34,15 @@ struct Need {
     used: Option<u64>,
     /// Whether the job ended for want of it.
     ran_out: bool,
+    /// Whether that is only likely.
+    is_presumed: bool,
     /// Why `used` may be less than the job needs.
     doubt: Option<&'static str>,
 }
 
 /// What the rules need of one job, so that a large group is gathered without holding its jobs.
 pub struct Observation {
+    id: JobId,
     is_completed: bool,
     run_seconds: u64,
     cpus: u64,
@@ -57,9 +64,11 @@ impl Observation {
             asked: limit as u64,
             used: run_seconds,
             ran_out: is(State::Timeout),
-            doubt: run_seconds.is_none().then_some("the run time is not in these files").or(rerun),
+            is_presumed: false,
+            doubt: run_seconds.is_none().then_some(NO_RUN_TIME).or(rerun),
         });
         (!attempt.never_started).then(|| Self {
+            id: attempt.all.job.history.id,
             is_completed: is(State::Completed),
             run_seconds: run_seconds.unwrap_or(0),
             cpus: attempt.resources.cpus.unwrap_or(0),
@@ -70,7 +79,7 @@ impl Observation {
     }
 }
 
-fn memory_need(attempt: &Attempt, ran_out: bool) -> Option<(Need, Per, u64)> {
+fn memory_need(attempt: &Attempt, was_killed: bool) -> Option<(Need, Per, u64)> {
     let held = attempt.resources;
     let line = attempt.records.latest(|snapshot| snapshot.text(Field::SubmitLine)).unwrap_or("");
     let is_per_gpu =
@@ -103,14 +112,21 @@ fn memory_need(attempt: &Attempt, ran_out: bool) -> Option<(Need, Per, u64)> {
         Some(basis) if basis == Basis::FirstNode || (nodes > 1 && steps.is_empty()) => {
             Some("only the first of its nodes was measured")
         }
-        _ if !is_late => Some("memory was last sampled early in the run"),
+        _ if attempt.run_seconds.is_none() => Some(NO_RUN_TIME),
+        _ if attempt.sampled_seconds().is_none() => Some("these files don't say when memory was last sampled"),
+        _ if !is_late && attempt.run_seconds > Some(SHORTEST_RUN_TO_CUT) => {
+            Some("memory was last sampled early in the run")
+        }
         _ if launched.windows(2).any(|pair| pair[1].0 < pair[0].1) => {
             Some("steps ran side by side, and their total is not known")
         }
         _ => None,
     };
     let used = on_a_node.map(|bytes| bytes.saturating_mul(nodes).div_ceil(units.max(1)));
-    Some((Need { asked: held.memory_bytes? / units.max(1), used, ran_out, doubt }, per, units))
+    let is_presumed = !was_killed && was_killed_at_memory_limit(attempt);
+    let need =
+        Need { asked: held.memory_bytes? / units.max(1), used, ran_out: was_killed || is_presumed, is_presumed, doubt };
+    Some((need, per, units))
 }
 
 pub fn for_one(attempt: &Attempt) -> Advice {
@@ -205,53 +221,72 @@ fn advise(
         advice.lines.extend(new.map(|new| format!("#SBATCH --{option}={}", (resource.for_slurm)(new))));
         advice.reasons.push(format!("{name}: {reason}."));
     };
-    let hours = |seconds: f64| with_commas((seconds / HOUR as f64).round() as u64);
-    let most_used = jobs.iter().filter_map(|(_, need)| need.used).max();
+    let hours =
+        |seconds: f64| (seconds >= HOUR as f64 / 2.0).then(|| with_commas((seconds / HOUR as f64).round() as u64));
+    let who = |job: &Observation| if is_one { "it".into() } else { format!("job {}", job.id) };
     let completed = || jobs.iter().filter(|(job, _)| job.is_completed);
     let short: Vec<_> = jobs.iter().filter(|(_, need)| need.ran_out).collect();
 
     if let Some(bound) = short.iter().map(|(_, need)| need.asked).max() {
-        let who = if is_one { "it".into() } else { counted(short.len() as u64, "job") };
+        let those = if is_one { "it".into() } else { counted(short.len() as u64, "job") };
+        let verb = if short.iter().any(|(_, need)| need.is_presumed) { "probably ran" } else { "ran" };
         // The jobs that had more must still fit.
-        let enough = |(job, need): &(&Observation, Need)| match need.used {
+        let enough = |(job, need): &&(&Observation, Need)| match need.used {
             _ if job.is_completed && need.doubt.is_some() => need.asked,
             used => used.map_or(0, |used| resource.with_headroom(used).min(need.asked)),
         };
-        let new = jobs.iter().map(enough).fold(resource.with_headroom(bound), u64::max);
-        say(Some(new), format!("{who} ran out at {}, so this is a lower bound and more may be needed", shown(bound)));
-        let lost: f64 = short.iter().map(|(job, _)| job.run_seconds as f64 * job.cpus as f64).sum();
-        advice.savings.push(format!(
-            "Up to {} core-hours, spent on the {who} that ran out of {}.",
-            hours(lost),
-            name.to_lowercase()
-        ));
+        let (least, ran_out) = (resource.with_headroom(bound), format!("{those} {verb} out at {}", shown(bound)));
+        match jobs.iter().max_by_key(enough).filter(|largest| enough(largest) > least) {
+            Some(largest) => say(
+                Some(enough(&largest)),
+                format!("{ran_out}. This leaves room for {}, which had more", who(largest.0)),
+            ),
+            None => say(Some(least), format!("{ran_out}, so this is a lower bound and more may be needed")),
+        }
+        let lost = hours(short.iter().map(|(job, _)| job.run_seconds as f64 * job.cpus as f64).sum());
+        let name = name.to_lowercase();
+        advice.savings.extend(
+            lost.map(|lost| format!("Up to {lost} core-hours, spent on the {those} that {verb} out of {name}.")),
+        );
         return;
     }
-    let Some(longest) = completed().map(|(job, _)| job.run_seconds).max() else {
+    let by_use = |(_, need): &&(&Observation, Need)| need.used;
+    let (Some(largest), Some(largest_completed)) = (jobs.iter().max_by_key(by_use), completed().max_by_key(by_use))
+    else {
         return say(None, "no change, since only a completed run shows what is needed".into());
     };
-    let used = most_used.unwrap_or(0);
-    let (new, share) = (resource.with_headroom(used), used as f64 / asked.max(1) as f64);
-    let who = if is_one { "it" } else { "the largest" };
-    let measured = format!("{who} used {} of {}", shown(used), shown(asked));
-    let with_headroom = format!("{measured}; this is that × {}, rounded up", resource.headroom);
-    match completed().find_map(|(_, need)| need.doubt) {
-        _ if resource.grows_near_limit && used as f64 * resource.headroom > asked as f64 => {
-            say(Some(new), with_headroom)
+    let longest = completed().map(|(job, _)| job.run_seconds).max().unwrap_or(0);
+    let used = |(_, need): &(&Observation, Need)| need.used.unwrap_or(0);
+    let measured = |job: &(&Observation, Need)| {
+        let most = if is_one { "" } else { ", the largest," };
+        format!("{}{most} used {} of {}", who(job.0), shown(used(job)), shown(job.1.asked))
+    };
+    let with_headroom = |job| format!("{}; this is that × {}, rounded up", measured(job), resource.headroom);
+    // Any job can be a reason not to ask for less, and only a completed one to ask for more.
+    let (new, share) = (resource.with_headroom(used(largest)), used(largest) as f64 / asked.max(1) as f64);
+    match completed().find_map(|(job, need)| Some((job, need.doubt?))) {
+        _ if resource.grows_near_limit && used(largest_completed) as f64 * resource.headroom > asked as f64 => {
+            say(Some(resource.with_headroom(used(largest_completed))), with_headroom(largest_completed))
         }
-        _ if share >= AT_LIMIT_SHARE => say(
+        _ if used(largest_completed) as f64 >= asked as f64 * AT_LIMIT_SHARE => say(
             None,
-            "no change. It reached its limit and still completed, and file cache can fill memory harmlessly".into(),
+            format!(
+                "no change. The figure is at the limit, but {} completed, and file cache can fill memory harmlessly",
+                who(largest_completed.0)
+            ),
         ),
-        Some(doubt) => say(None, format!("no change, since {doubt}")),
-        None if share >= SHARE_WORTH_CUTTING || new >= asked => say(None, format!("no change, since {measured}")),
+        Some((_, doubt)) if is_one => say(None, format!("no change, since {doubt}")),
+        Some((job, doubt)) => say(None, format!("no change, because of {}: {doubt}", who(job))),
+        None if share >= SHARE_WORTH_CUTTING || new >= asked => {
+            say(None, format!("no change, since {}", measured(largest)))
+        }
         None if longest <= SHORTEST_RUN_TO_CUT as u64 => {
             say(None, format!("no change, since a run of {} is too short to go by", readable(longest as i64)))
         }
         None => {
-            say(Some(new), with_headroom);
-            let total: f64 = jobs.iter().filter(|(_, need)| need.asked > new).map(|job| saved(job, new)).sum();
-            advice.savings.push(format!("{} {}.", hours(total), resource.saved_unit));
+            say(Some(new), with_headroom(largest));
+            let total = hours(jobs.iter().filter(|(_, need)| need.asked > new).map(|job| saved(job, new)).sum());
+            advice.savings.extend(total.map(|total| format!("{total} {}.", resource.saved_unit)));
         }
     }
 }

@@ -1,7 +1,10 @@
 //! One job with everything known about it, as the rules see it.
 
+use super::thresholds::AT_LIMIT_SHARE;
 use crate::read::log::{Clue, LogLine};
+use crate::slurm::exit::SHELL_SIGNAL_BASE;
 use crate::slurm::field::Field;
+use crate::slurm::id::FIRST_LAUNCHED;
 use crate::slurm::pool::TextId;
 use crate::slurm::state::State;
 use crate::sort::Arrange;
@@ -9,6 +12,7 @@ use crate::store::attempt::Attempt;
 use crate::store::job::Job;
 use crate::store::snapshot::Place;
 use crate::store::summary::Summary;
+use crate::store::usage::Basis;
 
 pub struct Case<'a> {
     pub job: Job<'a>,
@@ -59,7 +63,13 @@ impl<'a> Case<'a> {
 
     /// Peak memory as a share of what was held.
     pub fn memory_share(&self) -> Option<f64> {
-        Some(self.latest.usage.peak?.bytes as f64 / self.latest.resources.memory_bytes? as f64)
+        memory_share(&self.latest)
+    }
+
+    /// Whether it held several nodes and lists no `srun` step, so that at most the first node was measured.
+    pub fn is_unlaunched(&self) -> bool {
+        self.latest.resources.nodes > Some(1)
+            && self.latest.all.steps().all(|step| step.entries[0].step < Some(FIRST_LAUNCHED))
     }
 
     /// How many cores it kept busy on average, over the time that its CPU time covers.
@@ -68,4 +78,16 @@ impl<'a> Case<'a> {
         let seconds = if attempt.usage.is_cpu_final { attempt.run_seconds } else { attempt.sampled_seconds() };
         Some(attempt.usage.cpu_millis? as f64 / 1000.0 / seconds.filter(|seconds| *seconds > 0)? as f64)
     }
+}
+
+fn memory_share(attempt: &Attempt) -> Option<f64> {
+    Some(attempt.usage.peak?.bytes as f64 / attempt.resources.memory_bytes? as f64)
+}
+
+/// Without cgroups, Slurm kills a job that is over its memory and calls it FAILED.
+pub fn was_killed_at_memory_limit(attempt: &Attempt) -> bool {
+    attempt.state == Some(State::Failed)
+        && attempt.exit.is_some_and(|exit| exit.signal == 9 || exit.status == SHELL_SIGNAL_BASE + 9)
+        && attempt.usage.peak.is_some_and(|peak| peak.basis != Basis::UpperEstimate)
+        && memory_share(attempt) >= Some(AT_LIMIT_SHARE)
 }

@@ -142,6 +142,9 @@ fn cpu(case: &Case) -> Figure {
     let label = cpus.map_or("CPU use".into(), |cpus| format!("CPU use of {}", counted(cpus, "core")));
     let Some(millis) = case.latest.usage.cpu_millis else { return unknown(case, &label, String::new()) };
     let time = cpu_time(millis);
+    if case.is_unlaunched() && case.latest.all.steps().next().is_some() {
+        return known("CPU time", time, None, "first node only".into());
+    }
     // sstat counts whole seconds, so its zero gives no share.
     match case.busy_cores().zip(cpus).filter(|_| millis > 0) {
         Some((busy, cpus)) => {

@@ -40,7 +40,7 @@ pub struct StepRow {
     /// Its place among the latest attempt's steps.
     pub index: u32,
     pub title: String,
-    pub badge: Option<Badge>,
+    pub badge: Badge,
     /// Run time, CPU time and peak memory.
     pub cells: [String; 3],
 }
@@ -63,7 +63,7 @@ pub fn of(case: &Case) -> Overview {
     let step_row = |(step, index): &(Step, u32)| StepRow {
         index: *index,
         title: step.title(),
-        badge: step.state.map(|_| Badge::of(step.state, step.exit)),
+        badge: Badge::of(step.state, step.exit),
         cells: [
             step.run.seconds.map(readable),
             step.usage.cpu_millis.map(figures::cpu_time),

@@ -45,6 +45,20 @@ impl Directory {
     }
 
     pub fn masker(&self) -> Masker {
+        Masker::new(self.stand_ins())
+    }
+
+    /// A filter that was written with stand-ins, with the identities back in their place.
+    pub fn revealed(&self, filter: &str) -> String {
+        let reveal = |piece: &str| {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+            let identity = self.stand_ins().find(|(_, (_, stand_in))| stand_in == word).map_or(word, |(text, _)| text);
+            [identity, &piece[word.len()..]].concat()
+        };
+        filter.split_inclusive(|c: char| !c.is_alphanumeric()).map(reveal).collect()
+    }
+
+    fn stand_ins(&self) -> impl Iterator<Item = (&str, (Who, String))> {
         let is_taken = |prefix: &&str| {
             self.known.keys().any(|known| {
                 known.strip_prefix(*prefix).is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
@@ -56,11 +70,9 @@ impl Directory {
             .keys()
             .map(|who| (*who, prefixes(*who).into_iter().find(|prefix| !is_taken(prefix)).unwrap_or("hidden")))
             .collect();
-        Masker::new(
-            self.known
-                .iter()
-                .map(|(text, (who, number))| (text.as_str(), (*who, format!("{}{number}", prefixes[who])))),
-        )
+        self.known
+            .iter()
+            .map(move |(text, (who, number))| (text.as_str(), (*who, format!("{}{number}", prefixes[who]))))
     }
 }
 

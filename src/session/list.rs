@@ -10,6 +10,8 @@ use crate::analysis::many::rows::{self, Listing, Rows, Window};
 use crate::analysis::many::terms::{self, Term, Test};
 use crate::analysis::many::totals::Totals;
 use crate::analysis::many::{Jobs, filter};
+use crate::slurm::state::State;
+use std::borrow::Cow;
 
 pub struct Selected {
     filter: String,
@@ -24,6 +26,18 @@ impl Selected {
         let terms = terms::parse(filter)?;
         let selection = filter::select(jobs, terms.iter());
         Ok(Self { filter: filter.into(), terms, totals: Totals::of(jobs.each(&selection)), jobs: selection })
+    }
+
+    /// A filter that picks out failures still leaves them the completed jobs to be compared with.
+    pub fn dashboard(&self, jobs: Jobs, width: u32) -> Dashboard {
+        let is_on_outcome = |term: &Term| matches!(term.test, Test::States(_) | Test::Exits(_));
+        let is_completed = |index: &u32| jobs.get(*index).state == Some(State::Completed);
+        let mut compared = Cow::from(&self.jobs);
+        if self.terms.iter().any(is_on_outcome) && self.totals.has_failures() && !self.jobs.iter().any(is_completed) {
+            let wider = filter::select(jobs, self.terms.iter().filter(|term| !is_on_outcome(term)));
+            compared.to_mut().extend(wider.into_iter().filter(is_completed));
+        }
+        dashboard::of(jobs, &self.jobs, &compared, &self.totals, width)
     }
 
     pub fn own_load(&self, jobs: Jobs, unit: LoadUnit, width: u32) -> Option<Load> {
@@ -67,9 +81,7 @@ impl ListCache {
         self.select(jobs, filter)?;
         let made = match self.dashboard.take().filter(|(known, _)| *known == width) {
             Some((_, made)) => made,
-            None => self
-                .select(jobs, filter)
-                .map(|selected| dashboard::of(jobs, &selected.jobs, &selected.totals, width))?,
+            None => self.select(jobs, filter)?.dashboard(jobs, width),
         };
         Ok(self.dashboard.insert((width, made)).1.clone())
     }

@@ -75,7 +75,7 @@ impl Session {
                 self.is_hiding = is_on;
                 self.forget_views();
                 self.set_mask(is_on);
-                self.store.pool().masked(&filter).into_owned().into()
+                if is_on { self.store.pool().masked(&filter).into() } else { self.directory.revealed(&filter) }.into()
             }
             Request::Source(place) => self.source_text(place, None)?.into(),
             Request::Overview { job } => overview::of(&OpenJob::get(cache, store, &job)?.case(store)).into(),
@@ -148,7 +148,7 @@ impl Session {
         let report = match found {
             Ok(index) => Report::of_job(&Case::new(self.store.replay(index, &mut History::default()), index)),
             Err(selected) => Report::of_group(
-                dashboard::of(jobs, &selected.jobs, &selected.totals, PICTURE_WIDTH),
+                selected.dashboard(jobs, PICTURE_WIDTH),
                 jobs.store.jobs.len(),
                 selected.own_load(jobs, LoadUnit::Jobs, PICTURE_WIDTH),
                 dashboard::advice(jobs, &selected.jobs),

@@ -123,7 +123,11 @@ pub fn counted(number: u64, noun: &str) -> String {
 
 /// A share as a percentage. Only nothing is `0%`.
 pub fn percent(share: f64) -> String {
-    if share > 0.0 && share < 0.005 { "under 1%".into() } else { format!("{:.0}%", share * 100.0) }
+    match share {
+        _ if share > 0.0 && share < 0.005 => "under 1%".into(),
+        0.995..1.0 => "over 99%".into(),
+        _ => format!("{:.0}%", share * 100.0),
+    }
 }
 
 #[cfg(test)]

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// Slurm's own markers, which stand where a signal would.
 pub const OUT_OF_MEMORY_MARKER: u8 = 125;
 pub const OUTPUT_FILE_MARKER: u8 = 53;
+/// A shell reports a child that a signal ended as this plus the signal's number.
+pub const SHELL_SIGNAL_BASE: u8 = 128;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Exit {

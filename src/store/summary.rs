@@ -6,7 +6,7 @@ use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::{Pool, TextId};
-use crate::slurm::state::State;
+use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -45,6 +45,8 @@ pub enum Measure {
     Gpus,
     /// Run time in the attempts before the latest.
     EarlierSeconds,
+    /// For a job that is still waiting, how long it had waited when last seen.
+    WaitedSoFar,
     OwnNumber,
 }
 
@@ -115,6 +117,10 @@ impl Summary {
                 signed(held.cpus),
                 signed(held.gpus),
                 earlier,
+                attempt
+                    .submit
+                    .filter(|_| attempt.stage == Stage::Waiting)
+                    .and_then(|at| Some(attempt.last_seen()?.since(at))),
                 (own_number > 0).then_some(own_number.into()),
             ]
             .map(|figure| figure.and_then(|figure| figure.try_into().ok()).unwrap_or(u32::MAX)),

@@ -90,7 +90,7 @@ fn memory_at_its_limit_in_a_completed_job_is_no_reason_for_more() {
 #[test]
 fn a_group_s_request_fits_its_largest_job_and_counts_what_it_would_have_saved() {
     let jobs = [wasteful(), Job { id: 2, run: 5760, peak_kib: 5 << 20, ..wasteful() }];
-    let advice: Advice = load(invent::sacct(&jobs)).ask(Request::Advice { filter: String::new() });
+    let advice = for_group(&jobs);
     assert_eq!(advice.lines, ["#SBATCH --time=02:00:00", "#SBATCH --mem=6G"]);
     // Two hours of eight cores, twice; and 10 GiB for 2.6 hours.
     assert_eq!(
@@ -129,6 +129,32 @@ fn not_less_from_the_last_attempt_of_several() {
 fn one_small_job_that_ran_out_does_not_lower_its_group_s_request() {
     let small = Job { id: 2, state: "OUT_OF_MEMORY", memory_mib: 1024, peak_kib: 9, ..wasteful() };
     let unmeasured = Job { peak_kib: 0, run: 9000, ..wasteful() };
-    let advice: Advice = load(invent::sacct([&unmeasured, &small])).ask(Request::Advice { filter: String::new() });
-    assert_eq!(advice.lines, ["#SBATCH --mem=16G"]);
+    assert_eq!(for_group(&[unmeasured, small]).lines, ["#SBATCH --mem=16G"]);
+}
+
+fn for_group(jobs: &[Job]) -> Advice {
+    load(invent::sacct(jobs)).ask(Request::Advice { filter: String::new() })
+}
+
+#[test]
+fn a_group_s_reason_names_the_job_that_gave_the_figure() {
+    let roomy = Job { id: 2, limit: 48 * 3600, run: 1800, ..wasteful() };
+    assert_has(for_group(&[wasteful(), roomy]).reasons, "job 1, the largest, used 1 h of 4 h");
+    let short = Job { id: 2, state: "TIMEOUT", limit: 600, run: 600, ..wasteful() };
+    assert_has(for_group(&[wasteful(), short]).reasons, "1 job ran out at 10 min. This leaves room for job 1");
+}
+
+#[test]
+fn a_cancelled_job_is_no_reason_for_more_time_but_keeps_the_group_from_less() {
+    let cancelled = Job { id: 2, state: "CANCELLED", run: 14_000, ..wasteful() };
+    assert_eq!(for_group(&[wasteful(), cancelled]).lines, ["#SBATCH --mem=2560M"]);
+}
+
+#[test]
+fn a_job_killed_at_its_memory_limit_probably_needs_more() {
+    let failed = invent::sacct([&Job { state: "FAILED", exit: (1, 0), peak_kib: 17 << 20, ..wasteful() }]);
+    assert_eq!(advice(failed.clone()).lines, [""; 0]);
+    let killed = advice(failed.replace("|1:0|", "|0:9|"));
+    assert_eq!(killed.lines, ["#SBATCH --mem=20G"]);
+    assert_has(killed.reasons, "probably ran out");
 }

@@ -161,7 +161,7 @@ fn shuffled_outcomes_share_nothing() {
 
 #[test]
 fn with_no_completed_job_to_compare_with_nothing_is_denied() {
-    let failures = dashboard(&load(fixtures::sample("invented-sweep")), "state:failed").failures;
+    let failures = dashboard(&load(invent::sacct([&Job { state: "FAILED", ..Job::plain(1) }])), "").failures;
     assert_has(failures.note, "no completed jobs here");
 }
 
@@ -172,4 +172,25 @@ fn missing_figures_come_with_the_command_that_gives_them() {
         (command.as_deref(), dashboard(&cluster(9).1, "").command),
         (Some("sacct -P -D -o ALL -j 1,2 > jobs.txt"), None)
     );
+}
+
+#[test]
+fn failures_that_are_filtered_out_for_a_look_keep_their_lead() {
+    let loaded = load(fixtures::sample("invented-sweep"));
+    assert_eq!(dashboard(&loaded, "state:failed exit:1").failures.leads, dashboard(&loaded, "").failures.leads);
+}
+
+#[test]
+fn jobs_with_no_outcome_are_not_said_to_have_done_well() {
+    assert_has(
+        dashboard(&load("JobID|State\n1|COMPLETED\n2|RUNNING\n"), "").failures.note,
+        "don't show how they all ended",
+    );
+}
+
+#[test]
+fn a_waiting_job_is_listed_until_it_was_last_seen() {
+    let job = Job { start: Job::plain(1).submit + 9000, ..Job::plain(1) };
+    let rows = load(job.poll(job.submit + 3600)).rows(&ListView::default(), Vec::new()).unwrap();
+    assert!(rows.bounds.to >= (job.submit + 3600) as f64 && rows.rows[0].bars[0].width > 400.0, "{rows:?}");
 }

@@ -114,3 +114,11 @@ fn a_short_group_number_or_account_leaves_nodes_and_figures_alone() {
     assert_eq!(loaded.only_job()["fields"]["GroupId"], "group1(gid1)");
     assert_has(loaded.overview(1).logs, "step 900: 900%");
 }
+
+#[test]
+fn a_filter_follows_identities_into_hiding_and_back() {
+    let loaded = load(invent::sacct([&marked()]));
+    let hide = |is_on, filter: &str| loaded.ask::<String>(Request::Hide { is_on, filter: filter.into() });
+    assert_eq!(hide(true, "user:zqlogin state:failed"), "user:user1 state:failed");
+    assert_eq!(hide(false, "user:user1 state:failed"), "user:zqlogin state:failed");
+}

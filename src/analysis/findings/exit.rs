@@ -1,14 +1,11 @@
 //! A failed job's exit status or signal, in words.
 
 use super::{Finding, Weight};
-use crate::analysis::case::Case;
-use crate::analysis::thresholds::AT_LIMIT_SHARE;
-use crate::slurm::exit::{OUT_OF_MEMORY_MARKER, OUTPUT_FILE_MARKER, signal_in_words};
+use crate::analysis::case::{Case, was_killed_at_memory_limit};
+use crate::slurm::exit::{OUT_OF_MEMORY_MARKER, OUTPUT_FILE_MARKER, SHELL_SIGNAL_BASE, signal_in_words};
 use crate::slurm::field::Field;
 use crate::slurm::state::State;
 
-/// A shell reports a child that a signal ended as this plus the signal's number.
-const SHELL_SIGNAL_BASE: u8 = 128;
 const READ_THE_LOG: &str = "The program's own message, near the end of its error output, should say why.";
 
 pub fn explained(case: &Case) -> Option<Finding> {
@@ -71,7 +68,7 @@ fn lost_signal(case: &Case, status: u8) -> Option<String> {
 
 fn gloss(case: &Case, signal: u8) -> &'static str {
     match signal {
-        9 if case.memory_share().is_some_and(|share| share >= AT_LIMIT_SHARE) => {
+        9 if was_killed_at_memory_limit(&case.latest) => {
             " Its memory had reached the limit, so it was probably killed for that."
         }
         9 => " Running out of memory is the usual cause, but this does not prove it.",

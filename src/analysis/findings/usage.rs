@@ -1,14 +1,13 @@
 //! What the job used, against what it held.
 
 use super::{Finding, Weight};
-use crate::analysis::case::Case;
+use crate::analysis::case::{Case, was_killed_at_memory_limit};
 use crate::analysis::thresholds::*;
 use crate::analysis::timeline::series::memory_lines;
 use crate::analysis::words::sacct_command;
 use crate::slurm::amount::{counted, percent, readable_size};
 use crate::slurm::duration::readable;
 use crate::slurm::field::Field;
-use crate::slurm::id::FIRST_LAUNCHED;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::HOUR;
 use crate::store::usage::Basis;
@@ -70,6 +69,9 @@ pub fn memory(case: &Case) -> Option<Finding> {
             Finding::new("Memory", Weight::Note, text, "For the real total, run this and drop the file here:")
                 .command(sacct_command(case.summary.id))
         }
+        _ if was_killed_at_memory_limit(attempt) => {
+            Finding::new("Memory", Weight::Warning, format!("Memory reached its limit: {figures}."), SEE_REQUEST)
+        }
         _ if share >= AT_LIMIT_SHARE && case.is(State::Failed) => {
             let text = format!(
                 "Memory reached its limit: {figures}. That may be why it failed, or it may be file cache, which does no harm."
@@ -117,10 +119,8 @@ pub fn cpu(case: &Case) -> Option<Finding> {
     let (busy, cpus) = case.busy_cores().zip(attempt.resources.cpus)?;
     let text = format!("On average it kept {busy:.1} of its {} busy.", counted(cpus, "core"));
     let has_gpu = attempt.resources.gpus.is_some_and(|gpus| gpus > 0);
-    let is_unlaunched = attempt.resources.nodes.is_some_and(|nodes| nodes > 1)
-        && attempt.all.steps().all(|step| step.entries[0].step < Some(FIRST_LAUNCHED));
     let finding = match () {
-        () if is_unlaunched => return None,
+        () if case.is_unlaunched() => return None,
         () if cpus >= MANY_CORES && ONE_CORE.contains(&busy) => {
             let next = if has_gpu {
                 "That is usual when one thread feeds a GPU. Fewer cores may do."

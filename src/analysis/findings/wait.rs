@@ -78,9 +78,9 @@ pub fn explained(case: &Case) -> Option<Finding> {
     sentences.extend(seen.iter().map(|seen| {
         let lasted =
             if seen.seconds > 0 { format!(", for at least {}", readable(seen.seconds)) } else { String::new() };
-        let meaning = seen
-            .meaning
-            .map_or(" Jobscope does not know this reason.".into(), |meaning| format!(" That means {}.", meaning.what));
+        let meaning = seen.meaning.map_or(" Jobscope does not know this reason.".into(), |meaning| {
+            format!(" Slurm says that when {}.", meaning.what)
+        });
         format!("Slurm gave the reason {}{lasted}.{meaning}", seen.reason)
     }));
     let current = seen.last().filter(|_| !is_waiting || attempt.reason.is_some()).and_then(|seen| seen.meaning);

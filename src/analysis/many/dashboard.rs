@@ -37,7 +37,8 @@ pub struct Dashboard {
 const LISTED_ARRAYS: usize = 3;
 const LISTED_IDS: usize = 20;
 
-pub fn of(jobs: Jobs, selection: &[u32], totals: &Totals, chart_width: u32) -> Dashboard {
+/// `compared` is the selection with any completed jobs that its failures are to be set against.
+pub fn of(jobs: Jobs, selection: &[u32], compared: &[u32], totals: &Totals, chart_width: u32) -> Dashboard {
     let total = |value: Option<String>, what: &str, sum: Sum| Total {
         basis: if value.is_some() {
             format!("from {}", counted(sum.jobs.into(), "job"))
@@ -67,14 +68,14 @@ pub fn of(jobs: Jobs, selection: &[u32], totals: &Totals, chart_width: u32) -> D
         totals: [
             Some(total(totals.core.hours(), "core-hours", totals.core)),
             Some(total(totals.gpu.hours(), "GPU-hours", totals.gpu)),
-            lost.map(|lost| total(Some(lost), "of core-hours did not complete", totals.ended)),
+            lost.map(|lost| total(Some(lost), "of core-hours went on runs that did not complete", totals.ended)),
         ]
         .into_iter()
         .flatten()
         .collect(),
         command: (has_run && histograms.iter().any(|histogram| histogram.count == 0)).then(|| command(jobs, selection)),
         histograms,
-        failures: failures::of(jobs, selection),
+        failures: failures::of(jobs, compared),
         failed_tasks: arrays
             .into_iter()
             .filter_map(|array| Some((array, failed_tasks(jobs, selection, array)?)))

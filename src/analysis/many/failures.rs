@@ -12,7 +12,7 @@ use crate::slurm::duration::{readable, standard};
 use crate::slurm::exit::Exit;
 use crate::slurm::hosts;
 use crate::slurm::pool::TextId;
-use crate::slurm::state::State;
+use crate::slurm::state::{Stage, State};
 use crate::sort::Arrange;
 use crate::store::summary::{Label, Measure, Summary};
 use rustc_hash::FxHashMap as HashMap;
@@ -81,7 +81,12 @@ pub fn of(jobs: Jobs, selection: &[u32]) -> Failures {
         term: cause_term(*cause),
     };
     let tested: Vec<_> = causes.iter().take(TESTED_CAUSES).map(|(cause, _)| *cause).collect();
-    let leads = if tested.is_empty() { Err("None of these jobs failed.") } else { leads(jobs, selection, &tested) };
+    let has_ended = |job: &Summary| job.state.is_some_and(|state| state.stage() == Stage::Ended);
+    let leads = match tested.is_empty() {
+        true if jobs.each(selection).all(has_ended) => Err("None of these jobs failed."),
+        true => Err("None is known to have failed, but these files don't show how they all ended."),
+        false => leads(jobs, selection, &tested),
+    };
     Failures {
         causes: causes.iter().take(LISTED_CAUSES).map(tally).collect(),
         note: leads.as_ref().err().map(|why| why.to_string()),

@@ -126,15 +126,14 @@ pub fn chart<'a>(
         drawing.add("hover", Path::default().rect(x(bin), x(bin + 1), 18.0, bottom - 18.0)).tip(tip).is_tab_stop =
             false;
     }
-    let in_words = match count {
-        0 => "not in these files".into(),
-        _ => format!(
-            "up to {} running and {} waiting, as means over {}, from {}",
-            figure(highest(|mean| mean[1])),
-            figure(highest(|mean| mean[0])),
-            readable((span.length() / bins as f64).ceil() as i64),
-            counted(count.into(), "job")
-        ),
+    let peaks = [(highest(|mean| mean[1]), "running"), (highest(|mean| mean[0]), "waiting")];
+    let peaks: Vec<_> =
+        peaks.iter().filter(|(peak, _)| *peak > 1e-9).map(|(peak, what)| format!("{} {what}", figure(*peak))).collect();
+    let in_words = if peaks.is_empty() {
+        "none for any time that these files show".into()
+    } else {
+        let bin = readable((span.length() / bins as f64).ceil() as i64);
+        format!("up to {}, as means over {bin}, from {}", peaks.join(" and "), counted(count.into(), "job"))
     };
     Load { drawing, span, in_words }
 }

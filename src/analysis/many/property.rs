@@ -3,7 +3,7 @@
 use crate::slurm::amount::{percent, readable_size, with_commas};
 use crate::slurm::duration::readable;
 use crate::slurm::field::Field;
-use crate::slurm::state::Stage;
+use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
 use crate::store::summary::{Label, Measure, Summary};
 use crate::store::usage::Basis;
@@ -150,9 +150,13 @@ impl Unit {
 #[inline]
 pub fn periods(job: &Summary, now: i64) -> [Option<(i64, i64)>; 2] {
     let (start, end) = (job.get(Measure::Start), job.get(Measure::End));
-    let is_waiting = job.state.is_some_and(|state| state.stage() == Stage::Waiting);
-    let waited_until = start.or(end.filter(|_| job.get(Measure::RunSeconds).is_none())).or(is_waiting.then_some(now));
-    let ran_until = end.or_else(|| Some(start? + job.get(Measure::RunSeconds).unwrap_or(0)));
+    let stage = job.state.map(State::stage);
+    let still_waiting = || Some(now.max(job.get(Measure::Submit)? + job.get(Measure::WaitedSoFar)?));
+    let waited_until = start.or(end.filter(|_| job.get(Measure::RunSeconds).is_none())).or_else(still_waiting);
+    let ran_until = end.or_else(|| match job.get(Measure::RunSeconds) {
+        Some(run) => Some(start? + run),
+        None => start.max((stage == Some(Stage::Live)).then_some(now)),
+    });
     [job.get(Measure::Submit).zip(waited_until), start.zip(ran_until)]
         .map(|period| period.filter(|(from, to)| from <= to))
 }

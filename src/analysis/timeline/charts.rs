@@ -38,9 +38,8 @@ pub fn steps(bars: &[Bar], axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 
             .add(&format!("step {}", bar.tone.class()), Path::default().rect(x0, x1, y, STEP_HEIGHT))
             .tip(bar.tip.clone())
             .is_tab_stop = bars.len() <= 20;
-        let text = format!("{} {}", bar.tone.symbol(), bar.title);
-        if text_width(&text) + 10.0 <= x1 - x0 {
-            drawing.label("", x0 + 5.0, y + 13.0, text);
+        if text_width(&bar.label) + 10.0 <= x1 - x0 {
+            drawing.label("", x0 + 5.0, y + 13.0, &bar.label);
         }
     }
     if lanes.is_empty() {
@@ -88,8 +87,8 @@ pub fn chart(chart: &Chart, axis: &Axis, top: f64, drawing: &mut Drawing) -> f64
     let scale = highest.max(chart.ceiling.unwrap_or(0.0)).max(f64::MIN_POSITIVE);
     let bottom = top + 20.0 + CHART_HEIGHT;
     let y = |value: f64| bottom - value / scale * CHART_HEIGHT;
-    let held = chart.ceiling.map(|ceiling| format!(" of {}", (chart.in_words)(ceiling))).unwrap_or_default();
-    let summary = format!("sampled up to {}{held}", (chart.in_words)(highest));
+    let held = chart.ceiling.map(|ceiling| format!(", of {}", (chart.in_words)(ceiling))).unwrap_or_default();
+    let summary = format!("highest sample {}{held}", (chart.in_words)(highest));
     drawing.label("strong", axis.left, top + 12.0, chart.title);
     let mut used = axis.left + text_width(chart.title) * 1.15 + 16.0;
     if used + text_width(&summary) <= axis.right {

@@ -38,7 +38,7 @@ pub struct Mark {
 
 /// A step.
 pub struct Bar {
-    pub title: String,
+    pub label: String,
     pub from: Time,
     pub to: Time,
     pub tone: Tone,
@@ -142,7 +142,7 @@ fn bar(step: &Step) -> Option<Bar> {
     };
     let tip = format!("Step {}: {what}, from {} to {}", step.title(), from.readable(), to.readable());
     Some(Bar {
-        title: step.title(),
+        label: step.state.map_or(String::new(), |state| format!("{} ", state.tone().symbol())) + &step.title(),
         from,
         to,
         tone: step.state.map_or(Tone::Plain, State::tone),

@@ -4,7 +4,7 @@ use crate::analysis::reasons;
 use crate::slurm::duration::readable;
 use crate::slurm::field::Field;
 use crate::slurm::state::{Stage, State, Tone};
-use crate::slurm::time::Time;
+use crate::slurm::time::{HOUR, Time};
 use crate::store::attempt::Attempt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,11 @@ impl Phase {
 
     pub fn tip(&self) -> String {
         let [from, to] = [self.from, self.to].map(|time| time.plus(-self.shift).readable());
-        format!("{}, from {from} to {to}", self.labels()[0])
+        // Daylight saving makes a gap of exactly an hour, and rounding one of a second.
+        let gap = self.seconds.map(|seconds| self.to.since(self.from) - seconds).filter(|gap| *gap > 1 && *gap != HOUR);
+        let uncounted =
+            gap.map(|gap| format!(", less {} that Slurm does not count", readable(gap))).unwrap_or_default();
+        format!("{}, from {from} to {to}{uncounted}", self.labels()[0])
     }
 }
 

@@ -149,7 +149,7 @@ fn step_table(steps: Vec<StepRow>, count: u32, choice: RwSignal<Choice>) -> AnyV
         view! {
             <tr>
                 <th scope="row">{button("link", step.title, show)}</th>
-                <td>{step.badge.map(badge)}</td>
+                <td>{badge(step.badge)}</td>
                 {step.cells.map(|cell| view! { <td class="number">{cell}</td> })}
             </tr>
         }

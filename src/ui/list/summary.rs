@@ -25,7 +25,7 @@ pub fn Summary(dashboard: Query<Dashboard>, chart_width: RwSignal<Option<u32>>) 
                 " "
                 {total.what}
                 " "
-                <span class="quiet">{total.basis}</span>
+                <span class="quiet">{format!("({})", total.basis)}</span>
             </li>
         }
     };
@@ -83,8 +83,10 @@ pub fn Summary(dashboard: Query<Dashboard>, chart_width: RwSignal<Option<u32>>) 
             <Chart label="Jobs in each range, green for completed and red for failed" drawing on_action />
         }
     };
+    let is_empty = move || dashboard.map(|dashboard| dashboard.count) == Some(0);
     view! {
-        <div class="summary">
+        {move || is_empty().then(|| view! { <p>"No job passes this filter."</p> })}
+        <div class="summary" class:collapsed=is_empty>
             <section class="card">
                 <h2>"Totals"</h2>
                 <ul class="totals">

@@ -266,8 +266,5 @@ pub fn JobTable(
                 </div>
             </div>
         </div>
-        {move || {
-            rows.map(|rows| (rows.total == 0).then(|| view! { <p class="quiet">"No job passes this filter."</p> }))
-        }}
     }
 }
