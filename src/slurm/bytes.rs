@@ -2,12 +2,13 @@
 
 use wide::u8x16;
 
-/// A text's length and its first and last eight bytes, which for most of Slurm's words is all of it.
+/// A text's first and last eight bytes, and its length, which for most of Slurm's words is all of it.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 pub struct Outline {
     first: u64,
     last: u64,
+    /// For a longer text, a hash of what lies between, with the top bit set.
     length: u32,
 }
 
@@ -19,22 +20,32 @@ impl PartialEq for Outline {
 }
 
 impl Outline {
-    /// With a hash of the whole text.
     #[inline(always)]
-    pub fn of(text: &[u8]) -> (Self, u64) {
+    pub fn of(text: &[u8]) -> Self {
         let (first, last) = if text.len() < 8 { (ends(text), 0) } else { (word(text, 0), word(text, text.len() - 8)) };
-        let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (mut hash, mut at) = (mix(mix(text.len() as u64, first), last), 8);
+        let (mut middle, mut at) = (text.len() as u64, 8);
         while at + 8 < text.len() {
-            (hash, at) = (mix(hash, word(text, at)), at + 8);
+            (middle, at) = (mix(middle, word(text, at)), at + 8);
         }
+        Self { first, last, length: if at == 8 { middle as u32 } else { (middle >> 32) as u32 | 1 << 31 } }
+    }
+
+    /// It needs no text, so a table can grow without visiting them all.
+    #[inline(always)]
+    pub fn hash(self) -> u64 {
+        let hash = mix(mix(self.length.into(), self.first), self.last);
         // A product's high bits are its best, and a 32-bit table sees only the low ones.
-        (Self { first, last, length: text.len() as u32 }, hash ^ hash >> 32)
+        hash ^ hash >> 32
     }
 
     pub fn is_whole(self) -> bool {
         self.length <= 16
     }
+}
+
+#[inline(always)]
+fn mix(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// The eight bytes from `at` on, which must be there.
@@ -139,6 +150,21 @@ pub fn plain_prefix(text: &[u8]) -> usize {
     blocks.len() * 16 + rest.iter().take_while(|byte| (0x20..0x80).contains(*byte)).count()
 }
 
+/// How many bytes `text` starts with that are visible ASCII, up to any backtick of a code fence.
+#[inline]
+pub fn word_length(text: &[u8]) -> usize {
+    let (blocks, rest) = text.as_chunks();
+    for (index, block) in blocks.iter().enumerate() {
+        let bytes = u8x16::from_array(*block);
+        let is_visible = bytes.max(u8x16::splat(b'!')).min(u8x16::splat(b'~')).simd_eq(bytes).to_bitmask();
+        let in_word = is_visible & !bytes.simd_eq(u8x16::splat(b'`')).to_bitmask();
+        if in_word != 0xffff {
+            return index * 16 + in_word.trailing_ones() as usize;
+        }
+    }
+    blocks.len() * 16 + rest.iter().take_while(|byte| byte.is_ascii_graphic() && **byte != b'`').count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,6 +181,7 @@ mod tests {
             let (mut b, changed) = (a.clone(), rng.usize(..=length));
             b.iter_mut().skip(changed).take(1).for_each(|byte| *byte = b'\n');
             assert_eq!((are_same(&a, &b), common_prefix(&a, &b), plain_prefix(&b)), (a == b, changed, changed));
+            assert_eq!(word_length(&b), changed);
         }
     }
 

@@ -138,20 +138,21 @@ struct Names(HashTable<(Outline, &'static str, Field)>);
 
 impl Names {
     fn new(names: fn(&About) -> &'static str, spell: fn(&str) -> String) -> Self {
-        let (mut table, outline) = (HashTable::new(), |name: &str| Outline::of(spell(name).as_bytes()));
+        let mut table = HashTable::new();
         for (name, field) in index(names) {
-            table.insert_unique(outline(name).1, (outline(name).0, name, field), |(_, name, _)| outline(name).1);
+            let outline = Outline::of(spell(name).as_bytes());
+            table.insert_unique(outline.hash(), (outline, name, field), |(outline, ..)| outline.hash());
         }
         Self(table)
     }
 
     #[inline]
     fn get(&self, text: &[u8]) -> Option<(&'static str, Field)> {
-        let (outline, hash) = Outline::of(text);
+        let outline = Outline::of(text);
         let is_it = |(known, name, _): &(Outline, &str, Field)| {
             *known == outline && (outline.is_whole() || name.as_bytes().eq_ignore_ascii_case(text))
         };
-        self.0.find(hash, is_it).map(|(_, name, field)| (*name, *field))
+        self.0.find(outline.hash(), is_it).map(|(_, name, field)| (*name, *field))
     }
 }
 

@@ -103,8 +103,8 @@ impl Default for Pool {
 impl Pool {
     #[inline(never)]
     pub fn intern(&mut self, text: &str) -> TextId {
-        let (outline, hash) = Outline::of(text.as_bytes());
-        match self.ids.find(hash, |(known, _)| *known == outline) {
+        let outline = Outline::of(text.as_bytes());
+        match self.ids.find(outline.hash(), |(known, _)| *known == outline) {
             Some((_, id)) if outline.is_whole() || are_same(self.texts.bytes(*id), text.as_bytes()) => *id,
             _ => self.add(text),
         }
@@ -113,13 +113,13 @@ impl Pool {
     /// Unless a text that shares its outline hid it.
     #[inline(never)]
     fn add(&mut self, text: &str) -> TextId {
-        let (outline, hash) = Outline::of(text.as_bytes());
+        let outline = Outline::of(text.as_bytes());
         let is_it = |(known, id): &(Outline, TextId)| *known == outline && self.texts.get(*id) == text;
-        if let Some((_, id)) = self.ids.find(hash, is_it) {
+        if let Some((_, id)) = self.ids.find(outline.hash(), is_it) {
             return *id;
         }
         let id = self.texts.push(text);
-        self.ids.insert_unique(hash, (outline, id), |(_, id)| Outline::of(self.texts.bytes(*id)).1);
+        self.ids.insert_unique(outline.hash(), (outline, id), |(outline, _)| outline.hash());
         id
     }
 

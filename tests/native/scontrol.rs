@@ -1,6 +1,6 @@
 //! `scontrol show job`, beyond what the recordings cover.
 
-use crate::invent::{Job, NEW_YEAR, date, stamp};
+use crate::invent::{self, Job, NEW_YEAR, date, stamp};
 use crate::loaded::load;
 use crate::{assert_has, assert_job, fixtures};
 use jobscope::slurm::date;
@@ -153,4 +153,16 @@ fn a_capture_s_usage_never_goes_to_another_job() {
     let loaded = load(format!("JOB DETAILS FOR JOB 5\nMaxRAM=10.2G\n{}", other.scontrol(other.start)));
     assert_job!(loaded.only_job(), { "id": "77", "peak_memory_bytes": null });
     assert_has(loaded.problems(), "This capture of job 5 has no record after it");
+}
+
+#[test]
+fn a_record_reads_the_same_after_other_jobs_as_alone() {
+    let names = ["a", "", "two words", "UserId=x", "é", "`a`", &"long".repeat(30)];
+    let named = |(job, name): (Job, &&str)| Job { name: name.to_string(), ..job };
+    let jobs: Vec<_> = invent::jobs(2, 60).zip(names.iter().cycle()).map(named).collect();
+    for write in [Job::scontrol, Job::one_line, Job::capture] {
+        let polls = |job: &Job| [job.submit, job.start, job.end() - 1, job.end()].map(|now| write(job, now)).concat();
+        let alone: Vec<_> = jobs.iter().map(|job| load(polls(job)).only_job()).collect();
+        assert_eq!(load(jobs.iter().map(polls).collect::<String>()).jobs(), alone);
+    }
 }

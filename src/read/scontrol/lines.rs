@@ -134,8 +134,8 @@ fn next_on_line(line: &str) -> Option<usize> {
 /// Whether a terminal broke `line`, which follows a piece of `last_width`, and `rest` starts with more of it.
 fn goes_on(line: &str, rest: &str, is_one_line: bool, last_width: usize) -> bool {
     let next = Line::first(rest);
-    let is_prompt = next.text.contains("$ ") || next.text.ends_with('$');
-    if next.text.is_empty() || next.text.len() > line.len() || is_prompt || is_boundary(&next.text) {
+    let is_prompt = || next.text.contains("$ ") || next.text.ends_with('$');
+    if next.text.is_empty() || next.text.len() > line.len() || is_boundary(&next.text) || is_prompt() {
         return false;
     }
     let is_known_key = |text: &str| key_at(text).is_some_and(|(_, field)| field != Field::Unknown);

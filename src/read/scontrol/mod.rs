@@ -1,7 +1,7 @@
 //! Records of `scontrol show job`, in any release from 17.11 on, with or without `-d` and `-o`.
 //!
-//! `tokens` is the grammar. A job's first record goes through it and becomes a `template`; the polls that follow are
-//! compared with that template, and only the values that differ are read.
+//! `tokens` is the grammar. The first record of each layout goes through it and becomes a `template`. Later records are
+//! compared with their job's template, or else with another job's, and only the values that differ are read.
 
 mod lines;
 mod stray;
@@ -12,17 +12,21 @@ use super::capture::{Capture, time_slots};
 use super::problem::Problems;
 use super::record::{Format, Output, Record, Slot, is_sound};
 use crate::slurm::field::{Field, Kind};
-use crate::slurm::id::{JobId, Part};
+use crate::slurm::id::JobId;
 use crate::slurm::value::Value;
 use crate::slurm::{small_number, split_digits};
 pub use lines::is_boundary;
 use rustc_hash::FxHashMap as HashMap;
 pub use stray::stray_fields;
-use template::Template;
+use template::{Changes, Template};
 use tokens::Tokens;
 
-/// Room for the templates of a queue of some 20,000 jobs. Jobs beyond that are tokenised each time.
+/// Room for the templates of a queue of some 20,000 jobs. Jobs beyond that are compared with other jobs.
 const TEMPLATE_BYTES: usize = 64 << 20;
+/// With more differences than this the job has moved on, and a new template pays.
+const MAX_DIFFERENCES: usize = 6;
+/// Waiting and running jobs, arrays, and jobs with GPUs or comments each have other keys.
+const MAX_LAYOUTS: usize = 8;
 /// Slurm 20.11 prints this one key with a colon.
 const KEY_WITH_COLON: &str = "NtasksPerTRES:";
 
@@ -64,6 +68,9 @@ pub struct Start<'a> {
 pub struct Scontrol {
     templates: HashMap<JobId, Template>,
     template_bytes: usize,
+    /// The records that were last tokenised, the latest first.
+    layouts: Vec<Template>,
+    changes: Changes,
     tokens: Tokens,
     values: Vec<Value>,
     /// The one job that the file has shown, while there is only one.
@@ -80,22 +87,45 @@ impl Scontrol {
         problems: &mut Problems,
         out: &mut Output,
     ) -> (usize, u32) {
-        let pool = &mut out.vocabulary.pool;
-        let repeated = self.templates.get_mut(&start.job).and_then(|template| {
-            let length = template.read_repeat(start.text, &mut self.values, pool)?;
-            Some((template, length))
-        });
-        if let Some((template, length)) = repeated {
-            emit(template, &mut self.values, start.line, capture, problems, out);
-            return (length, template.line_count);
+        let (pool, changes, values) = (&mut out.vocabulary.pool, &mut self.changes, &mut self.values);
+        if let Some(own) = self.templates.get_mut(&start.job)
+            && own.read_like(start.text, changes, values, pool).is_some()
+            && changes.count() <= MAX_DIFFERENCES
+            && !own.is_renamed_by(changes)
+        {
+            emit(own, values, start.line, capture, problems, out);
+            return (changes.length, own.line_count);
         }
+        self.read_afresh(start, capture, problems, out)
+    }
 
-        self.tokens.read(start.text);
-        let taken = (self.tokens.length, self.tokens.line_count);
-        let Some(mut template) = self.interpret(&start, problems, out) else {
+    /// Reads a record that is to be its job's template from now on.
+    #[inline(never)]
+    fn read_afresh(
+        &mut self,
+        start: Start,
+        capture: &mut Capture,
+        problems: &mut Problems,
+        out: &mut Output,
+    ) -> (usize, u32) {
+        let (pool, has_room) = (&mut out.vocabulary.pool, self.template_bytes < TEMPLATE_BYTES);
+        let alike = self.templates.get(&start.job).into_iter().chain(&self.layouts).find_map(|other| {
+            other.read_like(start.text, &mut self.changes, &mut self.values, pool)?;
+            Some(other.changed(start.job, &self.changes, &self.values, start.text, has_room))
+        });
+        let is_new_layout = alike.is_none();
+        let (taken, template) = match alike {
+            Some(template) => ((self.changes.length, template.line_count), Some(template)),
+            None => {
+                self.tokens.read(start.text);
+                ((self.tokens.length, self.tokens.line_count), self.interpret(&start, problems, out))
+            }
+        };
+        let Some(mut template) = template else {
             capture.settle();
             return taken;
         };
+        template.identify(&out.vocabulary.pool);
         self.only_job = Some(Some(template.id).filter(|id| self.only_job.is_none_or(|only| only == Some(*id))));
         if let Some(earlier) = self.templates.remove(&start.job) {
             template.capture_serial = earlier.capture_serial;
@@ -103,7 +133,11 @@ impl Scontrol {
         }
         self.values.clone_from(&template.values);
         emit(&mut template, &mut self.values, start.line, capture, problems, out);
-        if self.template_bytes < TEMPLATE_BYTES {
+        if is_new_layout && template.is_fit() {
+            self.layouts.truncate(MAX_LAYOUTS - 1);
+            self.layouts.insert(0, template.clone());
+        }
+        if has_room {
             self.template_bytes += template.size();
             self.templates.insert(start.job, template);
         }
@@ -147,18 +181,7 @@ impl Scontrol {
             slots.push(vocabulary.slot(key, token.field, token.line as i32));
             values.push(value);
         }
-
-        let text = |field| tokens.find(field).map(|token| tokens.value(token));
-        let number = |field| small_number(&text(field)?);
-        let id = match (number(Field::ArrayJobId), text(Field::ArrayTaskId), number(Field::HetJobId)) {
-            (Some(array), Some(tasks), _) => JobId::in_array(array, &tasks),
-            (.., Some(leader)) => {
-                JobId { number: leader, part: Part::Component(number(Field::HetJobOffset).unwrap_or(0)) }
-            }
-            _ => start.job,
-        };
-        let own_number = number(Field::JobId).filter(|_| id.is_task_or_component());
-        Some(Template::new(id, own_number, slots, values, tokens, is_clean.then_some(start.text)))
+        Some(Template::new(start.job, slots, values, tokens, is_clean.then_some(start.text)))
     }
 }
 
@@ -184,7 +207,7 @@ fn emit(
     let shape = match &template.shape {
         Some((shape, known)) if known.iter().copied().eq(layout.clone()) => *shape,
         _ => {
-            let mut slots: Vec<Slot> = template.slots.clone();
+            let mut slots: Vec<Slot> = template.slots.to_vec();
             slots.extend(layout.clone().map(|(field, line)| out.vocabulary.slot(field.name(), field, line)));
             slots.extend(time_slots(out.vocabulary));
             template.shape.insert((out.vocabulary.shape_id(Format::Scontrol, &slots), layout.collect())).0

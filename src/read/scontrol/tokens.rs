@@ -11,6 +11,7 @@
 use super::lines::{Lines, is_boundary};
 use super::{key_at, opening};
 use crate::read::capture::is_usage;
+use crate::slurm::bytes::word_length;
 use crate::slurm::field::{Field, Kind};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -113,10 +114,11 @@ impl Tokens {
         text.split('\n').map(str::trim_ascii).collect::<Vec<_>>().join(joint).into()
     }
 
-    /// Where a value stands in the input, if it is there as one plain word.
+    /// Where a value stands in the input, if it is there as one plain word behind `Key=`.
     pub fn word_in_input(&self, token: &Token) -> Option<Range<usize>> {
         let shift = self.lines.loaded(token.row).shift?;
-        let is_word = self.lines.flat[token.value.clone()].bytes().all(|byte| byte.is_ascii_graphic());
+        let (before, value) = self.lines.flat.as_bytes()[..token.value.end].split_at(token.value.start);
+        let is_word = before.ends_with(b"=") && word_length(value) == value.len();
         is_word.then(|| token.value.start.wrapping_add_signed(shift)..token.value.end.wrapping_add_signed(shift))
     }
 
