@@ -55,6 +55,7 @@ fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
 }
 
 /// Whether this step has no name, and a better source lists the steps that it could be one of.
+#[inline(never)]
 fn is_listed_again(step: Records, attempt: Records) -> bool {
     let is_in = |entry: &Entry, orders: &Range<u32>| entry.step.is_some_and(|order| orders.contains(&order));
     let own = &step.entries[0];
@@ -136,6 +137,7 @@ impl<'a> Usage<'a> {
     }
 
     /// Peak memory is the largest step's, never the sum of steps.
+    #[inline(always)]
     fn beside(self, other: Self) -> Self {
         Self {
             peak: self.peak.into_iter().chain(other.peak).max_by_key(|peak| peak.bytes),
