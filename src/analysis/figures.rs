@@ -108,8 +108,9 @@ fn sampled(case: &Case) -> Option<String> {
     let attempt = &case.latest;
     attempt.last_sample().filter(|sample| !sample.format().is_accounting())?;
     Some(match (attempt.sampled_seconds(), attempt.run_seconds) {
+        (Some(at), Some(run)) if attempt.stage >= Stage::Finishing && at >= run => "sampled as it ended".into(),
         (Some(at), Some(run)) if attempt.stage >= Stage::Finishing => {
-            format!("sampled {} before the end", readable((run - at).max(0)))
+            format!("sampled {} before the end", readable(run - at))
         }
         (Some(at), _) => format!("sampled {} into the run", readable(at)),
         _ => "sampled while it ran".into(),

@@ -86,7 +86,8 @@ impl Gathered {
                 top -= height;
                 drawing.add(class, Path::default().rect(x + 1.0, x + pitch - 1.0, top, height));
             }
-            if let Some(left) = row.claim(x, text_width(&typed(*edge)), 0.5).filter(|_| index % 2 == 0 || pitch > 56.0)
+            if (index % 2 == 0 || pitch > 56.0)
+                && let Some(left) = row.claim(x, text_width(&typed(*edge)), 0.5)
             {
                 drawing.label(
                     "quiet small middle",
