@@ -258,7 +258,11 @@ fn advise(
     let longest = completed().map(|(job, _)| job.run_seconds).max().unwrap_or(0);
     let used = |(_, need): &(&Observation, Need)| need.used.unwrap_or(0);
     let measured = |job: &(&Observation, Need)| {
-        let most = if is_one { "" } else { ", the largest," };
+        let most = match used(job) == used(largest) {
+            _ if is_one => "",
+            true => ", the largest,",
+            false => ", the largest that completed,",
+        };
         format!("{}{most} used {} of {}", who(job.0), shown(used(job)), shown(job.1.asked))
     };
     let with_headroom = |job| format!("{}; this is that × {}, rounded up", measured(job), resource.headroom);

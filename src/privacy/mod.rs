@@ -50,10 +50,10 @@ impl Directory {
 
     /// A filter that was written with stand-ins, with the identities back in their place.
     pub fn revealed(&self, filter: &str) -> String {
+        let identities: HashMap<_, _> = self.stand_ins().map(|(text, (_, stand_in))| (stand_in, text)).collect();
         let reveal = |piece: &str| {
             let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-            let identity = self.stand_ins().find(|(_, (_, stand_in))| stand_in == word).map_or(word, |(text, _)| text);
-            [identity, &piece[word.len()..]].concat()
+            [identities.get(word).unwrap_or(&word), &piece[word.len()..]].concat()
         };
         filter.split_inclusive(|c: char| !c.is_alphanumeric()).map(reveal).collect()
     }

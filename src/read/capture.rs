@@ -27,12 +27,6 @@ pub fn find_header(line: &str) -> Option<usize> {
     FINDER.find(line.as_bytes())
 }
 
-/// The id in a capture's header, and what follows it on the line.
-pub fn header(line: &str) -> Option<(&str, &str)> {
-    let rest = line[find_header(line)? + HEADER.len()..].trim_ascii_start();
-    Some(rest.split_at(rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count()))
-}
-
 pub fn is_usage(field: Field) -> bool {
     field.about().group == Group::Usage
 }
@@ -47,6 +41,8 @@ pub struct Capture {
     pub serial: u32,
     /// The header's id and the usage lines, each with its line in the file.
     pub fields: Vec<(Field, u32, Value)>,
+    /// What stood before the header on its line.
+    before_header: String,
     last_date: LastDate,
     /// The usage keys that the file's captures have had.
     keys: Vec<(String, Field)>,
@@ -54,9 +50,14 @@ pub struct Capture {
 
 impl Capture {
     pub fn read_header(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
-        let Some((text, rest)) = header(line) else { return false };
+        let Some(at) = find_header(line) else { return false };
+        let (before, rest) = (&line[..at], line[at + HEADER.len()..].trim_ascii_start());
+        let (text, rest) =
+            rest.split_at(rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count());
         self.abandon(problems);
         self.forget_time();
+        self.before_header.clear();
+        self.before_header += before;
         match JobId::parse(text) {
             Some((id, _)) => {
                 self.job = Some((id, number));
@@ -124,12 +125,15 @@ impl Capture {
     pub fn past_margin(&self, line: &str) -> Option<usize> {
         self.job?;
         let line = &line[..line.floor_char_boundary(LONGEST_MARGIN)];
-        line.match_indices([' ', '\t', ':']).map(|(at, _)| at + 1).find(|at| {
+        let fixed_part = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ', "");
+        let is_margin = |at: &usize| fixed_part(&self.before_header).starts_with(&fixed_part(&line[..*at]));
+        let goes_on = |at: &usize| {
             let rest = &line[*at..];
             rest.strip_prefix("captured ").and_then(date::parse).is_some()
                 || key_at(rest).is_some_and(|(_, field)| is_usage(field))
                 || (is_headless(rest) && rest.contains(" GroupId="))
-        })
+        };
+        line.match_indices([' ', '\t', ':']).map(|(at, _)| at + 1).find(goes_on).filter(is_margin)
     }
 
     pub fn forget_time(&mut self) {

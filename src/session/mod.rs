@@ -31,6 +31,8 @@ pub struct Session {
     pub store: Store,
     directory: Directory,
     is_hiding: bool,
+    /// The filter as hiding left it, and as it was before.
+    hidden_filter: Option<(String, String)>,
     revision: u32,
     fields: FieldColumns,
     open_job: Option<OpenJob>,
@@ -40,8 +42,17 @@ pub struct Session {
 impl Session {
     /// `zone` is the browser's, for placing epoch times.
     pub fn new(zone: Zone) -> Self {
-        let (directory, fields, list) = Default::default();
-        Self { store: Store::new(zone), directory, is_hiding: false, revision: 0, fields, open_job: None, list }
+        let (directory, hidden_filter, fields, list) = Default::default();
+        Self {
+            store: Store::new(zone),
+            directory,
+            is_hiding: false,
+            hidden_filter,
+            revision: 0,
+            fields,
+            open_job: None,
+            list,
+        }
     }
 
     /// Takes in the files that were added or removed.
@@ -64,6 +75,15 @@ impl Session {
         });
     }
 
+    /// The filter as it must read now that identities have been hidden, or shown again.
+    fn reworded(&mut self, filter: String) -> String {
+        if self.is_hiding {
+            return self.hidden_filter.insert((self.store.pool().masked(&filter).into(), filter)).0.clone();
+        }
+        let untouched = self.hidden_filter.take().filter(|(hidden, _)| *hidden == filter);
+        untouched.map_or_else(|| self.directory.revealed(&filter), |(_, before)| before)
+    }
+
     pub fn answer(&mut self, request: Request) -> Answer {
         let (store, list) = (&self.store, &mut self.list);
         let jobs = Jobs { store, fields: &self.fields };
@@ -75,7 +95,7 @@ impl Session {
                 self.is_hiding = is_on;
                 self.forget_views();
                 self.set_mask(is_on);
-                if is_on { self.store.pool().masked(&filter).into() } else { self.directory.revealed(&filter) }.into()
+                self.reworded(filter).into()
             }
             Request::Source(place) => self.source_text(place, None)?.into(),
             Request::Overview { job } => overview::of(&OpenJob::get(cache, store, &job)?.case(store)).into(),

@@ -8,14 +8,14 @@ use wide::u8x16;
 pub struct Outline {
     first: u64,
     last: u64,
-    /// For a longer text, a hash of what lies between, with the top bit set.
-    length: u32,
+    /// The length up to sixteen. Beyond that, a hash of it and of the bytes between, with the top bit set.
+    rest: u32,
 }
 
 impl PartialEq for Outline {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        (self.first ^ other.first) | (self.last ^ other.last) | u64::from(self.length ^ other.length) == 0
+        (self.first ^ other.first) | (self.last ^ other.last) | u64::from(self.rest ^ other.rest) == 0
     }
 }
 
@@ -27,19 +27,19 @@ impl Outline {
         while at + 8 < text.len() {
             (middle, at) = (mix(middle, word(text, at)), at + 8);
         }
-        Self { first, last, length: if at == 8 { middle as u32 } else { (middle >> 32) as u32 | 1 << 31 } }
+        Self { first, last, rest: if at == 8 { middle as u32 } else { (middle >> 32) as u32 | 1 << 31 } }
     }
 
     /// It needs no text, so a table can grow without visiting them all.
     #[inline(always)]
     pub fn hash(self) -> u64 {
-        let hash = mix(mix(self.length.into(), self.first), self.last);
+        let hash = mix(mix(self.rest.into(), self.first), self.last);
         // A product's high bits are its best, and a 32-bit table sees only the low ones.
         hash ^ hash >> 32
     }
 
     pub fn is_whole(self) -> bool {
-        self.length <= 16
+        self.rest <= 16
     }
 }
 

@@ -100,6 +100,12 @@ pub fn step_order(name: &str) -> Option<u32> {
 /// The `step_order`s of steps that a column's width left without a name: `sstat`'s in turn, and then accounting's.
 pub const NAMELESS: [Range<u32>; 2] = [2 << 29..3 << 29, 3 << 29..4 << 29];
 
+/// Whether `srun` started the step of this `step_order`. The first ten fit wherever `.+` does, so are never nameless.
+#[inline]
+pub fn is_launched(order: u32) -> bool {
+    order >= FIRST_LAUNCHED && !(NAMELESS[0].start..NAMELESS[1].end).contains(&order)
+}
+
 /// The `step_order` of a step whose id was cut off after `shown`, from that of the row above.
 pub fn cut_step_order(shown: &str, above: Option<u32>, is_accounting: bool) -> u32 {
     let nameless = &NAMELESS[usize::from(is_accounting)];

@@ -5,9 +5,8 @@ use super::job::Records;
 use super::snapshot::Snapshot;
 use crate::read::record::Format;
 use crate::slurm::field::Field;
-use crate::slurm::id::{FIRST_LAUNCHED, NAMELESS};
+use crate::slurm::id::{self, NAMELESS};
 use crate::slurm::state::Stage;
-use std::ops::Range;
 
 /// A capture rounds MaxRAM to a tenth of its G.
 const CAPTURE_ROUNDING_BYTES: u64 = 100_000 * 1024;
@@ -52,18 +51,6 @@ pub struct Usage<'a> {
 
 fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
     a.zip(b).map(|(a, b)| add(a, b)).or(a).or(b)
-}
-
-/// Whether this step has no name, and a better source lists the steps that it could be one of.
-#[inline(never)]
-fn is_listed_again(step: Records, attempt: Records) -> bool {
-    let is_in = |entry: &Entry, orders: &Range<u32>| entry.step.is_some_and(|order| orders.contains(&order));
-    let own = &step.entries[0];
-    let is_better = |other: &Entry| {
-        let is_named = is_in(other, &(0..FIRST_LAUNCHED)) && (other.source, other.format) != (own.source, own.format);
-        is_named || (is_in(own, &NAMELESS[0]) && is_in(other, &NAMELESS[1]))
-    };
-    NAMELESS.iter().any(|orders| is_in(own, orders)) && attempt.with_role(Role::Step).entries.iter().any(is_better)
 }
 
 impl<'a> Usage<'a> {
@@ -125,15 +112,40 @@ impl<'a> Usage<'a> {
         let usages = records.iter().map(|snapshot| Self::of_record(&snapshot));
         let later = |a: Self, b: Self| Self {
             peak: a.peak.into_iter().chain(b.peak).max_by_key(|peak| (is_exact(peak), peak.bytes)),
-            cpu_millis: a.cpu_millis.max(b.cpu_millis),
-            read_bytes: a.read_bytes.max(b.read_bytes),
-            written_bytes: a.written_bytes.max(b.written_bytes),
-            is_io_per_task: if b.read_bytes > a.read_bytes { b.is_io_per_task } else { a.is_io_per_task },
-            gpu_percent: a.gpu_percent.max(b.gpu_percent),
-            gpu_memory_bytes: a.gpu_memory_bytes.max(b.gpu_memory_bytes),
-            is_cpu_final: false,
+            ..a.or_larger(b)
         };
         usages.reduce(later).unwrap_or_default()
+    }
+
+    /// Two accounts of the same use. The peak is left to the caller.
+    #[inline(always)]
+    fn or_larger(self, other: Self) -> Self {
+        Self {
+            peak: None,
+            cpu_millis: self.cpu_millis.max(other.cpu_millis),
+            read_bytes: self.read_bytes.max(other.read_bytes),
+            written_bytes: self.written_bytes.max(other.written_bytes),
+            is_io_per_task: if other.read_bytes > self.read_bytes { other.is_io_per_task } else { self.is_io_per_task },
+            gpu_percent: self.gpu_percent.max(other.gpu_percent),
+            gpu_memory_bytes: self.gpu_memory_bytes.max(other.gpu_memory_bytes),
+            is_cpu_final: false,
+        }
+    }
+
+    /// The sum of the steps, where those with no name may be the named ones over again, or in `sstat` each other.
+    #[inline(never)]
+    fn without_repeats(attempt: Records<'a>) -> Self {
+        let [mut launched, mut named, mut sampled, mut accounted] = [Self::default(); 4];
+        for records in attempt.steps() {
+            let step = Self::over_time(records);
+            match records.entries[0].step.unwrap_or(0) {
+                order if id::is_launched(order) => launched = launched.beside(step),
+                order if NAMELESS[0].contains(&order) => sampled = sampled.or_larger(step),
+                order if NAMELESS[1].contains(&order) => accounted = accounted.beside(step),
+                _ => named = named.beside(step),
+            }
+        }
+        named.or_larger(sampled).or_larger(accounted).beside(launched)
     }
 
     /// Peak memory is the largest step's, never the sum of steps.
@@ -153,13 +165,9 @@ impl<'a> Usage<'a> {
 
     /// If one step's figure is there but can't be used, the other steps' must not pass for the job's.
     fn of_steps(attempt: Records<'a>, nodes: Option<u64>) -> Self {
-        let (mut all, mut lost, mut is_launched) = (Self::default(), [false; 4], false);
+        let (mut all, mut lost, mut is_launched, mut has_nameless) = (Self::default(), [false; 4], false, false);
         for records in attempt.steps() {
             let step = Self::over_time(records);
-            if records.entries[0].step >= Some(NAMELESS[0].start) && is_listed_again(records, attempt) {
-                all = all.beside(Self { peak: step.peak, ..Self::default() });
-                continue;
-            }
             let is_unread = |field| records.iter().any(|s| !s.get(field).is_unset() && s.bytes(field).is_none());
             let has_cpu_time = |s: Snapshot| {
                 [Field::TotalCpu, Field::AveCpu]
@@ -170,8 +178,12 @@ impl<'a> Usage<'a> {
             lost[1] |= step.cpu_millis.is_none() && records.iter().any(has_cpu_time);
             lost[2] |= step.read_bytes.is_none() && is_unread(Field::AveDiskRead);
             lost[3] |= step.written_bytes.is_none() && is_unread(Field::AveDiskWrite);
-            is_launched |= records.entries[0].step >= Some(FIRST_LAUNCHED);
+            is_launched |= records.entries[0].step.is_some_and(id::is_launched);
+            has_nameless |= records.entries[0].step >= Some(NAMELESS[0].start);
             all = all.beside(step);
+        }
+        if has_nameless {
+            all = Self { peak: all.peak, ..Self::without_repeats(attempt) };
         }
         let is_of_one_node = !is_launched && nodes > Some(1);
         let of_node =

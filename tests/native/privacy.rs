@@ -121,4 +121,7 @@ fn a_filter_follows_identities_into_hiding_and_back() {
     let hide = |is_on, filter: &str| loaded.ask::<String>(Request::Hide { is_on, filter: filter.into() });
     assert_eq!(hide(true, "user:zqlogin state:failed"), "user:user1 state:failed");
     assert_eq!(hide(false, "user:user1 state:failed"), "user:zqlogin state:failed");
+    assert_eq!(hide(false, &hide(true, "zqlogin24 name:account1")), "zqlogin24 name:account1");
+    hide(true, "");
+    assert_eq!(hide(false, "user:user1"), "user:zqlogin");
 }

@@ -130,7 +130,7 @@ fn a_capture_flowed_into_one_line_keeps_its_use() {
 fn records_and_captures_run_together_on_one_line_are_all_read() {
     let [first, second] = [1, 2].map(Job::plain);
     let records = first.scontrol(first.end()) + &second.scontrol(second.start);
-    for text in [&records, include_str!("../../public/samples/190290.txt")] {
+    for text in [&records, &fixtures::sample("190290")] {
         let loaded = load(text.split_whitespace().collect::<Vec<_>>().join(" "));
         assert_eq!((loaded.jobs(), loaded.problems()), (load(text).jobs(), vec![]));
     }
@@ -138,7 +138,7 @@ fn records_and_captures_run_together_on_one_line_are_all_read() {
 
 #[test]
 fn a_capture_is_read_behind_line_numbers_and_file_names() {
-    for text in [include_str!("../../public/samples/190290.txt"), include_str!("../../public/samples/380120.txt")] {
+    for text in &["190290", "380120"].map(fixtures::sample) {
         for margin in [|number| format!("{number:6}\t"), |_| "job.txt:".to_owned()] {
             let loaded =
                 load(text.lines().zip(1..).map(|(line, number)| margin(number) + line + "\n").collect::<String>());
@@ -165,4 +165,10 @@ fn a_record_reads_the_same_after_other_jobs_as_alone() {
         let alone: Vec<_> = jobs.iter().map(|job| load(polls(job)).only_job()).collect();
         assert_eq!(load(jobs.iter().map(polls).collect::<String>()).jobs(), alone);
     }
+}
+
+#[test]
+fn a_remark_inside_a_capture_is_not_its_usage() {
+    let clean = fixtures::sample("190290");
+    assert_eq!(load(clean.replace("MaxRAM=", "Note: I expected MaxRAM=99G\nMaxRAM=")).jobs(), load(&clean).jobs());
 }

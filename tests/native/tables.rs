@@ -169,7 +169,9 @@ fn steps_whose_ids_are_cut_to_a_plus_are_still_told_apart() {
     };
     for has_names in [true, false] {
         let cut = table(has_names, true);
-        for loaded in [load(&cut), load(cut.repeat(2)), load(&cut).with("whole.txt", table(true, false))] {
+        let beside = |other: &str| load(&cut).with("other.txt", other);
+        let unmeasured = "JobID|State\n1234567_12|COMPLETED\n1234567_12.batch|COMPLETED\n";
+        for loaded in [load(&cut), load(cut.repeat(2)), beside(&table(true, false)), beside(unmeasured)] {
             assert_job!(loaded.only_job(), { "read_bytes": 14 * 1024 });
         }
     }
@@ -223,4 +225,24 @@ fn lists_of_tasks_that_were_cut_alike_stay_apart() {
     let jobs = load("JobID|State\n12345678_[1+|CANCELLED\n12345678_[1+|PENDING\n").jobs();
     assert_job!(jobs[0], { "id": "12345678_[1+", "state": "PENDING" });
     assert_job!(jobs[1], { "state": "CANCELLED" });
+}
+
+#[test]
+fn samples_of_a_nameless_step_are_not_added_up() {
+    let samples = "JobID|NTasks|AveCPU\n1234567_12.+|1|00:01:00\n1234567_12.+|1|00:02:00\n1234567_12.+|1|00:03:00\n";
+    assert_job!(load(samples).only_job(), { "cpu_seconds": 180 });
+}
+
+#[test]
+fn a_row_may_be_blank_but_for_its_id() {
+    let table = "JobID        Comment \n------------ ------- \n101             note \n102                  \n";
+    for table in [table.to_owned(), table.lines().map(|line| format!("{}\n", line.trim_end())).collect()] {
+        assert_eq!(load(table).jobs().len(), 2);
+    }
+}
+
+#[test]
+fn a_last_column_keeps_its_tabs_and_its_lines_of_punctuation() {
+    let jobs = load("JobID\tState\tSubmitLine\n1\tFAILED\tf() {\n}\n2\tFAILED\ta\tb\n3\tFAILED\tc\n").jobs();
+    assert_eq!([&jobs[0]["fields"]["SubmitLine"], &jobs[1]["fields"]["SubmitLine"]], ["f() {\n}", "a\tb"]);
 }

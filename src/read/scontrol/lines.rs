@@ -18,7 +18,7 @@ static WORK_DIR: LazyLock<Finder> = LazyLock::new(|| Finder::new(" WorkDir="));
 /// Whether a line starts something else: a record, a capture or a poll.
 pub fn is_boundary(line: &str) -> bool {
     let line = line.trim_ascii();
-    opening(line).is_some() || capture::header(line).is_some() || date::parse(line).is_some()
+    opening(line).is_some() || capture::find_header(line).is_some() || date::parse(line).is_some()
 }
 
 #[derive(Clone)]

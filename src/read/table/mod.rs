@@ -156,14 +156,15 @@ impl Table {
             .or_else(|| parse(self.raw_id_column.filter(|_| self.cells.is_cut(&self.layout, self.id_column, text))?))
     }
 
-    /// A job's row has only its id where every other column is for steps. Otherwise it is some program's output.
+    /// Whether a line with nothing but an id is some program's output. A row has padding, or else only blank columns.
     fn is_mere_number(&self, text: &str) -> bool {
-        let is_for_steps = |column: &Column| {
-            column.kind == Kind::Id || column.field == Field::NumTasks || column.field.about().group == Group::Usage
+        let is_never_blank = |column: &Column| {
+            matches!(column.field, Field::JobName | Field::State | Field::ExitCode | Field::RunTime | Field::NumCpus)
+                || column.kind == Kind::Time
         };
         matches!(self.layout, Layout::Fixed(_))
-            && self.cells.get(self.id_column, text).is_some_and(|id| id.len() == text.trim_ascii().len())
-            && !(self.is_unbroken && self.columns.iter().all(is_for_steps))
+            && self.cells.get(self.id_column, text).is_some_and(|id| id.len() == text.trim_ascii_start().len())
+            && (!self.is_unbroken || self.columns.iter().any(is_never_blank))
     }
 
     /// After other text, a line needs more than the right number of cells.

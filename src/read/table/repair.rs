@@ -109,7 +109,7 @@ impl Search<'_> {
         let surplus = (spans.len() - first) - (self.columns.len() - index);
         let is_list = matches!(column.kind, Kind::List | Kind::Tres | Kind::TresUsed | Kind::Hosts | Kind::Id);
         // No name holds a tab. A surplus one comes with a column that has no title, such as R's row numbers.
-        let is_free = column.kind.is_free_text() && self.separator != "\t";
+        let is_free = column.kind.is_free_text() && (self.separator != "\t" || column.field != Field::JobName);
         let most = if is_free || (is_list && self.separator == ",") { surplus } else { 0 };
         for last in first..=first + most {
             let span = spans[first].start..spans[last].end;

@@ -10,8 +10,11 @@ pub fn is_command(text: &str) -> bool {
 
 /// Whether a line between rows is a command, one of Slurm's messages, or a mark such as `...` where rows were left out.
 pub fn is_interruption(text: &str) -> bool {
-    let is_mark = !text.trim_ascii().is_empty() && !text.contains(char::is_alphanumeric);
-    is_mark || is_command(text) || ["sacct: ", "srun: ", "slurmstepd", "*** "].iter().any(|sign| text.contains(sign))
+    let inside = text.trim_ascii().trim_matches(['[', ']', '(', ')']);
+    ["...", "…", "--"].contains(&inside)
+        || is_command(text)
+        || ["sacct: ", "srun: ", "slurmstepd"].iter().any(|sign| text.starts_with(sign))
+        || text.contains(" *** JOB ")
 }
 
 fn is_state(cell: &str) -> bool {
