@@ -5,12 +5,14 @@ use crate::slurm::field::{Field, Kind, Who};
 use crate::slurm::pool::Mask;
 use crate::slurm::time::Time;
 use crate::sort::Arrange;
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::borrow::Cow;
 use std::ops::Range;
 
 /// An identity this long is no accident even inside a word. A shorter one, such as `ada` in `adapter`, may be.
 const TELLING_LENGTH: usize = 5;
+/// How far around a match is looked at. With no bound, a long run of one character would take its length squared.
+const CONTEXT_BYTES: usize = 256;
 /// For what only its shape gives away, in text that was not among the loaded values.
 const UNLISTED: &str = "hidden";
 
@@ -33,7 +35,12 @@ impl Masker {
                 stand_ins.push(stand_in.clone());
             }
         }
-        Self { searcher: AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).ok(), stand_ins }
+        // Building a DFA takes the square of a long pattern's length.
+        let kind = Some(AhoCorasickKind::ContiguousNFA);
+        Self {
+            searcher: AhoCorasick::builder().kind(kind).ascii_case_insensitive(true).build(patterns).ok(),
+            stand_ins,
+        }
     }
 }
 
@@ -66,11 +73,20 @@ impl Mask for Masker {
 /// A column's width may have cut off the login that was learned, and the rest of it must not show.
 fn to_end_of_word(text: &str, span: Range<usize>) -> Range<usize> {
     let is_in_word = text[..span.end].ends_with(|c: char| c.is_ascii_lowercase());
-    span.start..span.end + text[span.end..].bytes().take_while(|byte| is_in_word && byte.is_ascii_lowercase()).count()
+    span.start
+        ..span.end
+            + text[span.end..]
+                .bytes()
+                .take(CONTEXT_BYTES)
+                .take_while(|byte| is_in_word && byte.is_ascii_lowercase())
+                .count()
 }
 
 /// Whether a match is the identity, and not a part of some other word, a number or one of Slurm's keys.
 fn is_identity(text: &str, span: Range<usize>, who: Who) -> bool {
+    let from = text.floor_char_boundary(span.start.saturating_sub(CONTEXT_BYTES));
+    let (text, span) =
+        (&text[from..text.ceil_char_boundary(span.end + CONTEXT_BYTES)], span.start - from..span.end - from);
     let (before, found, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
     let (previous, next) = (before.chars().next_back(), after.chars().next());
     if found.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -7,6 +7,7 @@ use jobscope::read::LOOKAHEAD;
 use jobscope::read::unpack::unpack;
 use jobscope::session::intake::Intake;
 use jobscope::session::protocol::{Request, Status};
+use serde_json::json;
 
 fn beside_a_job(bytes: impl AsRef<[u8]>) -> Vec<String> {
     let loaded = load(invent::sacct([&Job::plain(1)])).with("bad", bytes);
@@ -88,4 +89,13 @@ fn a_cancelled_load_keeps_its_whole_jobs_and_marks_them_partial() {
     assert!(status.is_partial && (1000..6000).contains(&status.jobs), "{status:?}");
     assert_has(loaded.problems(), "Loading was cancelled. The jobs read up to here are kept");
     assert!(loaded.overview(2_000_000).is_partial);
+}
+
+#[test]
+fn json_that_breaks_in_its_first_job_is_reported() {
+    let jobs = [1, 2].map(|id| Job::plain(id).sacct_json());
+    let taken_out = format!("{:#}\n{:#}", jobs[0], jobs[1]);
+    for text in [format!("{:#}", json!({ "jobs": jobs })), format!("{:#}", json!(jobs)), taken_out] {
+        assert_has(load(text.replacen("\"physics\"", "NaN", 1)).problems(), "The JSON is malformed here");
+    }
 }

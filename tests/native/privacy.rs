@@ -125,3 +125,10 @@ fn a_filter_follows_identities_into_hiding_and_back() {
     hide(true, "");
     assert_eq!(hide(false, "user:user1"), "user:zqlogin");
 }
+
+#[test]
+fn a_long_run_that_matches_an_identity_at_every_place_is_got_through() {
+    let name = format!("{} {}", "1".repeat(20_000), "a".repeat(20_000));
+    let loaded = load(format!("JobID|UID|User|JobName|Account\n7|111|aaaaa|{name}|{}\n", "b".repeat(50_000))).hiding();
+    assert_lacks(loaded.overview(7).name, "aaaaa");
+}

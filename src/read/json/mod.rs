@@ -15,6 +15,8 @@ use serde_json::value::RawValue;
 
 /// One job with all its steps. 10,000 steps take about this much.
 const MAX_VALUE_BYTES: usize = 128 << 20;
+/// How far into JSON that is broken, or too long to see whole, a sign of Slurm is looked for.
+const FIRST_JOB_BYTES: usize = 16 << 10;
 const DOCUMENT_KEYS: [&str; 6] = ["jobs", "meta", "errors", "warnings", "last_backfill", "last_update"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,19 +60,23 @@ impl Json {
         let is_document = listed.is_none() && DOCUMENT_KEYS.contains(&key);
         // Other programs' JSON has `meta` and `jobs` too.
         let is_slurm_s = |text: &str| ["\"job_id\"", "lurm", "\"jobs\": []"].iter().any(|sign| text.contains(sign));
-        let place =
-            match first_value::<&RawValue>(object).map(|(value, _)| value.get()) {
-                Err(error) if is_document && text.lines().take(error.line()).any(is_slurm_s) => Place::Document,
-                Err(error) => return Err(error.line() as u32),
-                Ok(whole) if is_document && whole.contains("\"jobs\"") && is_slurm_s(whole) => Place::Document,
-                Ok(whole)
-                    if whole.contains("\"job_id\"")
-                        && (whole.contains("\"job_state\"") || whole.contains("\"submission\"")) =>
-                {
-                    if listed.is_some() { Place::List } else { Place::Single }
-                }
-                Ok(whole) => return Err(count_lines(whole)),
-            };
+        let is_job = |text: &str| {
+            text.contains("\"job_id\"") && (text.contains("\"job_state\"") || text.contains("\"submission\""))
+        };
+        let (seen, lines) = match first_value::<&RawValue>(object) {
+            Ok((whole, _)) => (whole.get(), count_lines(whole.get())),
+            Err(error) => {
+                let start = &object[..object.floor_char_boundary(FIRST_JOB_BYTES)];
+                let first_line = start.lines().next().filter(|line| line.trim_ascii_end() != "{" && !is_document);
+                (first_line.unwrap_or(start), error.line() as u32)
+            }
+        };
+        let place = match () {
+            () if is_document && seen.contains("\"jobs\"") && is_slurm_s(seen) => Place::Document,
+            () if !is_job(seen) => return Err(lines),
+            () if listed.is_some() => Place::List,
+            () => Place::Single,
+        };
         Ok(Self { place, has_begun: place == Place::Single, wanted: 0 })
     }
 
