@@ -114,9 +114,8 @@ fn memory_need(attempt: &Attempt, was_killed: bool) -> Option<(Need, Per, u64)> 
         }
         _ if attempt.run_seconds.is_none() => Some(NO_RUN_TIME),
         _ if attempt.sampled_seconds().is_none() => Some("these files don't say when memory was last sampled"),
-        _ if !is_late && attempt.run_seconds > Some(SHORTEST_RUN_TO_CUT) => {
-            Some("memory was last sampled early in the run")
-        }
+        _ if !is_late && attempt.run_seconds <= Some(SHORTEST_RUN_TO_CUT) => Some("its run was too short to go by"),
+        _ if !is_late => Some("memory was last sampled early in the run"),
         _ if launched.windows(2).any(|pair| pair[1].0 < pair[0].1) => {
             Some("steps ran side by side, and their total is not known")
         }
