@@ -102,10 +102,8 @@ fn memory_need(attempt: &Attempt, was_killed: bool) -> Option<(Need, Per, u64)> 
     let on_a_node = steps.iter().filter_map(fullest_node).max().filter(|_| nodes > 1).or(peak.map(|peak| peak.bytes));
     let mut launched: Vec<_> = steps.iter().filter(|step| step.is_launched()).filter_map(Step::span).collect();
     launched.arrange_with(Ord::cmp);
-    let is_late = attempt
-        .sampled_seconds()
-        .zip(attempt.run_seconds)
-        .is_some_and(|(at, run)| at as f64 >= run as f64 * LATE_SAMPLE_SHARE);
+    let sampled = attempt.sampled_seconds();
+    let is_late = sampled.zip(attempt.run_seconds).is_some_and(|(at, run)| at as f64 >= run as f64 * LATE_SAMPLE_SHARE);
     let doubt = match peak.map(|peak| peak.basis) {
         None => Some("peak memory is not in these files"),
         Some(Basis::LargestTask) => Some("the figure is for one task of what may be several"),
@@ -113,7 +111,7 @@ fn memory_need(attempt: &Attempt, was_killed: bool) -> Option<(Need, Per, u64)> 
             Some("only the first of its nodes was measured")
         }
         _ if attempt.run_seconds.is_none() => Some(NO_RUN_TIME),
-        _ if attempt.sampled_seconds().is_none() => Some("these files don't say when memory was last sampled"),
+        _ if sampled.is_none() => Some("these files don't say when memory was last sampled"),
         _ if !is_late && attempt.run_seconds <= Some(SHORTEST_RUN_TO_CUT) => Some("its run was too short to go by"),
         _ if !is_late => Some("memory was last sampled early in the run"),
         _ if launched.windows(2).any(|pair| pair[1].0 < pair[0].1) => {

@@ -4,7 +4,6 @@ use super::thresholds::AT_LIMIT_SHARE;
 use crate::read::log::{Clue, LogLine};
 use crate::slurm::exit::SHELL_SIGNAL_BASE;
 use crate::slurm::field::Field;
-use crate::slurm::id::is_launched;
 use crate::slurm::pool::TextId;
 use crate::slurm::state::State;
 use crate::sort::Arrange;
@@ -68,8 +67,7 @@ impl<'a> Case<'a> {
 
     /// Whether it held several nodes and lists no `srun` step, so that at most the first node was measured.
     pub fn is_unlaunched(&self) -> bool {
-        self.latest.resources.nodes > Some(1)
-            && !self.latest.all.steps().any(|step| step.entries[0].step.is_some_and(is_launched))
+        self.latest.resources.nodes > Some(1) && !self.latest.all.steps().any(|step| step.is_launched())
     }
 
     /// How many cores it kept busy on average, over the time that its CPU time covers.

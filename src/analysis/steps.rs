@@ -2,7 +2,6 @@
 
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
-use crate::slurm::id::is_launched;
 use crate::slurm::state::State;
 use crate::slurm::time::Time;
 use crate::store::attempt::{Attempt, Run};
@@ -33,7 +32,7 @@ impl<'a> Step<'a> {
 
     /// Whether `srun` started it.
     pub fn is_launched(&self) -> bool {
-        self.records.entries[0].step.is_some_and(is_launched)
+        self.records.is_launched()
     }
 
     /// `batch`, or `0 train`

@@ -73,13 +73,8 @@ impl Mask for Masker {
 /// A column's width may have cut off the login that was learned, and the rest of it must not show.
 fn to_end_of_word(text: &str, span: Range<usize>) -> Range<usize> {
     let is_in_word = text[..span.end].ends_with(|c: char| c.is_ascii_lowercase());
-    span.start
-        ..span.end
-            + text[span.end..]
-                .bytes()
-                .take(CONTEXT_BYTES)
-                .take_while(|byte| is_in_word && byte.is_ascii_lowercase())
-                .count()
+    let rest = text[span.end..].bytes().take(CONTEXT_BYTES);
+    span.start..span.end + rest.take_while(|byte| is_in_word && byte.is_ascii_lowercase()).count()
 }
 
 /// Whether a match is the identity, and not a part of some other word, a number or one of Slurm's keys.

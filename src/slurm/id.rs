@@ -89,7 +89,7 @@ pub fn named_step(name: &str) -> Option<&'static str> {
 }
 
 /// The `step_order` of the first step that `srun` starts.
-pub const FIRST_LAUNCHED: u32 = NAMED_STEPS.len() as u32;
+const FIRST_LAUNCHED: u32 = NAMED_STEPS.len() as u32;
 
 /// A number that sorts steps as sacct lists them, if the name is one that Slurm gives.
 pub fn step_order(name: &str) -> Option<u32> {

@@ -6,6 +6,7 @@ use super::history::{Entry, History, Role};
 use super::snapshot::Snapshot;
 use crate::read::record::{Format, Slot};
 use crate::slurm::field::Field;
+use crate::slurm::id::is_launched;
 use crate::slurm::pool::{Pool, TextId};
 use crate::slurm::value::Value;
 use rustc_hash::FxHashSet as HashSet;
@@ -123,6 +124,12 @@ impl<'a> Records<'a> {
             .entries
             .chunk_by(|a, b| a.step == b.step)
             .map(move |entries| Self { entries, ..self })
+    }
+
+    /// For one step's records: whether `srun` started it.
+    #[inline]
+    pub fn is_launched(self) -> bool {
+        self.entries[0].step.is_some_and(is_launched)
     }
 
     #[inline(always)]

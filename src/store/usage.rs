@@ -5,7 +5,7 @@ use super::job::Records;
 use super::snapshot::Snapshot;
 use crate::read::record::Format;
 use crate::slurm::field::Field;
-use crate::slurm::id::{self, NAMELESS};
+use crate::slurm::id::NAMELESS;
 use crate::slurm::state::Stage;
 
 /// A capture rounds MaxRAM to a tenth of its G.
@@ -139,7 +139,7 @@ impl<'a> Usage<'a> {
         for records in attempt.steps() {
             let step = Self::over_time(records);
             match records.entries[0].step.unwrap_or(0) {
-                order if id::is_launched(order) => launched = launched.beside(step),
+                _ if records.is_launched() => launched = launched.beside(step),
                 order if NAMELESS[0].contains(&order) => sampled = sampled.or_larger(step),
                 order if NAMELESS[1].contains(&order) => accounted = accounted.beside(step),
                 _ => named = named.beside(step),
@@ -178,7 +178,7 @@ impl<'a> Usage<'a> {
             lost[1] |= step.cpu_millis.is_none() && records.iter().any(has_cpu_time);
             lost[2] |= step.read_bytes.is_none() && is_unread(Field::AveDiskRead);
             lost[3] |= step.written_bytes.is_none() && is_unread(Field::AveDiskWrite);
-            is_launched |= records.entries[0].step.is_some_and(id::is_launched);
+            is_launched |= records.is_launched();
             has_nameless |= records.entries[0].step >= Some(NAMELESS[0].start);
             all = all.beside(step);
         }

@@ -16,7 +16,9 @@ const RECORDS_PER_FILE: u32 = 200;
 
 pub async fn rehearse(is_idle: impl Fn() -> bool) {
     let (files, pause) = ([captures(), table()], Pause::new());
-    for round in 0..ROUNDS {
+    // A job's page runs no long loop, so compiling it once is enough.
+    let mut for_job = Some(job_requests());
+    for _ in 0..ROUNDS {
         pause.now().await;
         if !is_idle() {
             return;
@@ -28,7 +30,7 @@ pub async fn rehearse(is_idle: impl Fn() -> bool) {
             loading.finish(None, &mut session.store);
         }
         session.settle();
-        for request in list_requests().into_iter().chain(job_requests().into_iter().filter(|_| round == 0)) {
+        for request in list_requests().into_iter().chain(for_job.take().into_iter().flatten()) {
             drop(postcard::to_allocvec(&session.answer(request)));
         }
     }

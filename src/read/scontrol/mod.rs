@@ -88,31 +88,32 @@ impl Scontrol {
         out: &mut Output,
     ) -> (usize, u32) {
         let (pool, changes, values) = (&mut out.vocabulary.pool, &mut self.changes, &mut self.values);
-        if let Some(own) = self.templates.get_mut(&start.job)
-            && own.read_like(start.text, changes, values, pool).is_some()
-            && changes.count() <= MAX_DIFFERENCES
-            && !own.is_renamed_by(changes)
-        {
-            emit(own, values, start.line, capture, problems, out);
-            return (changes.length, own.line_count);
-        }
-        self.read_afresh(start, capture, problems, out)
+        let own =
+            self.templates.get_mut(&start.job).filter(|own| own.read_like(start.text, changes, values, pool).is_some());
+        let has_room = self.template_bytes < TEMPLATE_BYTES;
+        let alike = match own {
+            Some(own) if changes.count() <= MAX_DIFFERENCES && !own.is_renamed_by(changes) => {
+                emit(own, values, start.line, capture, problems, out);
+                return (changes.length, own.line_count);
+            }
+            Some(own) => Some(&*own),
+            None => self.layouts.iter().find(|other| other.read_like(start.text, changes, values, pool).is_some()),
+        };
+        let alike = alike.map(|other| other.changed(start.job, changes, values, start.text, has_room));
+        self.read_afresh(start, alike, capture, problems, out)
     }
 
-    /// Reads a record that is to be its job's template from now on.
+    /// Reads a record that is to be its job's template from now on. Unless `alike` is that already, it is tokenised.
     #[inline(never)]
     fn read_afresh(
         &mut self,
         start: Start,
+        alike: Option<Template>,
         capture: &mut Capture,
         problems: &mut Problems,
         out: &mut Output,
     ) -> (usize, u32) {
-        let (pool, has_room) = (&mut out.vocabulary.pool, self.template_bytes < TEMPLATE_BYTES);
-        let alike = self.templates.get(&start.job).into_iter().chain(&self.layouts).find_map(|other| {
-            other.read_like(start.text, &mut self.changes, &mut self.values, pool)?;
-            Some(other.changed(start.job, &self.changes, &self.values, start.text, has_room))
-        });
+        let has_room = self.template_bytes < TEMPLATE_BYTES;
         let is_new_layout = alike.is_none();
         let (taken, template) = match alike {
             Some(template) => ((self.changes.length, template.line_count), Some(template)),

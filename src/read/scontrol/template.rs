@@ -97,7 +97,7 @@ impl Template {
 
     /// Gives an array's task or a component the id that `squeue` would.
     pub fn identify(&mut self, pool: &Pool) {
-        let text = |field| self.leading().find(|(known, _)| *known == field).map(|(_, value)| value.raw(pool));
+        let text = |field| self.value_of(field).map(|value| value.raw(pool));
         let number = |field| small_number(&text(field)?);
         let id = match (number(Field::ArrayJobId), text(Field::ArrayTaskId), number(Field::HetJobId)) {
             (Some(array), Some(tasks), _) => JobId::in_array(array, &tasks),
@@ -107,11 +107,6 @@ impl Template {
             _ => return,
         };
         (self.id, self.own_number) = (id, number(Field::JobId).filter(|_| id.is_task_or_component()));
-    }
-
-    fn leading(&self) -> impl Iterator<Item = (Field, Value)> {
-        let all = self.slots.iter().map(|slot| slot.field).zip(self.values.iter().copied());
-        all.take_while(|(field, _)| *field != Field::State)
     }
 
     pub fn is_fit(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Rows wait here and are packed a column at a time. One kind of value after another is predictable work for the
 //! processor, and the trips to memory that look up job names overlap.
 
-use super::cells::{Layout, within};
+use super::cells::{Layout, is_cut, within};
 use super::header::Column;
 use crate::read::problem::Problems;
 use crate::read::record::is_sound;
@@ -80,7 +80,7 @@ impl Batch {
             if !bytes.is_empty() && !are_same(bytes, above) {
                 let cell = text.get(span.clone()).unwrap_or("").trim_ascii();
                 above = bytes;
-                value_above = if bytes.len() >= cut_width && bytes.ends_with(b"+") {
+                value_above = if is_cut(bytes, cut_width) {
                     Value::cut(cell, kind, pool)
                 } else {
                     Value::pack_in_loop(cell, kind, pool)

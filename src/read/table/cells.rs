@@ -18,7 +18,7 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// A cell that is this long and ends in `+` was cut off by Slurm.
+    /// Without end, unless the columns are fixed.
     pub fn width(&self, column: usize) -> usize {
         if let Self::Fixed(columns) = self { columns[column].len() } else { usize::MAX }
     }
@@ -42,6 +42,12 @@ pub fn within(span: &Range<usize>, text: &str) -> Range<usize> {
     span.start..span.end.min(text.len())
 }
 
+/// Slurm marks a cell that it cut off by filling its width and ending it in `+`.
+#[inline(always)]
+pub fn is_cut(cell: &[u8], width: usize) -> bool {
+    cell.len() >= width && cell.ends_with(b"+")
+}
+
 impl Cells {
     pub fn count(&self) -> usize {
         self.spans.len()
@@ -58,7 +64,7 @@ impl Cells {
 
     pub fn is_cut(&self, layout: &Layout, index: usize, text: &str) -> bool {
         let cell = self.spans.get(index).and_then(|span| text.get(within(span, text)));
-        cell.is_some_and(|cell| cell.len() >= layout.width(index) && cell.ends_with('+'))
+        cell.is_some_and(|cell| is_cut(cell.as_bytes(), layout.width(index)))
     }
 
     /// Whether a fixed-width line stops inside a cell. Only the last, if set to the left, can have lost mere padding.
