@@ -162,6 +162,6 @@ fn a_job_killed_at_its_memory_limit_probably_needs_more() {
 #[test]
 fn a_short_job_s_early_sample_keeps_its_group_from_less_memory() {
     let short = Job { id: 2, run: 600, ..wasteful() };
-    let text = invent::sacct([&wasteful()]) + &short.capture(short.start + 10) + &short.capture(short.end());
+    let text = invent::sacct([&wasteful()]) + &short.capture(short.start + 300) + &short.capture(short.end());
     assert_eq!(load(text).ask::<Advice>(Request::Advice { filter: String::new() }).lines, ["#SBATCH --time=01:15:00"]);
 }
