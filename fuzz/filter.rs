@@ -6,9 +6,9 @@
 #[path = "../tests/common/loaded.rs"]
 mod loaded;
 
-use jobscope::analysis::many::load::LoadUnit;
-use jobscope::analysis::many::terms;
-use jobscope::session::protocol::Request;
+use jobscope::query::terms;
+use jobscope::session::list::{LoadQuery, SuggestQuery};
+use jobscope::view::list::load::LoadUnit;
 
 thread_local! {
     static JOBS: loaded::Loaded = loaded::load(include_bytes!("../tests/fixtures/recorded/sacct/array.all.txt"))
@@ -18,10 +18,9 @@ thread_local! {
 libfuzzer_sys::fuzz_target!(|filter: &str| {
     JOBS.with(|jobs| {
         drop(jobs.rows(&loaded::filtered(filter), Vec::new()));
-        let load = Request::Load { filter: filter.into(), unit: LoadUnit::Jobs, width: 60 };
-        for request in [Request::Suggest { filter: filter.into() }, load] {
-            drop(jobs.session.borrow_mut().answer(request));
-        }
+        let load = LoadQuery { filter: filter.into(), unit: LoadUnit::Jobs, width: 60 };
+        drop(jobs.try_ask(load));
+        drop(jobs.try_ask(SuggestQuery { filter: filter.into() }));
     });
     assert_eq!(terms::parse(&terms::exact("name", filter)).map(|terms| terms.len()), Ok(1));
 });

@@ -2,7 +2,7 @@
 //!
 //! Data flows down this list, and each module uses only those above it. See `docs/architecture.md`.
 
-mod sort;
+pub mod text;
 
 pub mod slurm;
 
@@ -13,6 +13,10 @@ pub mod store;
 pub mod analysis;
 
 pub mod privacy;
+
+pub mod query;
+
+pub mod view;
 
 pub mod export;
 

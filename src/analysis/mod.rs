@@ -1,18 +1,8 @@
-//! Pure functions of jobs. Each returns a small, finished view that the page has only to draw.
+//! Rules. They read text as it was written, and return typed facts: no sentences and no geometry.
 
 pub mod advice;
-pub mod case;
-pub mod compare;
-pub mod draw;
-pub mod fields;
-pub mod figures;
-pub mod findings;
-pub mod many;
-pub mod outcome;
-pub mod overview;
-pub mod reasons;
+pub mod detail;
+pub mod log_cause;
+pub mod script;
 pub mod steps;
 pub mod thresholds;
-pub mod timeline;
-pub mod verdict;
-pub mod words;

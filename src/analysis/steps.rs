@@ -22,10 +22,10 @@ impl<'a> Step<'a> {
     pub fn all(attempt: &Attempt<'a>) -> impl Iterator<Item = Self> + use<'a> {
         attempt.all.steps().map(|records| Self {
             records,
-            id: records.latest(|snapshot| snapshot.step()).unwrap_or_default(),
-            state: records.latest(|snapshot| snapshot.entry.state),
-            exit: records.latest(|snapshot| snapshot.exit(Field::ExitCode)),
-            run: Run::of(records),
+            id: records.latest(|record| record.step()).unwrap_or_default(),
+            state: records.latest(|record| record.meta.state),
+            exit: records.latest(|record| record.exit(Field::ExitCode)),
+            run: Run::from_records(records),
             usage: Usage::over_time(records),
         })
     }
@@ -33,12 +33,6 @@ impl<'a> Step<'a> {
     /// Whether `srun` started it.
     pub fn is_launched(&self) -> bool {
         self.records.is_launched()
-    }
-
-    /// `batch`, or `0 train`
-    pub fn title(&self) -> String {
-        let name = self.records.with(Field::JobName).map(|snapshot| snapshot.get(Field::JobName).shown(snapshot.pool));
-        name.filter(|_| self.is_launched()).map_or_else(|| self.id.into(), |name| format!("{} {name}", self.id))
     }
 
     /// From its start to its end or, where those are not known, from its first sample to its last.

@@ -1,9 +1,9 @@
 //! Chosen jobs as the arguments of a command.
 
-use crate::analysis::many::Jobs;
-use crate::analysis::words::shell_word;
+use crate::query::Jobs;
 use crate::store::logs::log_path;
 use crate::store::summary::Label;
+use crate::view::words::shell_word;
 
 /// As `sacct -j` and `scancel` take them.
 pub fn ids(jobs: Jobs, chosen: &[u32]) -> String {
@@ -11,9 +11,8 @@ pub fn ids(jobs: Jobs, chosen: &[u32]) -> String {
 }
 
 pub fn log_paths(jobs: Jobs, chosen: &[u32]) -> Result<String, String> {
-    let of_job = |job| {
-        [Label::StdOut, Label::StdErr].map(|label| log_path(job, label, |text| jobs.store.pool().shown(text).into()))
-    };
+    let of_job =
+        |job| [Label::StdOut, Label::StdErr].map(|label| log_path(job, label, |text| jobs.redactor.text(text).into()));
     let mut paths: Vec<_> = jobs.each(chosen).flat_map(of_job).flatten().map(|path| shell_word(&path)).collect();
     paths.dedup();
     Some(paths.join(" ")).filter(|paths| !paths.is_empty()).ok_or_else(|| {

@@ -1,7 +1,7 @@
 //! The CSV export.
 
 use super::record::KEYS;
-use crate::analysis::case::Case;
+use crate::view::job::JobView;
 use serde_json::Value;
 use std::fmt::Write;
 
@@ -10,7 +10,7 @@ pub fn header() -> String {
     format!("\u{feff}{}\r\n", KEYS.iter().map(|(key, _)| *key).collect::<Vec<_>>().join(","))
 }
 
-pub fn write_job(case: &Case, row: &mut String) {
+pub fn write_job(case: &JobView, row: &mut String) {
     for (index, (_, read)) in KEYS.iter().enumerate() {
         *row += if index > 0 { "," } else { "" };
         match read(case) {

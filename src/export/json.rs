@@ -1,17 +1,18 @@
 //! The JSON export, one job to a line.
 
 use super::record::KEYS;
-use crate::analysis::case::Case;
+use crate::query::Jobs;
 use crate::slurm::field::Field;
-use crate::store::Store;
-use crate::store::source::FileProblem;
+use crate::view::job::JobView;
+use crate::view::problem::FileProblem;
+use crate::view::problem::list_problems;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use std::borrow::Cow;
 
 pub const OPENING: &str = "{\"format\":\"jobscope\",\"version\":1,\"jobs\":[";
 
-struct Job<'a>(&'a Case<'a>);
+struct Job<'a>(&'a JobView<'a>);
 
 impl Serialize for Job<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -23,30 +24,38 @@ impl Serialize for Job<'_> {
     }
 }
 
-struct Fields<'a>(&'a Case<'a>);
+struct Fields<'a>(&'a JobView<'a>);
 
 impl Serialize for Fields<'_> {
     /// The second group of nodes is `Nodes#2`, `CPU_IDs#2` and so on.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (pool, mut group) = (self.0.job.pool(), 0);
+        let (redactor, mut group) = (self.0.redactor, 0);
         serializer.collect_map(self.0.job.latest_values().into_iter().map(|(_, slot, value)| {
             group += u32::from(slot.field == Field::Nodes);
-            let name = slot.shown_name(pool);
+            let name = redactor.field_name(slot);
             (
                 if group > 1 && slot.field.is_per_node() { Cow::from(format!("{name}#{group}")) } else { name },
-                value.shown(pool),
+                redactor.value(value),
             )
         }))
     }
 }
 
-pub fn write_job(case: &Case, is_first: bool, text: &mut String) {
+pub fn write_job(case: &JobView, is_first: bool, text: &mut String) {
     *text += if is_first { "\n" } else { ",\n" };
     text.extend(serde_json::to_string(&Job(case)));
 }
 
-pub fn write_closing(store: &Store, text: &mut String) {
+pub fn write_closing(jobs: Jobs, text: &mut String) {
     let problem =
         |FileProblem { file, place, message }| json!({ "file": file, "line": place.line, "message": message });
-    *text += &format!("\n],\"problems\":{}}}\n", store.problems().map(problem).collect::<serde_json::Value>());
+    *text += &format!(
+        "\n],\"problems\":{}}}\n",
+        jobs.store
+            .committed_sources()
+            .iter()
+            .flat_map(|source| list_problems(source, jobs.redactor))
+            .map(problem)
+            .collect::<serde_json::Value>()
+    );
 }

@@ -1,12 +1,12 @@
 //! SVG, and the escaping that keeps users' text as text in it and in HTML.
 
-use crate::analysis::case::Case;
-use crate::analysis::draw::Drawing;
-use crate::analysis::draw::axis::{MARGIN, Span};
-use crate::analysis::outcome::{self, Badge};
-use crate::analysis::timeline::Timeline;
-use crate::analysis::timeline::picture::Picture;
 use crate::slurm::time::Time;
+use crate::view::draw::Drawing;
+use crate::view::draw::axis::{MARGIN, Span};
+use crate::view::job::JobView;
+use crate::view::outcome::{self, Badge};
+use crate::view::timeline::Timeline;
+use crate::view::timeline::picture::Picture;
 use chrono::Datelike;
 
 /// In pixels.
@@ -41,11 +41,11 @@ pub fn svg(drawing: &Drawing, title: &str, style: &str) -> String {
 }
 
 /// Always in the light colours, since a picture is pasted into pages of its own.
-pub fn timeline_file(case: &Case, timeline: &Timeline, view: Option<Span>) -> Option<String> {
+pub fn timeline_file(case: &JobView, timeline: &Timeline, view: Option<Span>) -> Option<String> {
     let Picture { mut drawing, span, .. } = timeline.picture(view, TIMELINE_WIDTH, None)?;
     let (pool, year) = (case.job.pool(), Time(span.from as i64).civil().year());
-    let name = outcome::name(case.summary, pool).map(|name| format!(" {name}")).unwrap_or_default();
-    let outcome = Badge::of(case.latest.state, case.latest.exit).text;
+    let name = outcome::name(case.summary, case.redactor).map(|name| format!(" {name}")).unwrap_or_default();
+    let outcome = Badge::new(case.latest.state, case.latest.exit).text;
     let title = format!("Job {}{name}: {outcome}. {year}, in {}", case.summary.written_id(pool), timeline.clock);
     drawing.height += 28;
     drawing.label("strong", MARGIN, f64::from(drawing.height) - 9.0, &title);

@@ -8,9 +8,9 @@ mod record;
 pub mod report;
 mod trace;
 
-use crate::analysis::case::Case;
-use crate::store::Store;
+use crate::query::Jobs;
 use crate::store::history::History;
+use crate::view::job::JobView;
 use serde::{Deserialize, Serialize};
 
 /// Small enough that the worker answers other requests in between.
@@ -41,7 +41,7 @@ pub struct Part {
 }
 
 /// Writes the part that starts at `order[from]`.
-pub fn part(store: &Store, order: &[u32], format: ListFormat, from: u32) -> Part {
+pub fn part(jobs: Jobs, order: &[u32], format: ListFormat, from: u32) -> Part {
     let (mut text, mut history, mut next) = (String::new(), History::default(), from as usize);
     if from == 0 {
         text += &match format {
@@ -51,7 +51,7 @@ pub fn part(store: &Store, order: &[u32], format: ListFormat, from: u32) -> Part
         };
     }
     while let Some(index) = order.get(next).filter(|_| text.len() < PART_BYTES) {
-        let case = Case::new(store.replay(*index as usize, &mut history), *index as usize);
+        let case = JobView::replay(jobs.store, *index as usize, &mut history, jobs.redactor);
         match format {
             ListFormat::Json => json::write_job(&case, next == 0, &mut text),
             ListFormat::Csv => csv::write_job(&case, &mut text),
@@ -63,7 +63,7 @@ pub fn part(store: &Store, order: &[u32], format: ListFormat, from: u32) -> Part
         return Part { text, next: Some(next as u32) };
     }
     match format {
-        ListFormat::Json => json::write_closing(store, &mut text),
+        ListFormat::Json => json::write_closing(jobs, &mut text),
         ListFormat::Csv => {}
         ListFormat::Trace => text += trace::CLOSING,
     }

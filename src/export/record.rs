@@ -1,14 +1,14 @@
 //! The keys of a job in the JSON export, which are also the columns of the CSV. Users' scripts rely on them.
 
-use crate::analysis::case::Case;
-use crate::analysis::verdict;
 use crate::slurm::field::Field;
 use crate::slurm::time::Time;
 use crate::store::summary::Label;
 use crate::store::usage::Basis;
+use crate::view::job::JobView;
+use crate::view::verdict;
 use serde_json::Value;
 
-fn label(case: &Case, label: Label) -> Value {
+fn label(case: &JobView, label: Label) -> Value {
     case.summary.label(label).map(|text| case.shown(text)).into()
 }
 
@@ -29,7 +29,7 @@ fn basis(basis: Basis) -> &'static str {
     }
 }
 
-type Read = fn(&Case) -> Value;
+type Read = fn(&JobView) -> Value;
 
 pub const KEYS: &[(&str, Read)] = &[
     ("id", |case| case.summary.written_id(case.job.pool()).into()),

@@ -1,11 +1,10 @@
 //! Chrome's trace format, which Perfetto opens: one track for each job, in microseconds on the cluster's clock.
 
-use crate::analysis::case::Case;
-use crate::analysis::outcome;
 use crate::analysis::steps::Step;
-use crate::analysis::timeline::phases::Lane;
 use crate::slurm::time::Time;
-use crate::sort::Arrange;
+use crate::view::job::JobView;
+use crate::view::outcome;
+use crate::view::timeline::phases::Lane;
 use serde_json::Value;
 use std::fmt::Write;
 
@@ -15,22 +14,22 @@ pub const CLOSING: &str = "\n]}\n";
 const TRACKS: usize = 256;
 const MICROSECONDS: i64 = 1_000_000;
 
-pub fn write_job(case: &Case, number: usize, text: &mut String) {
+pub fn write_job(case: &JobView, number: usize, text: &mut String) {
     let mut slices: Vec<(Time, Time, String, &str)> = Vec::new();
     for attempt in case.attempts() {
-        let phases = Lane::of(attempt, None).phases.into_iter().filter(|phase| phase.kind.has_happened());
+        let phases = Lane::new(attempt, None).phases.into_iter().filter(|phase| phase.kind.has_happened());
         slices.extend(phases.map(|phase| (phase.from, phase.to, phase.name.into(), "job")));
-        slices.extend(
-            Step::all(attempt)
-                .filter_map(|step| step.span().map(|(from, to)| (from, to, format!("Step {}", step.title()), "step"))),
-        );
+        slices.extend(Step::all(attempt).filter_map(|step| {
+            step.span().map(|(from, to)| (from, to, format!("Step {}", step.title(case.redactor)), "step"))
+        }));
     }
     // The job's phases are placed first, so that they all get its own track.
-    slices.arrange_by(|(from, to, _, category)| (*category == "step", *from, std::cmp::Reverse(*to)));
+    slices.sort_by_key(|(from, to, _, category)| (*category == "step", *from, std::cmp::Reverse(*to)));
     let phases: Vec<_> = slices.iter().filter(|slice| slice.3 == "job").map(|slice| (slice.0, slice.1)).collect();
 
     let pool = case.job.pool();
-    let title = format!("{} {}", case.summary.written_id(pool), outcome::name(case.summary, pool).unwrap_or_default());
+    let title =
+        format!("{} {}", case.summary.written_id(pool), outcome::name(case.summary, case.redactor).unwrap_or_default());
     // For each track, the ends of the steps that are open.
     let mut tracks: Vec<Vec<Time>> = Vec::new();
     for (from, to, name, category) in slices {

@@ -4,8 +4,10 @@
 //! they can't be reversed by trying guesses.
 
 mod find;
+mod redactor;
 mod replace;
 
+pub use redactor::Redactor;
 pub use replace::Masker;
 
 use crate::slurm::field::Who;
@@ -29,7 +31,7 @@ impl Directory {
         }
         let of_sources = store.sources.iter().flat_map(|source| {
             let lines = source.log.tail.iter().chain(source.log.clues.iter().map(|(_, line)| line));
-            lines.map(|line| line.text.as_str()).chain([source.name.as_str()]).chain(source.text.as_deref())
+            lines.map(|line| line.text.as_str()).chain([source.name.as_written()]).chain(source.text.as_deref())
         });
         for text in pool.texts().chain(of_sources) {
             find::by_pattern(text).into_iter().for_each(|identity| self.add(text, identity));

@@ -2,9 +2,8 @@
 
 use super::find;
 use crate::slurm::field::{Field, Kind, Who};
-use crate::slurm::pool::Mask;
+
 use crate::slurm::time::Time;
-use crate::sort::Arrange;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -44,8 +43,8 @@ impl Masker {
     }
 }
 
-impl Mask for Masker {
-    fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
+impl Masker {
+    pub(super) fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let Some(searcher) = &self.searcher else { return UNLISTED.into() };
         let listed = searcher
             .find_overlapping_iter(text)
@@ -57,7 +56,7 @@ impl Mask for Masker {
         if spans.is_empty() {
             return text.into();
         }
-        spans.arrange_by(|(span, _)| (span.start, usize::MAX - span.end));
+        spans.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
         let (mut masked, mut done) = (String::new(), 0);
         for (span, stand_in) in spans {
             if span.end > done {

@@ -7,14 +7,14 @@
 //! ```
 
 use super::problem::Problems;
-use super::record::{Slot, Vocabulary, is_sound};
+use super::record::{Interner, Slot, is_sound};
 use super::scontrol::{is_headless, key_at};
-use crate::slurm::bytes::are_same;
 use crate::slurm::date::{self, LastDate};
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
+use crate::text::bytes::are_same;
 use memchr::memmem::Finder;
 use std::sync::LazyLock;
 
@@ -155,6 +155,6 @@ impl Capture {
 }
 
 /// The slots that hold `Capture::time`. One date can stand for thousands of records, so they point at the record.
-pub fn time_slots(vocabulary: &mut Vocabulary) -> [Slot; 2] {
-    [vocabulary.slot("captured", Field::Captured, 0), vocabulary.slot("zone", Field::CaptureZone, 0)]
+pub fn time_slots(interner: &mut Interner) -> [Slot; 2] {
+    [interner.slot("captured", Field::Captured, 0), interner.slot("zone", Field::CaptureZone, 0)]
 }

@@ -1,6 +1,6 @@
 //! One line of text, less what mail, chat and terminals add to it.
 
-use crate::slurm::bytes::plain_prefix;
+use crate::text::bytes::plain_prefix;
 use std::borrow::Cow;
 
 pub struct Line<'a> {

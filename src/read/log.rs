@@ -129,7 +129,7 @@ pub fn emit<'a>(
             Field::Captured => "captured",
             _ => field.name(),
         };
-        draft.add(name, field, 0, text, out.vocabulary);
+        draft.add(name, field, 0, text, out.interner);
     }
     draft.emit(JobId::parse(id)?.0, None, Format::Log, line, out);
     Some(())

@@ -1,6 +1,7 @@
 //! Bytes in, records and problems out. Formats are told by content, and one file can mix them.
 
 mod capture;
+pub mod errors;
 pub mod excerpt;
 mod json;
 mod line;
@@ -16,7 +17,7 @@ pub mod unpack;
 
 use log::Log;
 use problem::Problem;
-use record::{Output, Sink, Vocabulary};
+use record::{Interner, Output, Sink};
 pub use scan::FORGOTTEN;
 use scan::Scanner;
 use text::Text;
@@ -32,7 +33,7 @@ pub struct Reader {
 }
 
 /// What a file held besides its records.
-pub struct Remains {
+pub struct ReadOutcome {
     pub problems: Vec<Problem>,
     pub log: Log,
     pub last_line: u32,
@@ -47,29 +48,29 @@ impl Reader {
         Self { text: Text::default(), scanner: Scanner::new(lookahead) }
     }
 
-    pub fn feed(&mut self, bytes: &[u8], vocabulary: &mut Vocabulary, sink: &mut dyn Sink) {
+    pub fn feed(&mut self, bytes: &[u8], interner: &mut Interner, sink: &mut dyn Sink) {
         self.text.push(bytes, false);
         // Each scan leaves the lookahead to be moved to the front, so small chunks are gathered first.
         if self.text.window().len() >= 3 * self.scanner.lookahead {
-            let used = self.scan(false, vocabulary, sink);
+            let used = self.scan(false, interner, sink);
             self.text.consume(used);
         }
     }
 
     /// Ends the file. If it was `interrupted`, its unfinished last line is left unread.
-    pub fn finish(mut self, interrupted: bool, vocabulary: &mut Vocabulary, sink: &mut dyn Sink) -> Remains {
+    pub fn finish(mut self, interrupted: bool, interner: &mut Interner, sink: &mut dyn Sink) -> ReadOutcome {
         self.text.push(&[], true);
         if interrupted && !self.scanner.is_in_json() {
             self.text.drop_last_line();
         }
-        self.scan(true, vocabulary, sink);
+        self.scan(true, interner, sink);
         let why_empty = self.text.fault().or(self.scanner.why_empty());
         let last_line = self.scanner.line;
         let (problems, log) = self.scanner.finish();
-        Remains { problems, log, last_line, why_empty, text: self.text.into_whole() }
+        ReadOutcome { problems, log, last_line, why_empty, text: self.text.into_whole() }
     }
 
-    fn scan(&mut self, at_end: bool, vocabulary: &mut Vocabulary, sink: &mut dyn Sink) -> usize {
-        self.scanner.scan(self.text.window(), at_end, self.text.is_lossy, &mut Output { vocabulary, sink })
+    fn scan(&mut self, at_end: bool, interner: &mut Interner, sink: &mut dyn Sink) -> usize {
+        self.scanner.scan(self.text.window(), at_end, self.text.is_lossy, &mut Output { interner, sink })
     }
 }

@@ -1,8 +1,6 @@
 //! Text that could not be read, with its line and the cause.
 
 use crate::slurm::field::Kind;
-use crate::slurm::pool::Pool;
-use crate::sort::Arrange;
 
 /// A file with more than this has something wrong with all of it.
 pub const MAX_PROBLEMS: usize = 100;
@@ -11,17 +9,6 @@ pub const MAX_PROBLEMS: usize = 100;
 pub struct Problem {
     pub line: u32,
     pub message: String,
-}
-
-impl Problem {
-    /// Users' text stands between curly quotes, and only that is masked: a login may be a plain English word.
-    pub fn shown(&self, pool: &Pool) -> String {
-        let quoted = self.message.split_once('“').and_then(|(before, rest)| Some((before, rest.rsplit_once('”')?)));
-        quoted.map_or_else(
-            || self.message.clone(),
-            |(before, (text, after))| format!("{before}“{}”{after}", pool.masked(text)),
-        )
-    }
 }
 
 #[derive(Default)]
@@ -92,7 +79,7 @@ impl Problems {
 
     pub fn into_list(mut self) -> Vec<Problem> {
         let listed = self.list.len().min(MAX_PROBLEMS);
-        self.list[..listed].arrange_by(|problem| problem.line);
+        self.list[..listed].sort_by_key(|problem| problem.line);
         self.list
     }
 }

@@ -2,10 +2,11 @@
 
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
-use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
+use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
-use std::borrow::Cow;
+
 use std::rc::Rc;
 
 /// In rising order of trust, where two sources show a job at the same stage.
@@ -38,13 +39,6 @@ pub struct Slot {
     pub line: i32,
 }
 
-impl Slot {
-    /// A name that Jobscope does not know is users' text like any other.
-    pub fn shown_name<'a>(&self, pool: &'a Pool) -> Cow<'a, str> {
-        if self.field == Field::Unknown { pool.shown(self.name) } else { pool.raw(self.name).into() }
-    }
-}
-
 /// The fields that a record has, in order. Records of one layout share a shape.
 pub struct Shape {
     pub format: Format,
@@ -70,13 +64,13 @@ pub struct ShapeId(pub u32);
 
 /// The texts and shapes that records refer to.
 #[derive(Default)]
-pub struct Vocabulary {
+pub struct Interner {
     pub pool: Pool,
     shapes: Vec<Rc<Shape>>,
     shape_ids: [HashMap<Rc<[Slot]>, ShapeId>; Format::Scontrol as usize + 1],
 }
 
-impl Vocabulary {
+impl Interner {
     #[inline]
     pub fn shape(&self, id: ShapeId) -> &Rc<Shape> {
         &self.shapes[id.0 as usize]
@@ -108,7 +102,7 @@ impl Vocabulary {
     }
 }
 
-pub struct Record<'a> {
+pub struct ParsedRecord<'a> {
     pub id: JobId,
     /// The number by which logs and sstat know an array task or a component. Beside a plain id, it says that the id
     /// may be such a number.
@@ -120,11 +114,11 @@ pub struct Record<'a> {
 }
 
 pub trait Sink {
-    fn record(&mut self, record: Record);
+    fn record(&mut self, record: ParsedRecord);
 }
 
 pub struct Output<'a> {
-    pub vocabulary: &'a mut Vocabulary,
+    pub interner: &'a mut Interner,
     pub sink: &'a mut dyn Sink,
 }
 
@@ -136,14 +130,14 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn add(&mut self, name: &str, field: Field, line: i32, text: &str, vocabulary: &mut Vocabulary) {
-        self.slots.push(vocabulary.slot(name, field, line));
-        self.values.push(Value::pack(text, field.kind(), &mut vocabulary.pool));
+    pub fn add(&mut self, name: &str, field: Field, line: i32, text: &str, interner: &mut Interner) {
+        self.slots.push(interner.slot(name, field, line));
+        self.values.push(Value::pack(text, field.kind(), &mut interner.pool));
     }
 
     pub fn emit(&self, id: JobId, own_number: Option<u32>, format: Format, line: u32, out: &mut Output) {
-        let shape = out.vocabulary.shape_id(format, &self.slots);
-        out.sink.record(Record { id, own_number, format, shape, line, values: &self.values });
+        let shape = out.interner.shape_id(format, &self.slots);
+        out.sink.record(ParsedRecord { id, own_number, format, shape, line, values: &self.values });
     }
 }
 

@@ -143,7 +143,7 @@ impl Scanner {
     /// Reads a line of what comes before a record, if it is one.
     #[inline(never)]
     fn read_head(&mut self, text: &str, out: &mut Output) -> bool {
-        let (number, pool, problems) = (self.line, &mut out.vocabulary.pool, &mut self.problems);
+        let (number, pool, problems) = (self.line, &mut out.interner.pool, &mut self.problems);
         let is_head = self.capture.read_usage(text, number, pool, problems)
             || self.capture.read_header(text, number, pool, problems)
             || self.capture.read_time(text, number, pool, problems);
@@ -171,7 +171,7 @@ impl Scanner {
         if text.len() > LONGEST_HEAD && self.read_head(text, out) {
             return self.read_marks(marks::find(&line.text).into_iter(), &line.text, view, out).unwrap_or(whole_line);
         }
-        if let Some((table, taken)) = Table::open(line, view, number, &mut self.problems, out.vocabulary) {
+        if let Some((table, taken)) = Table::open(line, view, number, &mut self.problems, out.interner) {
             self.table = table;
             return taken;
         }
@@ -307,7 +307,7 @@ impl Scanner {
         if !std::mem::replace(&mut self.has_forgotten_job, true)
             && let Some(Some(job)) = self.scontrol.only_job
         {
-            let time = self.capture.time[0].raw(&out.vocabulary.pool).into_owned();
+            let time = self.capture.time[0].raw(&out.interner.pool).into_owned();
             log::emit(&job.to_string(), text, [(Field::Captured, &*time)].into_iter(), self.line, out);
         }
     }

@@ -1,15 +1,15 @@
 //! The loaded files: their count, their problems and their text.
 
-use super::Session;
-use super::protocol::{FileList, FileRow, SourceText, Status};
-use crate::analysis::many::rows::address;
+use super::State;
+use super::protocol::{Answer, Query, requests};
 use crate::read::excerpt::Excerpt;
 use crate::read::log::LogLine;
-use crate::slurm::amount::{counted, readable_size};
-use crate::sort::Arrange;
-use crate::store::snapshot::Place;
+use crate::store::record::Place;
 use crate::store::source::Source;
+use crate::view::format::{counted, readable_size};
+use crate::view::problem::{FileProblem, list_problems};
 use rustc_hash::FxHashMap as HashMap;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 const FIRST_PROBLEMS: usize = 4;
@@ -29,19 +29,100 @@ fn around(line: u32) -> Range<u32> {
     line.saturating_sub(CONTEXT_LINES).max(1)..line.saturating_add(CONTEXT_LINES)
 }
 
-impl Session {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// Changes whenever an earlier answer may no longer hold.
+    pub revision: u32,
+    pub jobs: u32,
+    pub files: u32,
+    /// The first few, and how many there are.
+    pub problems: Vec<FileProblem>,
+    pub problem_count: u32,
+    pub is_partial: bool,
+    pub only_job: Option<String>,
+    /// The names of the fields that can be columns.
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileRow {
+    pub file: u32,
+    pub name: String,
+    pub summary: String,
+    pub problems: Vec<FileProblem>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileList {
+    pub rows: Vec<FileRow>,
+    /// How many more fit the search.
+    pub more: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SourceText {
+    pub name: String,
+    pub lines: Vec<(u32, String)>,
+    pub has_more: bool,
+}
+
+requests!(Files: StatusQuery, FilesQuery, SourceQuery);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StatusQuery;
+
+impl Query for StatusQuery {
+    type Reply = Status;
+
+    fn answer(self, state: &mut State) -> Answer<Status> {
+        Ok(state.status())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FilesQuery {
+    pub search: String,
+}
+
+impl Query for FilesQuery {
+    type Reply = FileList;
+
+    fn answer(self, state: &mut State) -> Answer<FileList> {
+        Ok(state.files(&self.search))
+    }
+}
+
+/// The lines around one line of a loaded file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceQuery {
+    pub place: Place,
+}
+
+impl Query for SourceQuery {
+    type Reply = SourceText;
+
+    fn answer(self, state: &mut State) -> Answer<SourceText> {
+        state.source_text(self.place, None)
+    }
+}
+
+impl State {
     pub(super) fn status(&self) -> Status {
-        let (store, sources) = (&self.store, self.store.settled_sources());
+        let (store, sources) = (&self.store, self.store.committed_sources());
         Status {
             revision: self.revision,
             jobs: store.jobs.len() as u32,
-            files: sources.iter().filter(|source| source.member == 0).count() as u32,
-            problems: store.problems().take(FIRST_PROBLEMS).collect(),
+            files: sources.iter().filter(|source| source.id.member == 0).count() as u32,
+            problems: sources
+                .iter()
+                .flat_map(|source| list_problems(source, self.redactor()))
+                .take(FIRST_PROBLEMS)
+                .collect(),
             problem_count: sources.iter().map(|source| source.problems().count() as u32).sum(),
             is_partial: sources.iter().any(|source| source.is_partial),
-            only_job: if let [job] = store.jobs.as_slice() { Some(address(job)) } else { None },
+            only_job: if let [job] = &store.jobs[..] { Some(job.address()) } else { None },
             fields: store
-                .vocabulary
+                .interner
                 .fields()
                 .map(|field| field.name().into())
                 .filter(|name: &String| !name.is_empty())
@@ -54,15 +135,16 @@ impl Session {
         let (store, search) = (&self.store, search.to_lowercase());
         let mut members: HashMap<u32, Vec<(u32, &Source)>> = HashMap::default();
         (0..)
-            .zip(store.settled_sources())
-            .for_each(|(index, source)| members.entry(source.file).or_default().push((index, source)));
-        let name = |members: &[(u32, &Source)]| store.pool().masked(members[0].1.opened_name()).into_owned();
+            .zip(store.committed_sources())
+            .for_each(|(index, source)| members.entry(source.id.file).or_default().push((index, source)));
+        let name = |members: &[(u32, &Source)]| self.redactor().show(&members[0].1.opened_name());
         let mut files: Vec<_> = members
             .into_values()
             .filter(|members| search.is_empty() || name(members).to_lowercase().contains(&search))
             .collect();
-        files
-            .arrange_by(|members| (members.iter().all(|(_, source)| source.problems().next().is_none()), members[0].0));
+        files.sort_by_key(|members| {
+            (members.iter().all(|(_, source)| source.problems().next().is_none()), members[0].0)
+        });
         let row = |members: &Vec<(u32, &Source)>| {
             let sum = |read: fn(&Source) -> u64| members.iter().map(|(_, source)| read(source)).sum();
             let inside = if members.len() > 1 {
@@ -71,7 +153,7 @@ impl Session {
                 String::new()
             };
             FileRow {
-                file: members[0].1.file,
+                file: members[0].1.id.file,
                 name: name(members),
                 summary: format!(
                     "{}{inside}, {}",
@@ -80,7 +162,7 @@ impl Session {
                 ),
                 problems: members
                     .iter()
-                    .flat_map(|(index, _)| store.problems_of(*index))
+                    .flat_map(|(_, source)| list_problems(source, self.redactor()))
                     .take(LISTED_PROBLEMS)
                     .collect(),
             }
@@ -91,21 +173,21 @@ impl Session {
         }
     }
 
-    pub fn to_reread(&self, place: Place) -> Option<Reread> {
-        let source = self.store.settled_sources().get(place.source as usize).filter(|source| source.text.is_none())?;
-        Some(Reread { file: source.file, member: source.member, lines: around(place.line) })
+    pub(super) fn to_reread(&self, place: Place) -> Option<Reread> {
+        let source = self.store.source(place.source).filter(|source| source.text.is_none())?;
+        Some(Reread { file: source.id.file, member: source.id.member, lines: around(place.line) })
     }
 
     /// `reread` holds the lines that `to_reread` asked for.
-    pub fn source_text(&self, place: Place, reread: Option<Vec<LogLine>>) -> Result<SourceText, String> {
-        let source = self.store.settled_sources().get(place.source as usize).ok_or("That file is no longer loaded.")?;
+    pub(super) fn source_text(&self, place: Place, reread: Option<Vec<LogLine>>) -> Result<SourceText, String> {
+        let source = self.store.source(place.source).ok_or("That file is no longer loaded.")?;
         let lines =
             reread.or_else(|| Some(Excerpt::of_text(source.text.as_ref()?, around(place.line)))).unwrap_or_default();
-        let pool = self.store.pool();
+        let redactor = self.redactor();
         Ok(SourceText {
-            name: pool.masked(&source.name).into(),
+            name: redactor.show(&source.name),
             has_more: lines.last().is_some_and(|last| last.line + 1 == around(place.line).end),
-            lines: lines.iter().map(|line| (line.line, pool.masked(&line.text).into())).collect(),
+            lines: lines.iter().map(|line| (line.line, redactor.show(&line.text.as_str().into()))).collect(),
         })
     }
 }

@@ -1,18 +1,18 @@
 //! Takes an opened file, or each member of an archive, into the session or into an excerpt.
 
-use super::{Reread, Session};
+use super::Session;
+use super::files::Reread;
 use crate::read::excerpt::Excerpt;
 use crate::read::log::LogLine;
 use crate::read::unpack::Receiver;
 use crate::store::source::Loading;
-use std::cell::RefCell;
 
 /// Files and members of archives together.
 const MAX_FILES: usize = 250_000;
 
 /// `pause` lets other work in between chunks, and says whether the load has been cancelled.
 pub struct Intake<'a, P> {
-    session: &'a RefCell<Session>,
+    session: &'a Session,
     file: u32,
     name: &'a str,
     lookahead: usize,
@@ -22,7 +22,7 @@ pub struct Intake<'a, P> {
 }
 
 impl<'a, P> Intake<'a, P> {
-    pub fn new(session: &'a RefCell<Session>, file: u32, name: &'a str, lookahead: usize, pause: P) -> Self {
+    pub fn new(session: &'a Session, file: u32, name: &'a str, lookahead: usize, pause: P) -> Self {
         Self { session, file, name, lookahead, members: 0, loading: None, pause }
     }
 }
@@ -37,13 +37,13 @@ impl<P: AsyncFnMut() -> bool> Receiver for Intake<'_, P> {
 
     fn feed(&mut self, bytes: &[u8]) {
         if let Some(loading) = &mut self.loading {
-            loading.feed(bytes, &mut self.session.borrow_mut().store);
+            loading.feed(bytes, &mut self.session.state.borrow_mut().store);
         }
     }
 
     fn end(&mut self, fault: Option<String>) {
         if let Some(loading) = self.loading.take() {
-            loading.finish(fault, &mut self.session.borrow_mut().store);
+            loading.finish(fault, &mut self.session.state.borrow_mut().store);
         }
     }
 
@@ -51,7 +51,7 @@ impl<P: AsyncFnMut() -> bool> Receiver for Intake<'_, P> {
         if (self.pause)().await {
             return Some(CANCELLED.into());
         }
-        let store = &self.session.borrow().store;
+        let store = &self.session.state.borrow().store;
         let too_many =
             (store.sources.len() >= MAX_FILES).then(|| "Reading stopped at the limit of 250,000 files.".into());
         too_many.or_else(|| self.loading.as_ref()?.over_limit(store))

@@ -1,38 +1,45 @@
-//! Holds what is loaded, and answers the page's requests.
-//!
-//! All data leaves through `answer` and `source_text`. Users' text reaches them only through the pool, so setting the
-//! pool's mask here hides identities everywhere at once.
+//! The façade: add a file, remove one, ask a typed query. What is under it is private.
 
-mod files;
+pub mod export;
+pub mod files;
+pub mod hiding;
 pub mod intake;
-mod job;
-mod list;
+pub mod job;
+pub mod list;
+mod list_cache;
 pub mod messages;
 pub mod protocol;
 
-pub use files::{CONTEXT_LINES, Reread};
+pub use protocol::{Answer, Query, Request};
 
-use crate::analysis::case::Case;
-use crate::analysis::compare::{self, MAX_COMPARED};
-use crate::analysis::many::load::LoadUnit;
-use crate::analysis::many::{FieldColumns, Jobs, dashboard, suggest};
-use crate::analysis::{fields, overview};
-use crate::export::report::{PICTURE_WIDTH, Report};
-use crate::export::{self, arguments, markup};
-use crate::privacy::Directory;
+use crate::export::ListFormat;
+use crate::privacy::Redactor;
+use crate::query::{FieldColumns, Jobs};
+use crate::read::LOOKAHEAD;
+use crate::read::log::LogLine;
+use crate::read::unpack::unpack;
 use crate::slurm::time::Zone;
 use crate::store::Store;
-use crate::store::history::History;
+use crate::store::record::Place;
+use export::ExportQuery;
+use files::{Reread, SourceText};
+use hiding::Hiding;
+use intake::Intake;
 use job::OpenJob;
-use list::ListCache;
-use protocol::{Answer, Request, Subject, TimelineView, WrittenReport};
+use list::ListView;
+use list_cache::ListCache;
+use std::cell::RefCell;
 
+/// Its methods take `&self`, since queries are answered between the chunks of a file that is still loading.
 pub struct Session {
-    pub store: Store,
-    directory: Directory,
-    is_hiding: bool,
-    /// The filter as hiding left it, and as it was before.
-    hidden_filter: Option<(String, String)>,
+    state: RefCell<State>,
+}
+
+/// What is loaded, and what has been worked out from it.
+pub struct State {
+    store: Store,
+    hiding: Hiding,
+    /// Changes whenever an earlier answer may no longer hold.
     revision: u32,
     fields: FieldColumns,
     open_job: Option<OpenJob>,
@@ -42,141 +49,87 @@ pub struct Session {
 impl Session {
     /// `zone` is the browser's, for placing epoch times.
     pub fn new(zone: Zone) -> Self {
-        let (directory, hidden_filter, fields, list) = Default::default();
-        Self {
+        let state = State {
             store: Store::new(zone),
-            directory,
-            is_hiding: false,
-            hidden_filter,
+            hiding: Hiding::default(),
             revision: 0,
-            fields,
+            fields: FieldColumns::default(),
             open_job: None,
-            list,
-        }
+            list: ListCache::default(),
+        };
+        Self { state: RefCell::new(state) }
     }
 
-    /// Takes in the files that were added or removed.
-    pub fn settle(&mut self) {
-        self.fields = FieldColumns::default();
-        self.forget_views();
-        self.store.rebuild();
-        self.set_mask(self.is_hiding);
+    /// Reads a file that is in memory, to take effect at the next `commit`. `Intake` takes one a chunk at a time.
+    /// `number` is the caller's name for it, and must not have been used before.
+    pub async fn add_file(&self, number: u32, name: &str, bytes: &[u8]) {
+        let mut intake = Intake::new(self, number, name, LOOKAHEAD, async || false);
+        unpack(&bytes, bytes.len() as u64, name, &mut intake).await;
+    }
+
+    /// Removes the files whose numbers `is_removed` picks, and commits.
+    pub fn remove_files(&self, is_removed: impl Fn(u32) -> bool) {
+        self.state.borrow_mut().store.remove_files(is_removed);
+        self.commit();
+    }
+
+    /// Merges the files into jobs.
+    pub fn commit(&self) {
+        let state = &mut *self.state.borrow_mut();
+        state.fields = FieldColumns::default();
+        state.forget_views();
+        state.store.rebuild();
+        state.hiding.refresh(&state.store);
+    }
+
+    pub fn ask<Q: Query>(&self, query: Q) -> Answer<Q::Reply> {
+        query.answer(&mut self.state.borrow_mut())
+    }
+
+    /// Answers a query from the page. `protocol::decode` reads the reply.
+    pub fn answer(&self, request: Request) -> Answer<Vec<u8>> {
+        request.answer(&mut self.state.borrow_mut())
+    }
+
+    /// A whole export at once. The page asks for it a part at a time.
+    pub fn export(&self, list: &ListView, format: ListFormat) -> Answer<String> {
+        let revision = self.state.borrow().revision;
+        let (mut text, mut next) = (String::new(), Some(0));
+        while let Some(from) = next {
+            let part = self.ask(ExportQuery { list: list.clone(), format, from, revision })?;
+            text += &part.text;
+            next = part.next;
+        }
+        Ok(text)
+    }
+
+    /// The lines that a `SourceQuery` needs read again, if its file was too long to keep.
+    pub fn to_reread(&self, place: Place) -> Option<Reread> {
+        self.state.borrow().to_reread(place)
+    }
+
+    /// Answers a `SourceQuery` with the lines that `to_reread` asked for.
+    pub fn source_text(&self, place: Place, lines: Vec<LogLine>) -> Answer<SourceText> {
+        self.state.borrow().source_text(place, Some(lines))
+    }
+}
+
+impl State {
+    fn redactor(&self) -> Redactor<'_> {
+        self.hiding.redactor(&self.store)
+    }
+
+    fn jobs(&self) -> Jobs<'_> {
+        Jobs { store: &self.store, fields: &self.fields, redactor: self.redactor() }
+    }
+
+    fn list(&mut self) -> (Jobs<'_>, &mut ListCache) {
+        (Jobs { store: &self.store, fields: &self.fields, redactor: self.hiding.redactor(&self.store) }, &mut self.list)
     }
 
     fn forget_views(&mut self) {
-        (self.open_job, self.list) = Default::default();
+        self.open_job = None;
+        self.list = ListCache::default();
         self.revision += 1;
-    }
-
-    fn set_mask(&mut self, is_on: bool) {
-        self.store.vocabulary.pool.mask = is_on.then(|| {
-            self.directory.learn(&self.store);
-            Box::new(self.directory.masker()) as _
-        });
-    }
-
-    /// The filter as it must read now that identities have been hidden, or shown again.
-    fn reworded(&mut self, filter: String) -> String {
-        if self.is_hiding {
-            return self.hidden_filter.insert((self.store.pool().masked(&filter).into(), filter)).0.clone();
-        }
-        let untouched = self.hidden_filter.take().filter(|(hidden, _)| *hidden == filter);
-        untouched.map_or_else(|| self.directory.revealed(&filter), |(_, before)| before)
-    }
-
-    pub fn answer(&mut self, request: Request) -> Answer {
-        let (store, list) = (&self.store, &mut self.list);
-        let jobs = Jobs { store, fields: &self.fields };
-        let cache = &mut self.open_job;
-        Ok(match request {
-            Request::Status => self.status().into(),
-            Request::Files { search } => self.files(&search).into(),
-            Request::Hide { is_on, filter } => {
-                self.is_hiding = is_on;
-                self.forget_views();
-                self.set_mask(is_on);
-                self.reworded(filter).into()
-            }
-            Request::Source(place) => self.source_text(place, None)?.into(),
-            Request::Overview { job } => overview::of(&OpenJob::get(cache, store, &job)?.case(store)).into(),
-            Request::Timeline { job, view, width, chosen } => {
-                let OpenJob { timeline, captures, .. } = OpenJob::get(cache, store, &job)?;
-                let picture = timeline.picture(view, width, captures.chosen(chosen));
-                TimelineView { picture, clock: timeline.clock.clone(), in_words: timeline.in_words() }.into()
-            }
-            Request::Fields { job, query } => {
-                let open = OpenJob::get(cache, store, &job)?;
-                let of_step = query.step.map(|step| fields::Captures::of_step(open.job(store), step));
-                fields::view(open.job(store), of_step.as_ref().unwrap_or(&open.captures), &query).into()
-            }
-            Request::Compare { jobs, options, is_aligned_at_start, width } => {
-                let indexes =
-                    jobs.iter().take(MAX_COMPARED).map(|job| job::find(store, job)).collect::<Result<Vec<_>, _>>()?;
-                let mut histories: Vec<_> = indexes.iter().map(|_| History::default()).collect();
-                let cases: Vec<_> = indexes
-                    .iter()
-                    .zip(&mut histories)
-                    .map(|(index, history)| Case::new(store.replay(*index, history), *index))
-                    .collect();
-                compare::of(&cases, &options, is_aligned_at_start, width).into()
-            }
-            Request::Rows { list: view, window } => list.rows(jobs, &view, &window)?.into(),
-            Request::NextFailure { list: view, after } => list.next_failure(jobs, &view, after)?.into(),
-            Request::Dashboard { filter, chart_width } => list.dashboard(jobs, &filter, chart_width)?.into(),
-            Request::Load { filter, unit, width } => {
-                list.select(jobs, &filter)?.load(jobs, unit, width).unwrap_or_default().into()
-            }
-            Request::Suggest { filter } => suggest::of(jobs, &filter).into(),
-            Request::Advice { filter } => dashboard::advice(jobs, &list::Selected::new(jobs, &filter)?.jobs).into(),
-            Request::Ids { list: view, chosen } => arguments::ids(jobs, &list.chosen(jobs, &view, &chosen)?).into(),
-            Request::LogPaths { list: view, chosen } => {
-                arguments::log_paths(jobs, &list.chosen(jobs, &view, &chosen)?)?.into()
-            }
-            Request::Export { revision, .. } if revision != self.revision => {
-                return Err(
-                    "The export was stopped, because files or the hiding of identities changed meanwhile.".into()
-                );
-            }
-            Request::Export { list: view, format, from, .. } => {
-                export::part(store, list.order(jobs, &view)?, format, from).into()
-            }
-            Request::Svg { job, view } => {
-                let open = OpenJob::get(cache, store, &job)?;
-                markup::timeline_file(&open.case(store), &open.timeline, view)
-                    .ok_or("These files give no times to draw.")?
-                    .into()
-            }
-            Request::Report { subject, format, hides_identities } => {
-                let report = self.report(&subject, hides_identities)?;
-                WrittenReport { text: report.write(format), report }.into()
-            }
-        })
-    }
-
-    /// The subject is found as the page shows it, and then written as the report is to show it.
-    fn report(&mut self, subject: &Subject, hides_identities: bool) -> Result<Report, String> {
-        let jobs = Jobs { store: &self.store, fields: &self.fields };
-        let found = match subject {
-            Subject::Job(address) => Ok(job::find(&self.store, address)?),
-            Subject::Filter(filter) => Err(list::Selected::new(jobs, filter)?),
-        };
-        let differs = hides_identities != self.is_hiding;
-        if differs {
-            self.set_mask(hides_identities);
-        }
-        let jobs = Jobs { store: &self.store, fields: &self.fields };
-        let report = match found {
-            Ok(index) => Report::of_job(&Case::new(self.store.replay(index, &mut History::default()), index)),
-            Err(selected) => Report::of_group(
-                selected.dashboard(jobs, PICTURE_WIDTH),
-                jobs.store.jobs.len(),
-                selected.own_load(jobs, LoadUnit::Jobs, PICTURE_WIDTH),
-                dashboard::advice(jobs, &selected.jobs),
-            ),
-        };
-        if differs {
-            self.set_mask(self.is_hiding);
-        }
-        Ok(report)
     }
 }

@@ -104,32 +104,6 @@ pub fn request(bytes: u64) -> String {
     if bytes.is_multiple_of(GIB) { format!("{}G", bytes / GIB) } else { format!("{}M", bytes.div_ceil(MIB)) }
 }
 
-/// `34.8 GiB`
-pub fn readable_size(bytes: u64) -> String {
-    let power = (bytes.max(1).ilog2() / 10).min(5);
-    let figure = format!("{:.1}", (bytes as f64 / (1_u64 << (10 * power)) as f64 * 10.0).round() / 10.0);
-    format!("{} {}", figure.trim_end_matches(".0"), ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power as usize])
-}
-
-/// `1,204`
-pub fn with_commas(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
-}
-
-/// `1 job`, `1,204 jobs`
-pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", with_commas(number), if number == 1 { "" } else { "s" })
-}
-
-/// A share as a percentage. Only nothing is `0%`.
-pub fn percent(share: f64) -> String {
-    match share {
-        _ if share > 0.0 && share < 0.005 => "under 1%".into(),
-        0.995..1.0 => "over 99%".into(),
-        _ => format!("{:.0}%", share * 100.0),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

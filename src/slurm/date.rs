@@ -2,9 +2,9 @@
 //!
 //! The words may come in any order: a weekday, a day, a month, a year, a clock time, `AM` or `PM`, and a zone.
 
-use super::bytes::{are_same, word};
 use super::time::{HOUR, Time, in_half_day, parse_clock, parse_date, standard_clock};
 use super::{small_number, split_digits};
+use crate::text::bytes::{are_same, word};
 use std::ops::Range;
 
 /// How each month's name starts in English, German, French, Spanish, Portuguese, Italian, Dutch, Nordic and Russian.

@@ -2,9 +2,9 @@
 //!
 //! Spreadsheets drop leading zeros, count hours past 24, shorten the fraction and add `AM`; all of these are read.
 
-use super::bytes::word;
 use super::leading_digits;
 use super::time::{DAY, HOUR, MINUTE, parse_clock, standard_clock};
+use crate::text::bytes::word;
 
 /// Milliseconds, and whether it has a fraction, if `text` is just what `standard` or `with_fraction` would write.
 #[inline(always)]
@@ -71,21 +71,6 @@ pub fn with_fraction(millis: i64) -> String {
     format!("{:02}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000)
 }
 
-/// The two largest units, rounded: `14 h 55 min`.
-pub fn readable(seconds: i64) -> String {
-    let rounded = |unit: i64| (seconds + unit / 2) / unit;
-    let (count, per_large, large, small) = match seconds {
-        ..MINUTE => return format!("{seconds} s"),
-        MINUTE..HOUR => (seconds, 60, "min", "s"),
-        _ if rounded(MINUTE) < 48 * 60 => (rounded(MINUTE), 60, "h", "min"),
-        _ => (rounded(HOUR), 24, "d", "h"),
-    };
-    match (count / per_large, count % per_large) {
-        (whole, 0) => format!("{whole} {large}"),
-        (whole, part) => format!("{whole} {large} {part} {small}"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,11 +93,5 @@ mod tests {
         for text in ["UNLIMITED", "10:00", "00:61:00", "1-00:00:0+", "99999999999999999999:00:00"] {
             assert_eq!(parse(text), None, "{text}");
         }
-    }
-
-    #[test]
-    fn readable_rounds_to_two_units() {
-        let texts = [0, 58, 205, 3600, 53_689, 7199, 200_000].map(readable);
-        assert_eq!(texts, ["0 s", "58 s", "3 min 25 s", "1 h", "14 h 55 min", "2 h", "2 d 8 h"]);
     }
 }

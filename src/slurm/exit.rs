@@ -43,43 +43,10 @@ impl Exit {
     pub fn is_zero(self) -> bool {
         self == Self::default()
     }
-
-    pub fn readable(self) -> String {
-        match (self.status, self.signal) {
-            (status, 0) => format!("exit status {status}"),
-            (_, OUT_OF_MEMORY_MARKER) => "Slurm's out-of-memory marker".into(),
-            (_, OUTPUT_FILE_MARKER) => "Slurm could not set up the output".into(),
-            (_, signal) => signal_in_words(signal),
-        }
-    }
 }
 
 impl std::fmt::Display for Exit {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}:{}", self.status, self.signal)
     }
-}
-
-/// Numbered as on Linux for x86 and Arm.
-pub fn signal_in_words(signal: u8) -> String {
-    let name = match signal {
-        1 => "SIGHUP, hang-up",
-        2 => "SIGINT, interrupt",
-        3 => "SIGQUIT, quit",
-        4 => "SIGILL, illegal instruction",
-        6 => "SIGABRT, abort",
-        7 => "SIGBUS, bus error",
-        8 => "SIGFPE, arithmetic error",
-        9 => "SIGKILL, killed outright",
-        10 => "SIGUSR1",
-        11 => "SIGSEGV, segmentation fault",
-        12 => "SIGUSR2",
-        13 => "SIGPIPE, broken pipe",
-        14 => "SIGALRM, alarm",
-        15 => "SIGTERM, asked to stop",
-        24 => "SIGXCPU, CPU time limit",
-        25 => "SIGXFSZ, file size limit",
-        _ => return format!("signal {signal}"),
-    };
-    format!("signal {signal} ({name})")
 }

@@ -1,12 +1,12 @@
 //! What is known about each field. The table itself is in `field_table.rs`.
 
-use super::bytes::Outline;
 use super::exit::Exit;
 pub use super::field_table::Field;
 use super::id::JobId;
 use super::state::State;
 use super::time::Stamp;
 use super::{amount, duration, is_unset};
+use crate::text::bytes::Fingerprint;
 use hashbrown::HashTable;
 use std::sync::LazyLock;
 
@@ -134,25 +134,25 @@ fn index(names: fn(&About) -> &'static str) -> impl Iterator<Item = (&'static st
 }
 
 /// The first word of nearly every line is looked up in these.
-struct Names(HashTable<(Outline, &'static str, Field)>);
+struct Names(HashTable<(Fingerprint, &'static str, Field)>);
 
 impl Names {
     fn new(names: fn(&About) -> &'static str, spell: fn(&str) -> String) -> Self {
         let mut table = HashTable::new();
         for (name, field) in index(names) {
-            let outline = Outline::of(spell(name).as_bytes());
-            table.insert_unique(outline.hash(), (outline, name, field), |(outline, ..)| outline.hash());
+            let fingerprint = Fingerprint::new(spell(name).as_bytes());
+            table.insert_unique(fingerprint.hash(), (fingerprint, name, field), |(fingerprint, ..)| fingerprint.hash());
         }
         Self(table)
     }
 
     #[inline]
     fn get(&self, text: &[u8]) -> Option<(&'static str, Field)> {
-        let outline = Outline::of(text);
-        let is_it = |(known, name, _): &(Outline, &str, Field)| {
-            *known == outline && (outline.is_whole() || name.as_bytes().eq_ignore_ascii_case(text))
+        let fingerprint = Fingerprint::new(text);
+        let is_it = |(known, name, _): &(Fingerprint, &str, Field)| {
+            *known == fingerprint && (fingerprint.is_whole() || name.as_bytes().eq_ignore_ascii_case(text))
         };
-        self.0.find(outline.hash(), is_it).map(|(_, name, field)| (*name, *field))
+        self.0.find(fingerprint.hash(), is_it).map(|(_, name, field)| (*name, *field))
     }
 }
 

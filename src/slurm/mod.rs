@@ -1,7 +1,7 @@
 //! Slurm's values as types. All of its value syntax is parsed here and nowhere else.
 
 pub mod amount;
-pub mod bytes;
+
 pub mod date;
 pub mod duration;
 pub mod exit;
@@ -10,6 +10,8 @@ mod field_table;
 pub mod hosts;
 pub mod id;
 pub mod pool;
+pub mod reason;
+pub mod sbatch;
 pub mod state;
 pub mod time;
 pub mod tres;

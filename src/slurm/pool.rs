@@ -1,29 +1,13 @@
-//! Every distinct text that was loaded, stored once.
+//! The texts that were loaded, with Slurm's own words at known places.
 
 use super::UNSET;
-use super::bytes::{Outline, are_same};
 use super::field::{Kind, Who};
 use super::id::NAMED_STEPS;
 use super::state::State;
-use hashbrown::HashTable;
-use std::borrow::Cow;
+use crate::text::{StringTable, TextId, UserText};
 use std::num::NonZeroU32;
 
-/// Texts are packed into pages of this size, so that growing never copies them all.
-const PAGE_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TextId(pub NonZeroU32);
-
 impl TextId {
-    /// Of the empty text.
-    pub const EMPTY: Self = Self(NonZeroU32::MIN);
-
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0.get() as usize - 1
-    }
-
     #[inline]
     pub fn is_unset(self) -> bool {
         self.index() < UNSET.len()
@@ -43,57 +27,16 @@ impl TextId {
     }
 }
 
-/// Rewrites users' text on its way out.
-pub trait Mask {
-    fn apply<'a>(&self, text: &'a str) -> Cow<'a, str>;
-}
-
-#[derive(Default)]
-struct Pages {
-    pages: Vec<String>,
-    /// Page, start and end of each text.
-    spans: Vec<[u32; 3]>,
-}
-
-impl Pages {
-    #[inline]
-    fn get(&self, id: TextId) -> &str {
-        let [page, start, end] = self.spans[id.index()];
-        &self.pages[page as usize][start as usize..end as usize]
-    }
-
-    #[inline]
-    fn bytes(&self, id: TextId) -> &[u8] {
-        let [page, start, end] = self.spans[id.index()];
-        &self.pages[page as usize].as_bytes()[start as usize..end as usize]
-    }
-
-    fn push(&mut self, text: &str) -> TextId {
-        if self.pages.last().is_none_or(|page| page.capacity() - page.len() < text.len()) {
-            self.pages.push(String::with_capacity(PAGE_BYTES.max(text.len())));
-        }
-        let index = self.pages.len() - 1;
-        let page = &mut self.pages[index];
-        let id = TextId(NonZeroU32::MIN.saturating_add(self.spans.len() as u32));
-        self.spans.push([index, page.len(), page.len() + text.len()].map(|number| number as u32));
-        page.push_str(text);
-        id
-    }
-}
-
 pub struct Pool {
-    texts: Pages,
-    /// With the outline at hand, finding a short text takes no further trip to memory.
-    ids: HashTable<(Outline, TextId)>,
+    strings: StringTable,
     /// For each text, whom it named when it first stood in a field that names someone.
     names: Vec<Option<Who>>,
-    pub mask: Option<Box<dyn Mask>>,
 }
 
 impl Default for Pool {
     /// The texts that every record is searched for come first, so that their ids alone say what they are.
     fn default() -> Self {
-        let mut pool = Self { texts: Pages::default(), ids: HashTable::new(), names: Vec::new(), mask: None };
+        let mut pool = Self { strings: StringTable::default(), names: Vec::new() };
         let states = State::ALL.iter().map(|state| state.name());
         UNSET.into_iter().chain(states).chain(NAMED_STEPS).for_each(|text| _ = pool.intern(text));
         pool
@@ -101,26 +44,21 @@ impl Default for Pool {
 }
 
 impl Pool {
-    #[inline(never)]
     pub fn intern(&mut self, text: &str) -> TextId {
-        let outline = Outline::of(text.as_bytes());
-        match self.ids.find(outline.hash(), |(known, _)| *known == outline) {
-            Some((_, id)) if outline.is_whole() || are_same(self.texts.bytes(*id), text.as_bytes()) => *id,
-            _ => self.add(text),
-        }
+        self.strings.intern(text)
     }
 
-    /// Unless a text that shares its outline hid it.
-    #[inline(never)]
-    fn add(&mut self, text: &str) -> TextId {
-        let outline = Outline::of(text.as_bytes());
-        let is_it = |(known, id): &(Outline, TextId)| *known == outline && self.texts.get(*id) == text;
-        if let Some((_, id)) = self.ids.find(outline.hash(), is_it) {
-            return *id;
-        }
-        let id = self.texts.push(text);
-        self.ids.insert_unique(outline.hash(), (outline, id), |(outline, _)| outline.hash());
-        id
+    pub fn count(&self) -> usize {
+        self.strings.count()
+    }
+
+    /// The text as loaded, for parsing and for rules. What people see goes through a `Redactor`.
+    pub fn raw(&self, id: TextId) -> &str {
+        self.strings.get(id)
+    }
+
+    pub fn text(&self, id: TextId) -> UserText<'_> {
+        self.raw(id).into()
     }
 
     /// Interns a field's value, and notes if it names someone.
@@ -143,22 +81,5 @@ impl Pool {
 
     pub fn identities(&self) -> impl Iterator<Item = (&str, Who)> {
         self.texts().zip(&self.names).filter_map(|(text, who)| Some((text, (*who)?)))
-    }
-
-    pub fn count(&self) -> usize {
-        self.texts.spans.len()
-    }
-
-    /// The text as loaded. For parsing only: what people see goes through `shown`.
-    pub fn raw(&self, id: TextId) -> &str {
-        self.texts.get(id)
-    }
-
-    pub fn shown(&self, id: TextId) -> Cow<'_, str> {
-        self.masked(self.raw(id))
-    }
-
-    pub fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.mask.as_ref().map_or(Cow::Borrowed(text), |mask| mask.apply(text))
     }
 }

@@ -1,7 +1,5 @@
 //! Job and step states.
 
-use serde::{Deserialize, Serialize};
-
 /// How far along a job is. Within one attempt it only moves forward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -12,30 +10,8 @@ pub enum Stage {
     Ended,
 }
 
-/// The colour and the symbol that go with a state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Tone {
-    Good,
-    Bad,
-    Warn,
-    Live,
-    Wait,
-    #[default]
-    Plain,
-}
-
-impl Tone {
-    pub fn class(self) -> &'static str {
-        ["good", "bad", "warn", "live", "wait", "plain"][self as usize]
-    }
-
-    pub fn symbol(self) -> &'static str {
-        ["✓", "✕", "!", "▸", "…", "–"][self as usize]
-    }
-}
-
 macro_rules! states {
-    ($($variant:ident $name:literal $label:literal $stage:ident $tone:ident,)*) => {
+    ($($variant:ident $name:literal $label:literal $stage:ident ,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum State { $($variant),* }
 
@@ -45,7 +21,7 @@ macro_rules! states {
             pub fn name(self) -> &'static str { [$($name),*][self as usize] }
             pub fn label(self) -> &'static str { [$($label),*][self as usize] }
             pub fn stage(self) -> Stage { [$(Stage::$stage),*][self as usize] }
-            pub fn tone(self) -> Tone { [$(Tone::$tone),*][self as usize] }
+
 
             fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$variant),)* _ => None }
@@ -55,31 +31,31 @@ macro_rules! states {
 }
 
 states! {
-    Completed "COMPLETED" "Completed" Ended Good,
-    Failed "FAILED" "Failed" Ended Bad,
-    OutOfMemory "OUT_OF_MEMORY" "Out of memory" Ended Bad,
-    Timeout "TIMEOUT" "Timed out" Ended Warn,
-    NodeFail "NODE_FAIL" "Node failed" Ended Bad,
-    BootFail "BOOT_FAIL" "Boot failed" Ended Bad,
-    Deadline "DEADLINE" "Missed deadline" Ended Warn,
-    Preempted "PREEMPTED" "Preempted" Ended Warn,
-    Cancelled "CANCELLED" "Cancelled" Ended Plain,
-    Requeued "REQUEUED" "Requeued" Ended Plain,
-    Revoked "REVOKED" "Revoked" Ended Plain,
-    Completing "COMPLETING" "Completing" Finishing Live,
-    StageOut "STAGE_OUT" "Staging out" Finishing Live,
-    Running "RUNNING" "Running" Live Live,
-    Configuring "CONFIGURING" "Configuring" Live Live,
-    Resizing "RESIZING" "Resizing" Live Live,
-    Signaling "SIGNALING" "Being signalled" Live Live,
-    Suspended "SUSPENDED" "Suspended" Live Wait,
-    Stopped "STOPPED" "Stopped" Live Wait,
-    Pending "PENDING" "Pending" Waiting Wait,
-    Expediting "EXPEDITING" "Expediting" Waiting Wait,
-    RequeueFed "REQUEUE_FED" "Requeued by federation" Waiting Wait,
-    RequeueHold "REQUEUE_HOLD" "Requeued and held" Waiting Wait,
-    SpecialExit "SPECIAL_EXIT" "Held after special exit" Waiting Wait,
-    ResvDelHold "RESV_DEL_HOLD" "Held, reservation deleted" Waiting Wait,
+    Completed "COMPLETED" "Completed" Ended,
+    Failed "FAILED" "Failed" Ended,
+    OutOfMemory "OUT_OF_MEMORY" "Out of memory" Ended,
+    Timeout "TIMEOUT" "Timed out" Ended,
+    NodeFail "NODE_FAIL" "Node failed" Ended,
+    BootFail "BOOT_FAIL" "Boot failed" Ended,
+    Deadline "DEADLINE" "Missed deadline" Ended,
+    Preempted "PREEMPTED" "Preempted" Ended,
+    Cancelled "CANCELLED" "Cancelled" Ended,
+    Requeued "REQUEUED" "Requeued" Ended,
+    Revoked "REVOKED" "Revoked" Ended,
+    Completing "COMPLETING" "Completing" Finishing,
+    StageOut "STAGE_OUT" "Staging out" Finishing,
+    Running "RUNNING" "Running" Live,
+    Configuring "CONFIGURING" "Configuring" Live,
+    Resizing "RESIZING" "Resizing" Live,
+    Signaling "SIGNALING" "Being signalled" Live,
+    Suspended "SUSPENDED" "Suspended" Live,
+    Stopped "STOPPED" "Stopped" Live,
+    Pending "PENDING" "Pending" Waiting,
+    Expediting "EXPEDITING" "Expediting" Waiting,
+    RequeueFed "REQUEUE_FED" "Requeued by federation" Waiting,
+    RequeueHold "REQUEUE_HOLD" "Requeued and held" Waiting,
+    SpecialExit "SPECIAL_EXIT" "Held after special exit" Waiting,
+    ResvDelHold "RESV_DEL_HOLD" "Held, reservation deleted" Waiting,
 }
 
 impl State {

@@ -10,8 +10,8 @@
 //! Not placed, since any placing would be a guess: a time without seconds (`Ystday 14:05`), and a date whose day and
 //! month could be either way round.
 
-use super::bytes::{three_pairs, word};
 use super::{digits, small_number, split_number};
+use crate::text::bytes::{three_pairs, word};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -20,7 +20,6 @@ pub const MINUTE: i64 = 60;
 pub const HOUR: i64 = 3600;
 pub const DAY: i64 = 86_400;
 const LAST_SECOND_OF_9999: i64 = 253_402_300_799;
-const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 /// A reading of a wall clock, with no zone, as seconds since that clock showed 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -78,31 +77,6 @@ impl Time {
 
     pub fn civil(self) -> NaiveDateTime {
         DateTime::from_timestamp(self.0.clamp(0, LAST_SECOND_OF_9999), 0).unwrap_or_default().naive_utc()
-    }
-
-    /// `16:14:30`
-    pub fn clock(self) -> String {
-        format!("{}:{:02}", self.short_clock(), self.civil().second())
-    }
-
-    /// `16:14`
-    pub fn short_clock(self) -> String {
-        format!("{:02}:{:02}", self.civil().hour(), self.civil().minute())
-    }
-
-    /// `May`
-    pub fn month(self) -> &'static str {
-        MONTHS[self.civil().month0() as usize]
-    }
-
-    /// `2 May`
-    pub fn day(self) -> String {
-        format!("{} {}", self.civil().day(), self.month())
-    }
-
-    /// `2 May 2026, 16:14:30`
-    pub fn readable(self) -> String {
-        format!("{} {}, {}", self.day(), self.civil().year(), self.clock())
     }
 }
 

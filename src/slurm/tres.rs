@@ -6,11 +6,11 @@
 //! GRES    gpu:2   gres:gpu:a100:2   gres/gpu=2   gpu:l40s:2(IDX:0,2)
 //! ```
 
-use super::amount::{self, MIB, counted, readable_size};
+use super::amount::{self, MIB};
 use super::hosts::split_list;
 use super::{duration, small_number};
 
-fn entries(list: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn entries(list: &str) -> impl Iterator<Item = (&str, &str)> {
     list.split(',').filter_map(|entry| entry.split_once('='))
 }
 
@@ -21,6 +21,8 @@ pub struct Resources {
     pub cpus: Option<u64>,
     pub gpus: Option<u64>,
     pub memory_bytes: Option<u64>,
+    /// The site's weighted sum of the rest.
+    pub billing: Option<u64>,
 }
 
 impl Resources {
@@ -31,6 +33,7 @@ impl Resources {
             match name {
                 "node" => found.nodes = number,
                 "cpu" => found.cpus = number,
+                "billing" => found.billing = number,
                 "mem" => found.memory_bytes = number.filter(|bytes| *bytes > 0),
                 "gres/gpu" => found.gpus = number,
                 _ if name.starts_with("gres/gpu:") => {
@@ -73,7 +76,7 @@ impl Used {
 }
 
 /// The type and count of each GPU entry, in either a GRES or a TRES list.
-fn gpu_entries(list: &str) -> impl Iterator<Item = (Option<&str>, u64)> {
+pub fn gpu_entries(list: &str) -> impl Iterator<Item = (Option<&str>, u64)> {
     split_list(list).filter_map(|entry| {
         let entry = entry.split('(').next()?;
         let mut words = entry.strip_prefix("gres").map_or(entry, |rest| rest.get(1..).unwrap_or("")).split([':', '=']);
@@ -93,26 +96,6 @@ pub fn gres_gpus(list: &str) -> Option<u64> {
 
 pub fn gpu_type(list: &str) -> Option<&str> {
     gpu_entries(list).find_map(|(kind, _)| kind)
-}
-
-/// One phrase for each resource. `bare_memory_unit` is what `mem` counts when it has no unit.
-pub fn readable(list: &str, bare_memory_unit: u64) -> Vec<String> {
-    let typed_gpus: u64 = gpu_entries(list).filter(|(kind, _)| kind.is_some()).map(|(_, count)| count).sum();
-    let phrase = |(name, count): (&str, &str)| {
-        let size = |unit| amount::parse(count, unit).map(readable_size);
-        let number = amount::parse(count, 1);
-        let known = match name {
-            "gres/gpu" if number == Some(typed_gpus) => return None,
-            "gres/gpu" => number.map(|n| counted(n, "GPU")),
-            "cpu" => number.map(|n| counted(n, "CPU")),
-            "node" => number.map(|n| counted(n, "node")),
-            "mem" => size(bare_memory_unit),
-            "vmem" | "fs/disk" | "gres/gpumem" => size(1).map(|size| format!("{name} {size}")),
-            _ => name.strip_prefix("gres/gpu:").map(|kind| format!("{count} × {kind}")),
-        };
-        Some(known.unwrap_or_else(|| format!("{name} {count}")))
-    };
-    entries(list).filter_map(phrase).collect()
 }
 
 #[cfg(test)]

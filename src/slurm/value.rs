@@ -5,9 +5,10 @@
 
 use super::amount::{self, Amount};
 use super::field::Kind;
-use super::pool::{Pool, TextId};
+use super::pool::Pool;
 use super::time::{Stamp, Time, epoch};
 use super::{duration, split_number};
+use crate::text::TextId;
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
@@ -114,7 +115,7 @@ impl Value {
         }
     }
 
-    /// As written, for parsing. What people see goes through `shown`.
+    /// As written, for parsing. What people see goes through a `Redactor`.
     pub fn raw(self, pool: &Pool) -> Cow<'_, str> {
         match self.unpack() {
             Unpacked::Absent | Unpacked::Empty => "".into(),
@@ -127,11 +128,11 @@ impl Value {
         }
     }
 
-    /// As written, with identities hidden if they are to be.
-    pub fn shown(self, pool: &Pool) -> Cow<'_, str> {
+    /// Its text, whole or cut off, unless it is held as a figure.
+    pub fn any_text_id(self) -> Option<TextId> {
         match self.unpack() {
-            Unpacked::Text(id) | Unpacked::Cut(id) => pool.shown(id),
-            _ => self.raw(pool),
+            Unpacked::Text(id) | Unpacked::Cut(id) => Some(id),
+            _ => None,
         }
     }
 

@@ -1,19 +1,18 @@
 //! What happened in one attempt at a job. The design's rules of meaning on times, states and exit codes live here.
 
-use super::history::{Entry, Role};
+use super::history::{RecordMeta, Role};
 use super::job::Records;
+use super::record::Record;
 use super::resources;
-use super::snapshot::Snapshot;
 use super::usage::Usage;
 use crate::read::record::Format;
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
-use crate::slurm::pool::TextId;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::{HOUR, Time};
 use crate::slurm::tres::Resources;
 use crate::slurm::value::Value;
-use crate::sort::Arrange;
+use crate::text::TextId;
 
 pub struct Attempt<'a> {
     /// Its steps' and messages too.
@@ -41,11 +40,11 @@ pub struct Attempt<'a> {
 }
 
 /// While a job is being requeued it shows COMPLETING with the moment of the requeue as its start.
-fn is_being_requeued(snapshot: &Snapshot) -> bool {
-    snapshot.entry.state == Some(State::Completing)
-        && snapshot.run_seconds() == Some(0)
-        && snapshot.count(Field::Restarts).is_some_and(|restarts| restarts > 0)
-        && snapshot.get(Field::End) != snapshot.get(Field::Start)
+fn is_being_requeued(record: &Record) -> bool {
+    record.meta.state == Some(State::Completing)
+        && record.run_seconds() == Some(0)
+        && record.count(Field::Restarts).is_some_and(|restarts| restarts > 0)
+        && record.get(Field::End) != record.get(Field::Start)
 }
 
 /// Reads what a job or a step shows of its own run.
@@ -56,17 +55,17 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn of(records: Records) -> Self {
+    pub fn from_records(records: Records) -> Self {
         let stage = records.entries.last().map_or(Stage::Waiting, |entry| entry.stage);
         let from = |least: Stage| {
-            records.iter().rev().take_while(move |s| s.entry.stage >= least).filter(|s| !is_being_requeued(s))
+            records.iter().rev().take_while(move |s| s.meta.stage >= least).filter(|s| !is_being_requeued(s))
         };
-        let start = from(Stage::Live).find_map(|snapshot| snapshot.time(Field::Start));
-        let end = from(Stage::Finishing).find_map(|snapshot| snapshot.time(Field::End));
+        let start = from(Stage::Live).find_map(|record| record.time(Field::Start));
+        let end = from(Stage::Finishing).find_map(|record| record.time(Field::End));
         // An ended job's run time is not that of a record from while it ran.
         let reported =
             from(if end.is_some() || stage == Stage::Ended { Stage::Finishing } else { stage.min(Stage::Live) })
-                .find_map(|snapshot| snapshot.run_seconds());
+                .find_map(|record| record.run_seconds());
         let subtracted = || {
             let resumed = records.latest(|s| Some((s.time(Field::SuspendTime)?, s.seconds(Field::SecsPreSuspend)?)));
             let (since, before) = resumed.or(start.map(|start| (start, 0)))?;
@@ -83,23 +82,23 @@ impl Run {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn of(all: Records<'a>) -> Self {
+    pub fn from_records(all: Records<'a>) -> Self {
         let records = all.with_role(Role::Job);
         let stage = records.entries.last().map_or(Stage::Live, |entry| entry.stage);
-        let stated = records.iter().rev().find(|snapshot| snapshot.entry.state.is_some());
-        let stated = stated.filter(|snapshot| snapshot.entry.stage >= stage);
-        let state = stated.and_then(|snapshot| snapshot.entry.state);
-        let current = || records.iter().rev().take_while(|snapshot| snapshot.entry.stage == stage);
+        let stated = records.iter().rev().find(|record| record.meta.state.is_some());
+        let stated = stated.filter(|record| record.meta.stage >= stage);
+        let state = stated.and_then(|record| record.meta.state);
+        let current = || records.iter().rev().take_while(|record| record.meta.stage == stage);
 
-        let (mut run, mut submit) = (Run::of(records), records.latest(|snapshot| snapshot.time(Field::Submit)));
-        if records.entries.iter().any(Entry::is_before_resize) {
+        let (mut run, mut submit) = (Run::from_records(records), records.latest(|record| record.time(Field::Submit)));
+        if records.entries.iter().any(RecordMeta::is_before_resize) {
             join_resized(records, &mut run, &mut submit);
         }
         // While a job completes, its list shrinks to the nodes still being cleaned.
         let node_list = (stage > Stage::Waiting)
             .then(|| {
                 let settled =
-                    records.latest(|s| s.text_id(Field::NodeList).filter(|_| s.entry.state != Some(State::Completing)));
+                    records.latest(|s| s.text_id(Field::NodeList).filter(|_| s.meta.state != Some(State::Completing)));
                 settled.or_else(|| records.latest(|s| s.text_id(Field::NodeList)))
             })
             .flatten();
@@ -118,7 +117,7 @@ impl<'a> Attempt<'a> {
                 .and_then(|s| s.text_id(Field::Reason)),
             exit: current()
                 .filter(|_| stage == Stage::Ended || (state.is_none() && stage == Stage::Finishing))
-                .find_map(|snapshot| exit(&snapshot)),
+                .find_map(|record| exit(&record)),
             submit,
             start,
             end: run.end,
@@ -158,9 +157,9 @@ impl<'a> Attempt<'a> {
     /// The latest moment at which it is known to have been as the files show it.
     pub fn last_seen(&self) -> Option<Time> {
         let last = self.records.iter().next_back();
-        let considered = last.and_then(|snapshot| snapshot.time(Field::LastSchedEval));
+        let considered = last.and_then(|record| record.time(Field::LastSchedEval));
         let resumed = last
-            .filter(|s| s.entry.state != Some(State::Suspended))
+            .filter(|s| s.meta.state != Some(State::Suspended))
             .and_then(|s| Some(s.time(Field::SuspendTime)?.plus(-s.seconds(Field::SecsPreSuspend)?)));
         let run_until = resumed.or(self.start).zip(self.run_seconds).map(|(start, seconds)| start.plus(seconds));
         let captured =
@@ -169,9 +168,9 @@ impl<'a> Attempt<'a> {
     }
 
     /// The last record that measured its use.
-    pub fn last_sample(&self) -> Option<Snapshot<'a>> {
-        let is_measured = |snapshot: &Snapshot| {
-            let usage = Usage::of_record(snapshot);
+    pub fn last_sample(&self) -> Option<Record<'a>> {
+        let is_measured = |record: &Record| {
+            let usage = Usage::of_record(record);
             usage.peak.is_some() || usage.read_bytes.is_some() || usage.cpu_millis.is_some()
         };
         let runs = self.all.steps().chain([self.records]);
@@ -192,11 +191,11 @@ impl<'a> Attempt<'a> {
 
     /// Whether accounting's record of its end is loaded.
     pub fn is_accounted(&self) -> bool {
-        self.records.iter().rev().take_while(|s| s.entry.stage >= Stage::Finishing).any(|s| s.format().is_accounting())
+        self.records.iter().rev().take_while(|s| s.meta.stage >= Stage::Finishing).any(|s| s.format().is_accounting())
     }
 
     pub fn tasks(&self) -> Option<u64> {
-        self.records.latest(|snapshot| snapshot.count(Field::NumTasks))
+        self.records.latest(|record| record.count(Field::NumTasks))
     }
 }
 
@@ -205,9 +204,9 @@ impl<'a> Attempt<'a> {
 fn join_resized(records: Records, run: &mut Run, submit: &mut Option<Time>) {
     let earlier = records
         .iter()
-        .filter(|s| s.entry.is_before_resize() && s.entry.state != records.entries.last().and_then(|it| it.state));
+        .filter(|s| s.meta.is_before_resize() && s.meta.state != records.entries.last().and_then(|it| it.state));
     let mut parts: Vec<_> = earlier.map(|s| (s.time(Field::Start), s.time(Field::Submit), s.run_seconds())).collect();
-    parts.arrange_with(Ord::cmp);
+    parts.sort();
     parts.dedup();
     if let Some(first) =
         parts.first().filter(|_| records.iter().next_back().is_some_and(|s| s.format().is_accounting()))
@@ -219,15 +218,15 @@ fn join_resized(records: Records, run: &mut Run, submit: &mut Option<Time>) {
 
 /// A job that ends while it waits has its StartTime set all the same.
 fn was_given_nothing(all: Records, state: Option<State>, run: &Run) -> bool {
-    let was_live = |s: Snapshot| {
-        s.entry.role == Role::Step
-            || s.entry.state.is_some_and(|state| state.stage() == Stage::Live)
-            || (s.format() == Format::Log && s.entry.state.is_some())
+    let was_live = |s: Record| {
+        s.meta.role == Role::Step
+            || s.meta.state.is_some_and(|state| state.stage() == Stage::Live)
+            || (s.format() == Format::Log && s.meta.state.is_some())
     };
     if run.seconds.is_some_and(|seconds| seconds > 0) || all.iter().any(was_live) {
         return false;
     }
-    let shows_nothing = |s: &Snapshot| match [Field::NodeList, Field::Start].map(|field| s.get(field)) {
+    let shows_nothing = |s: &Record| match [Field::NodeList, Field::Start].map(|field| s.get(field)) {
         [nodes, _] if nodes != Value::ABSENT => Some(nodes.is_unset()),
         [_, start] if start != Value::ABSENT && start.is_unset() => Some(true),
         _ => None,
@@ -236,19 +235,19 @@ fn was_given_nothing(all: Records, state: Option<State>, run: &Run) -> bool {
     all.latest(shows_nothing).unwrap_or(ended_at_once)
 }
 
-fn exit(snapshot: &Snapshot) -> Option<Exit> {
+fn exit(record: &Record) -> Option<Exit> {
     // Accounting's JSON in Slurm 23.02 and before reports every normal exit as 0, failures included.
     let is_doubtful = |exit: &Exit| {
-        snapshot.format() == Format::SacctJson && snapshot.entry.state == Some(State::Failed) && exit.is_zero()
+        record.format() == Format::SacctJson && record.meta.state == Some(State::Failed) && exit.is_zero()
     };
-    snapshot.exit(Field::ExitCode).filter(|exit| !is_doubtful(exit))
+    record.exit(Field::ExitCode).filter(|exit| !is_doubtful(exit))
 }
 
 /// `Some(None)` where the record says that there is no limit.
-fn limit(snapshot: &Snapshot) -> Option<Option<i64>> {
-    [Field::TimeLimit, Field::TimeLimitRaw].into_iter().find_map(|field| match snapshot.seconds(field) {
+fn limit(record: &Record) -> Option<Option<i64>> {
+    [Field::TimeLimit, Field::TimeLimitRaw].into_iter().find_map(|field| match record.seconds(field) {
         Some(seconds) => Some(Some(seconds).filter(|seconds| *seconds > 0)),
-        None => (snapshot.text(field) == Some("UNLIMITED")).then_some(None),
+        None => (record.text(field) == Some("UNLIMITED")).then_some(None),
     })
 }
 

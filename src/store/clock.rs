@@ -1,11 +1,10 @@
 //! Puts one job's times on one wall clock: the cluster's where any source wrote it, and otherwise the browser's.
 
-use super::snapshot::Fields;
+use super::record::RecordValues;
 use crate::slurm::field::Field;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::{MINUTE, Stamp, Time, Zone, zone_between};
 use crate::slurm::value::{Unpacked, Value};
-use crate::sort::Arrange;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Clock {
@@ -21,7 +20,7 @@ pub enum Clock {
 const EVENTS: [Field; 3] = [Field::Submit, Field::Start, Field::End];
 
 impl Clock {
-    pub fn find<'a>(records: impl Iterator<Item = Fields<'a>> + Clone) -> Self {
+    pub fn find<'a>(records: impl Iterator<Item = RecordValues<'a>> + Clone) -> Self {
         let mut epochs = Vec::new();
         for record in records.clone() {
             for field in EVENTS {
@@ -36,7 +35,7 @@ impl Clock {
         if epochs.is_empty() {
             return Self::Written;
         }
-        epochs.arrange_with(Ord::cmp);
+        epochs.sort();
         let matched = epochs.iter().find_map(|(field, epoch)| {
             let offsets =
                 records.clone().filter_map(|record| zone_between(written(record.get(*field), &record)?, *epoch));
@@ -46,7 +45,7 @@ impl Clock {
     }
 
     #[inline(always)]
-    pub fn place(self, record: &Fields, field: Field, zone: Zone) -> Option<Time> {
+    pub fn place(self, record: &RecordValues, field: Field, zone: Zone) -> Option<Time> {
         match (record.get(field).unpack(), self) {
             (Unpacked::Absent | Unpacked::Empty, _) => None,
             (Unpacked::Time(time), Self::Written) => Some(time),
@@ -54,7 +53,7 @@ impl Clock {
         }
     }
 
-    fn convert(self, record: Fields, field: Field, zone: Zone) -> Option<Time> {
+    fn convert(self, record: RecordValues, field: Field, zone: Zone) -> Option<Time> {
         let local = |epoch: i64| Time(epoch + zone(epoch));
         match (record.get(field).stamp(record.pool)?, self) {
             (Stamp::Written(time), Self::Browser { cluster }) if field == Field::Captured => {
@@ -68,12 +67,12 @@ impl Clock {
     }
 }
 
-fn written(value: Value, record: &Fields) -> Option<Time> {
+fn written(value: Value, record: &RecordValues) -> Option<Time> {
     if let Stamp::Written(time) = value.stamp(record.pool)? { Some(time) } else { None }
 }
 
 /// A record with epoch times says roughly when it was printed, and its `date` line says when that was on the wall.
-fn offset_of_capture(record: Fields) -> Option<i64> {
+fn offset_of_capture(record: RecordValues) -> Option<i64> {
     let epoch = |field| record.get(field).epoch();
     let printed = match record.state()? {
         State::Running if epoch(Field::SuspendTime).is_none() => epoch(Field::Start)? + record.run_seconds()?,

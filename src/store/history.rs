@@ -2,7 +2,8 @@
 
 use super::clock::Clock;
 use super::index::Link;
-use super::snapshot::Fields;
+use super::record::RecordValues;
+use super::record::SourceId;
 use super::{Store, owners, split};
 use crate::read::record::{Format, Shape};
 use crate::slurm::field::Field;
@@ -10,7 +11,6 @@ use crate::slurm::id::{JobId, Part, task_count, task_ranges};
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
 use crate::slurm::value::Value;
-use crate::sort::Arrange;
 use rustc_hash::FxHashMap as HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -25,8 +25,10 @@ pub enum Role {
 }
 
 #[derive(Clone)]
-pub struct Entry {
-    pub source: u32,
+pub struct RecordMeta {
+    /// Its source's place in order of name.
+    pub(super) source: u32,
+    pub source_id: SourceId,
     pub line: u32,
     pub role: Role,
     pub state: Option<State>,
@@ -52,7 +54,7 @@ fn is_before_resize(state: Option<State>, format: Format) -> bool {
     state == Some(State::Resizing) && format.is_accounting()
 }
 
-impl Entry {
+impl RecordMeta {
     pub(super) fn is_before_resize(&self) -> bool {
         is_before_resize(self.state, self.format)
     }
@@ -64,7 +66,7 @@ impl Entry {
 
 pub struct History {
     pub id: JobId,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordMeta>,
     pub(super) clock: Clock,
     owner_count: u8,
     values: Vec<Value>,
@@ -79,11 +81,11 @@ impl Default for History {
 
 impl History {
     #[inline(always)]
-    pub fn fields<'a>(&'a self, entry: &'a Entry, store: &'a Store) -> Fields<'a> {
+    pub fn fields<'a>(&'a self, entry: &'a RecordMeta, store: &'a Store) -> RecordValues<'a> {
         fields(&self.values, entry, store)
     }
 
-    pub(super) fn all<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = Fields<'a>> + Clone {
+    pub(super) fn all<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = RecordValues<'a>> + Clone {
         self.entries.iter().map(move |entry| self.fields(entry, store))
     }
 
@@ -100,17 +102,18 @@ impl History {
         for link in links {
             let first = self.entries.len();
             let journal = &store.sources[link.source as usize].journal;
-            journal.replay(link.chain as usize, &store.vocabulary, &mut self.values, |shape, line, values, start| {
+            journal.replay(link.chain as usize, &store.interner, &mut self.values, |shape, line, values, start| {
                 // sstat has no row for the job to mark where the next sample begins.
-                let is_in_table = |last: &&Entry| shape.format.is_accounting() || last.line.abs_diff(line) == 1;
+                let is_in_table = |last: &&RecordMeta| shape.format.is_accounting() || last.line.abs_diff(line) == 1;
                 let above = || self.entries[first..].last().filter(is_in_table)?.step;
-                self.entries.push(Entry {
+                self.entries.push(RecordMeta {
                     source: link.source,
+                    source_id: store.sources[link.source as usize].id,
                     line,
                     role: Role::Job,
                     state: None,
                     stage: Stage::Live,
-                    step: Fields { pool: store.pool(), shape, values }.step_order(above),
+                    step: RecordValues { pool: store.pool(), shape, values }.step_order(above),
                     captured: None,
                     attempt: 0,
                     owner: 0,
@@ -132,16 +135,16 @@ impl History {
             self.entries.retain(|entry| entry.owner == owner);
         }
         self.clock = Clock::find(self.all(store));
-        self.gauge(store);
+        self.classify(store);
         split::into_attempts(self, store);
         if !self.entries.is_sorted_by(|a, b| a.moment() < b.moment()) {
-            self.entries.arrange_by(|entry| (entry.moment(), entry.source, entry.line));
+            self.entries.sort_by_key(|entry| (entry.moment(), entry.source, entry.line));
             self.drop_repeats(store);
         }
     }
 
     /// Says of each record what it is and how far along it shows the job.
-    fn gauge(&mut self, store: &Store) {
+    fn classify(&mut self, store: &Store) {
         for entry in &mut self.entries {
             let record = fields(&self.values, entry, store);
             let state = record.state();
@@ -191,6 +194,10 @@ impl History {
 }
 
 #[inline(always)]
-fn fields<'a>(values: &'a [Value], entry: &'a Entry, store: &'a Store) -> Fields<'a> {
-    Fields { pool: store.pool(), shape: &entry.shape, values: values.get(entry.values.clone()).unwrap_or_default() }
+fn fields<'a>(values: &'a [Value], entry: &'a RecordMeta, store: &'a Store) -> RecordValues<'a> {
+    RecordValues {
+        pool: store.pool(),
+        shape: &entry.shape,
+        values: values.get(entry.values.clone()).unwrap_or_default(),
+    }
 }

@@ -2,13 +2,14 @@
 
 use super::Store;
 use super::attempt::Attempt;
-use super::history::{Entry, History, Role};
-use super::snapshot::Snapshot;
+use super::history::{History, RecordMeta, Role};
+use super::record::Record;
 use crate::read::record::{Format, Slot};
 use crate::slurm::field::Field;
 use crate::slurm::id::is_launched;
-use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
+use crate::text::TextId;
 use rustc_hash::FxHashSet as HashSet;
 
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ pub struct Job<'a> {
 #[derive(Clone, Copy)]
 pub struct Records<'a> {
     pub job: Job<'a>,
-    pub entries: &'a [Entry],
+    pub entries: &'a [RecordMeta],
 }
 
 impl<'a> Job<'a> {
@@ -30,8 +31,8 @@ impl<'a> Job<'a> {
     }
 
     #[inline(always)]
-    pub fn snapshot(self, entry: &'a Entry) -> Snapshot<'a> {
-        Snapshot { job: self, entry, fields: self.history.fields(entry, self.store) }
+    pub fn record(self, entry: &'a RecordMeta) -> Record<'a> {
+        Record { job: self, meta: entry, fields: self.history.fields(entry, self.store) }
     }
 
     pub fn all(self) -> Records<'a> {
@@ -44,7 +45,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn attempts(self) -> Vec<Attempt<'a>> {
-        let mut attempts: Vec<_> = self.attempt_records().map(Attempt::of).collect();
+        let mut attempts: Vec<_> = self.attempt_records().map(Attempt::from_records).collect();
         for index in 1..attempts.len() {
             let requeued = attempts[index].submit;
             attempts[index - 1].close_as_requeued(requeued);
@@ -53,21 +54,21 @@ impl<'a> Job<'a> {
     }
 
     pub fn latest_attempt(self) -> Attempt<'a> {
-        Attempt::of(self.attempt_records().next_back().unwrap_or(self.all()))
+        Attempt::from_records(self.attempt_records().next_back().unwrap_or(self.all()))
     }
 
     /// The latest answer that any of the job's own records gives.
     #[inline(always)]
-    pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
+    pub fn latest<T>(self, read: impl Fn(&Record<'a>) -> Option<T>) -> Option<T> {
         self.all().latest(
             #[inline(always)]
-            |snapshot| if snapshot.entry.role == Role::Job { read(snapshot) } else { None },
+            |record| if record.meta.role == Role::Job { read(record) } else { None },
         )
     }
 
     #[inline(always)]
     pub fn text_id(self, field: Field) -> Option<TextId> {
-        self.latest(|snapshot| snapshot.text_id(field))
+        self.latest(|record| record.text_id(field))
     }
 
     /// Whether a file that it comes from was not read to its end.
@@ -77,24 +78,24 @@ impl<'a> Job<'a> {
 
     /// How many records of `scontrol show job` there are.
     pub fn snapshot_count(self) -> usize {
-        self.all().iter().filter(|snapshot| snapshot.format() == Format::Scontrol).count()
+        self.all().iter().filter(|record| record.format() == Format::Scontrol).count()
     }
 
     /// Each field's latest value under each name that it was written with. Usage outlives captures that lack it.
-    pub fn latest_values(self) -> Vec<(Snapshot<'a>, &'a Slot, Value)> {
+    pub fn latest_values(self) -> Vec<(Record<'a>, &'a Slot, Value)> {
         let (mut found, mut names, mut shapes) = (Vec::new(), HashSet::default(), HashSet::default());
         let records = self.attempt_records().next_back().unwrap_or(self.all()).with_role(Role::Job);
-        for snapshot in records.iter().rev().filter(|snapshot| snapshot.format() != Format::Log) {
-            if shapes.insert(std::ptr::from_ref(snapshot.shape)) {
+        for record in records.iter().rev().filter(|record| record.format() != Format::Log) {
+            if shapes.insert(std::ptr::from_ref(record.shape)) {
                 // A blank cell in accounting leaves the name to a source that has a value.
-                let is_blank = |value: Value| value == Value::EMPTY && snapshot.format().is_accounting();
+                let is_blank = |value: Value| value == Value::EMPTY && record.format().is_accounting();
                 let is_new = |slot: &Slot, names: &HashSet<_>| !names.contains(&slot.name);
                 let first = found.len();
                 found.extend(
-                    snapshot
+                    record
                         .slots()
                         .filter(|(slot, value)| is_new(slot, &names) && !is_blank(*value))
-                        .map(|(slot, value)| (snapshot, slot, value)),
+                        .map(|(slot, value)| (record, slot, value)),
                 );
                 names.extend(found[first..].iter().map(|(_, slot, _)| slot.name));
             }
@@ -105,8 +106,8 @@ impl<'a> Job<'a> {
 
 impl<'a> Records<'a> {
     #[inline(always)]
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = Snapshot<'a>> + ExactSizeIterator + Clone {
-        self.entries.iter().map(move |entry| self.job.snapshot(entry))
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Record<'a>> + ExactSizeIterator + Clone {
+        self.entries.iter().map(move |entry| self.job.record(entry))
     }
 
     /// Only for the records of one attempt, which are sorted by role.
@@ -133,10 +134,10 @@ impl<'a> Records<'a> {
     }
 
     #[inline(always)]
-    pub fn latest<T>(self, read: impl Fn(&Snapshot<'a>) -> Option<T>) -> Option<T> {
+    pub fn latest<T>(self, read: impl Fn(&Record<'a>) -> Option<T>) -> Option<T> {
         let mut entries = self.entries;
         while let [earlier @ .., entry] = entries {
-            if let found @ Some(_) = read(&self.job.snapshot(entry)) {
+            if let found @ Some(_) = read(&self.job.record(entry)) {
                 return found;
             }
             entries = earlier;
@@ -145,7 +146,7 @@ impl<'a> Records<'a> {
     }
 
     /// The latest record in which `field` is set.
-    pub fn with(self, field: Field) -> Option<Snapshot<'a>> {
-        self.iter().rev().find(|snapshot| !snapshot.get(field).is_unset())
+    pub fn with(self, field: Field) -> Option<Record<'a>> {
+        self.iter().rev().find(|record| !record.get(field).is_unset())
     }
 }

@@ -8,10 +8,10 @@
 //!
 //! A word takes one to eight bytes, and its lowest three bits say how many.
 
-use crate::read::record::{Format, Record, Shape, ShapeId, Sink, Vocabulary};
-use crate::slurm::bytes::word;
+use crate::read::record::{Format, Interner, ParsedRecord, Shape, ShapeId, Sink};
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::value::Value;
+use crate::text::bytes::word;
 use rustc_hash::FxHashMap as HashMap;
 use std::rc::Rc;
 use wide::u64x2;
@@ -90,7 +90,7 @@ fn differences(old: &[Value], new: &[Value]) -> u32 {
 
 impl OpenChain {
     /// Returns how many records it now has.
-    fn push(&mut self, record: &Record) -> u32 {
+    fn push(&mut self, record: &ParsedRecord) -> u32 {
         if self.shape.replace(record.shape) != Some(record.shape) {
             self.values.clear();
             self.values.resize(record.values.len(), Value::EMPTY);
@@ -149,7 +149,7 @@ impl OpenChain {
 }
 
 impl Sink for Journal {
-    fn record(&mut self, record: Record) {
+    fn record(&mut self, record: ParsedRecord) {
         self.records += 1;
         self.formats |= 1 << record.format as u8;
         let chain = if record.format == Format::Scontrol {
@@ -186,7 +186,7 @@ impl Journal {
     pub fn replay(
         &self,
         chain: usize,
-        vocabulary: &Vocabulary,
+        interner: &Interner,
         values: &mut Vec<Value>,
         mut found: impl FnMut(&Rc<Shape>, u32, &[Value], usize),
     ) {
@@ -195,7 +195,7 @@ impl Journal {
         let mut last_shape = None;
         while at < chain.end as usize {
             let id = ShapeId(take(page, &mut at) as u32);
-            let (shape, line) = (vocabulary.shape(id), take(page, &mut at) as u32);
+            let (shape, line) = (interner.shape(id), take(page, &mut at) as u32);
             let (start, count) = (values.len(), shape.slots.len());
             if last_shape.replace(id) == Some(id) {
                 values.extend_from_within(start - count..);

@@ -5,10 +5,10 @@ use super::Store;
 use super::summary::{Label, Measure, Summary};
 use crate::read::record::Format;
 use crate::slurm::id::{JobId, Part};
-use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::pool::Pool;
 use crate::slurm::time::Time;
 use crate::slurm::{small_number, split_digits};
-use crate::sort::Arrange;
+use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 
 pub fn base_name(path: &str) -> &str {
@@ -89,8 +89,9 @@ pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
             .first()
             .map(|chain| chain.id)
             .filter(|id| shows_a_run && source.journal.chains.iter().all(|chain| chain.id == *id));
-        endings(source.name.trim_end_matches(".gz")).for_each(|ending| by_name.entry(ending).or_default().push(index));
-        if let Some(id) = own_job.or_else(|| id_in_name(&source.name)) {
+        endings(source.name.as_written().trim_end_matches(".gz"))
+            .for_each(|ending| by_name.entry(ending).or_default().push(index));
+        if let Some(id) = own_job.or_else(|| id_in_name(source.name.as_written())) {
             // A number after the id is a task only if the job is an array.
             let is_plain = store.with_id(id).is_empty() && !store.with_id(JobId::whole(id.number)).is_empty();
             by_id.entry(if is_plain { JobId::whole(id.number) } else { id }).or_default().push(index);
@@ -123,7 +124,7 @@ pub(super) fn attach(store: &Store) -> Vec<(u32, u32)> {
         }
     }
     let mut pairs: Vec<_> = best.into_iter().filter_map(|(source, (_, job))| Some((job?, source))).collect();
-    pairs.arrange_with(Ord::cmp);
+    pairs.sort();
     pairs
 }
 

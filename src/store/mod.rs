@@ -11,37 +11,40 @@ pub mod job;
 mod journal;
 pub mod logs;
 mod owners;
+pub mod record;
 pub mod resources;
-pub mod snapshot;
+pub mod segment;
 pub mod source;
 mod split;
 pub mod summary;
 pub mod usage;
 
-use crate::read::record::Vocabulary;
+use crate::read::record::Interner;
 use crate::slurm::id::JobId;
-use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::pool::Pool;
 use crate::slurm::time::Zone;
 use crate::slurm::tres::Resources;
-use crate::sort::Arrange;
+use crate::text::TextId;
 use history::History;
 use index::Link;
 use job::Job;
+use record::SourceId;
 use rustc_hash::FxHashMap as HashMap;
-use snapshot::Place;
-use source::{FileProblem, Source};
+use source::Source;
 use std::cell::RefCell;
-use summary::Summary;
+use summary::Summaries;
 
 /// Well above a large cluster's year, and within what a 4 GiB WebAssembly memory holds.
 pub const MAX_JOBS: usize = 5_000_000;
 
 pub struct Store {
-    pub vocabulary: Vocabulary,
+    pub interner: Interner,
     /// In order of name after `rebuild`, so that the order of opening changes nothing.
     pub sources: Vec<Source>,
     /// In order of id.
-    pub jobs: Vec<Summary>,
+    pub jobs: Summaries,
+    /// Where each source stands in `sources`.
+    source_places: HashMap<SourceId, usize>,
     /// Each job's chains, job by job.
     links: Vec<Link>,
     /// Pairs of a job and a source that is its log, in order.
@@ -53,7 +56,7 @@ pub struct Store {
     chains: usize,
     records: u64,
     /// How many sources the jobs were built from. Any after those are still loading.
-    settled: usize,
+    committed: usize,
     /// A cluster's jobs ask for few distinct things, so each TRES list is parsed once.
     parsed_resources: RefCell<HashMap<TextId, Resources>>,
 }
@@ -61,29 +64,30 @@ pub struct Store {
 impl Store {
     /// `zone` places epoch times.
     pub fn new(zone: Zone) -> Self {
-        let (vocabulary, parsed_resources) = Default::default();
+        let (interner, parsed_resources) = Default::default();
         Self {
-            vocabulary,
+            interner,
             sources: Vec::new(),
-            jobs: Vec::new(),
+            jobs: Summaries::default(),
+            source_places: HashMap::default(),
             links: Vec::new(),
             logs: Vec::new(),
             zone,
             kept_bytes: 0,
             chains: 0,
             records: 0,
-            settled: 0,
+            committed: 0,
             parsed_resources,
         }
     }
 
     pub fn pool(&self) -> &Pool {
-        &self.vocabulary.pool
+        &self.interner.pool
     }
 
     /// Takes effect at the next `rebuild`.
     pub fn remove_files(&mut self, is_removed: impl Fn(u32) -> bool) {
-        self.sources.retain(|source| !is_removed(source.file));
+        self.sources.retain(|source| !is_removed(source.id.file));
         self.kept_bytes = self.sources.iter().filter_map(|source| source.text.as_ref()).map(String::len).sum();
         self.chains = self.sources.iter().map(|source| source.journal.chains.len()).sum();
         self.records = self.sources.iter().map(Source::records).sum();
@@ -94,8 +98,9 @@ impl Store {
 
     /// Merges the sources into jobs.
     pub fn rebuild(&mut self) {
-        self.sources.arrange_with(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
-        self.settled = self.sources.len();
+        self.sources.sort_by(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
+        self.committed = self.sources.len();
+        self.source_places = self.sources.iter().enumerate().map(|(place, source)| (source.id, place)).collect();
         index::build(self);
         self.logs = logs::attach(self);
         for source in &mut self.sources {
@@ -106,26 +111,24 @@ impl Store {
         }
     }
 
-    pub fn settled_sources(&self) -> &[Source] {
-        &self.sources[..self.settled]
+    /// `None` once it has been removed.
+    pub fn source(&self, id: SourceId) -> Option<&Source> {
+        self.sources.get(*self.source_places.get(&id)?)
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = FileProblem> {
-        (0..self.settled as u32).flat_map(|source| self.problems_of(source))
-    }
-
-    pub fn problems_of(&self, index: u32) -> impl Iterator<Item = FileProblem> {
-        let (source, pool) = (&self.sources[index as usize], self.pool());
-        source.problems().map(move |problem| FileProblem {
-            file: pool.masked(&source.name).into(),
-            place: Place { source: index, line: problem.line },
-            message: problem.shown(pool),
-        })
+    pub fn committed_sources(&self) -> &[Source] {
+        &self.sources[..self.committed]
     }
 
     /// The jobs with this id. There are several only if users or clusters differ.
     pub fn with_id(&self, id: JobId) -> std::ops::Range<usize> {
         self.jobs.partition_point(|job| job.id < id)..self.jobs.partition_point(|job| job.id <= id)
+    }
+
+    /// The place in `jobs` of the job with this address.
+    pub fn find(&self, address: &str) -> Option<usize> {
+        let (id, _) = JobId::parse(address.split('~').next()?)?;
+        self.with_id(id).find(|index| self.jobs[*index].address() == address)
     }
 
     /// Replays job number `index` into `history`, whose memory is reused.
@@ -136,10 +139,18 @@ impl Store {
         Job { store: self, history }
     }
 
+    /// A job that has been replayed already.
+    pub fn job<'a>(&'a self, history: &'a History) -> Job<'a> {
+        Job { store: self, history }
+    }
+
     /// The sources that are this job's logs.
-    pub fn logs_of(&self, index: usize) -> impl Iterator<Item = u32> {
+    pub fn logs_of(&self, index: usize) -> impl Iterator<Item = &Source> {
         let first = self.logs.partition_point(|(job, _)| (*job as usize) < index);
-        self.logs[first..].iter().take_while(move |(job, _)| *job as usize == index).map(|(_, source)| *source)
+        self.logs[first..]
+            .iter()
+            .take_while(move |(job, _)| *job as usize == index)
+            .map(|(_, source)| &self.sources[*source as usize])
     }
 
     fn resources(&self, list: TextId) -> Resources {

@@ -2,13 +2,12 @@
 
 use super::Store;
 use super::history::History;
-use super::snapshot::Fields;
+use super::record::RecordValues;
 use crate::slurm::field::Field;
 use crate::slurm::id::{Owner, Part, TaskRange, task_count, task_ranges};
 use crate::slurm::state::Stage;
 use crate::slurm::value::Value;
 use crate::slurm::{small_number, split_digits};
-use crate::sort::Arrange;
 
 /// Any further owners of one id are counted with the last.
 const MAX_OWNERS: usize = 250;
@@ -24,7 +23,7 @@ fn fitting<'a>(owners: &'a [Key], key: Key<'a>) -> impl Iterator<Item = usize> {
     (0..owners.len()).filter(move |owner| is_compatible(&owners[*owner], &key))
 }
 
-fn ended_tasks<'a>(record: &Fields<'a>) -> Option<&'a str> {
+fn ended_tasks<'a>(record: &RecordValues<'a>) -> Option<&'a str> {
     record.waiting_tasks().filter(|_| record.state().is_some_and(|state| state.stage() == Stage::Ended))
 }
 
@@ -77,7 +76,7 @@ pub fn assign(history: &mut History, store: &Store) -> u8 {
         keys.push(keys.last().copied().filter(|_| entry.step.is_some() && entry.follows).unwrap_or(own));
     }
     let mut distinct = keys.clone();
-    distinct.arrange_by(|key| (key.iter().filter(|part| part.is_none()).count(), *key));
+    distinct.sort_by_key(|key| (key.iter().filter(|part| part.is_none()).count(), *key));
     distinct.dedup();
     let mut owners: Vec<Key> = Vec::new();
     for key in distinct {

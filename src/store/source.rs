@@ -1,14 +1,14 @@
 //! One file, or one member of an archive: while it loads, and once it has.
 
 use super::journal::Journal;
-use super::logs::id_in_name;
-use super::snapshot::Place;
+use super::logs::{base_name, id_in_name};
+use super::record::SourceId;
 use super::{MAX_JOBS, Store};
 use crate::read::Reader;
 use crate::read::log::Log;
 use crate::read::problem::Problem;
-use crate::slurm::amount::with_commas;
-use serde::{Deserialize, Serialize};
+use crate::text::UserText;
+use crate::view::format::with_commas;
 
 /// Rows and records in all files: six for each job.
 const MAX_RECORDS: u64 = 30_000_000;
@@ -19,19 +19,9 @@ const SMALL_FILE_BYTES: usize = 256 << 10;
 /// For all small files together.
 const KEPT_TEXT_BYTES: usize = 32 << 20;
 
-/// A problem as the page and the export show it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileProblem {
-    pub file: String,
-    pub place: Place,
-    pub message: String,
-}
-
 pub struct Source {
-    /// The opened file that it came from, and its place among that file's members.
-    pub file: u32,
-    pub member: u32,
-    pub name: String,
+    pub id: SourceId,
+    pub name: UserText<'static>,
     /// How much of `name` is the opened file's.
     opened_length: usize,
     pub bytes: u64,
@@ -47,8 +37,14 @@ pub struct Source {
 
 impl Source {
     /// The name of the opened file, which for a member is the archive.
-    pub fn opened_name(&self) -> &str {
-        self.name.get(..self.opened_length).unwrap_or(&self.name)
+    pub fn opened_name(&self) -> UserText<'_> {
+        let name = self.name.as_written();
+        name.get(..self.opened_length).unwrap_or(name).into()
+    }
+
+    /// Its name without the folders.
+    pub fn base_name(&self) -> UserText<'_> {
+        base_name(self.name.as_written()).into()
     }
 
     pub fn records(&self) -> u64 {
@@ -57,7 +53,7 @@ impl Source {
 
     pub fn problems(&self) -> impl Iterator<Item = Problem> {
         let is_idle = self.records() == 0 && self.problems.is_empty() && !self.is_attached;
-        let why = is_idle.then(|| match (self.why_empty, id_in_name(&self.name)) {
+        let why = is_idle.then(|| match (self.why_empty, id_in_name(self.name.as_written())) {
             (Some(why), _) => why.into(),
             (None, Some(id)) => format!(
                 "This looks like the log of job {id}, but no file has a record of that job. Add the output of: sacct -P -D -o ALL -j {id}"
@@ -95,7 +91,7 @@ impl Loading {
 
     pub fn feed(&mut self, bytes: &[u8], store: &mut Store) {
         self.bytes += bytes.len() as u64;
-        self.reader.feed(bytes, &mut store.vocabulary, &mut self.journal);
+        self.reader.feed(bytes, &mut store.interner, &mut self.journal);
     }
 
     /// The limit that this file has taken the store past, if any.
@@ -111,31 +107,30 @@ impl Loading {
 
     /// Adds it to the store, to take effect at the next `rebuild`. `fault` says why it ended early.
     pub fn finish(mut self, fault: Option<String>, store: &mut Store) {
-        let mut remains = self.reader.finish(fault.is_some(), &mut store.vocabulary, &mut self.journal);
+        let mut outcome = self.reader.finish(fault.is_some(), &mut store.interner, &mut self.journal);
         self.journal.close();
         store.chains += self.journal.chains.len();
         store.records += self.journal.records;
         let is_partial = fault.is_some() && self.journal.records > 0;
         let kept = if is_partial { " The jobs read up to here are kept, and may be incomplete." } else { "" };
-        remains.problems.extend(fault.map(|fault| Problem { line: remains.last_line, message: fault + kept }));
-        let mut text = remains.text.filter(|text| text.len() <= SMALL_FILE_BYTES && store.kept_bytes < KEPT_TEXT_BYTES);
+        outcome.problems.extend(fault.map(|fault| Problem { line: outcome.last_line, message: fault + kept }));
+        let mut text = outcome.text.filter(|text| text.len() <= SMALL_FILE_BYTES && store.kept_bytes < KEPT_TEXT_BYTES);
         if let Some(text) = &mut text {
             text.shrink_to_fit();
             store.kept_bytes += text.len();
         }
         store.sources.push(Source {
-            file: self.file,
-            member: self.member,
-            name: self.name,
+            id: SourceId { file: self.file, member: self.member },
+            name: self.name.into(),
             opened_length: self.opened_length,
             bytes: self.bytes,
-            log: remains.log,
+            log: outcome.log,
             text,
             is_partial,
             journal: self.journal,
             is_attached: false,
-            problems: remains.problems,
-            why_empty: remains.why_empty,
+            problems: outcome.problems,
+            why_empty: outcome.why_empty,
         });
     }
 }

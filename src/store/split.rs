@@ -1,12 +1,11 @@
 //! Tells a job's attempts apart, by SubmitTime. A record without one goes by its own times, or by its place in the file.
 
 use super::Store;
-use super::history::{Entry, History, Role};
+use super::history::{History, RecordMeta, Role};
 use crate::read::record::Format;
 use crate::slurm::field::Field;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::MINUTE;
-use crate::sort::Arrange;
 
 const UNPLACED: i64 = i64::MIN;
 /// How long after the controller has ended or requeued an attempt its node may write that in the log.
@@ -49,7 +48,7 @@ pub fn into_attempts(history: &mut History, store: &Store) {
 }
 
 impl Splitter<'_> {
-    fn entry(&self, index: usize) -> &Entry {
+    fn entry(&self, index: usize) -> &RecordMeta {
         &self.history.entries[index]
     }
 
@@ -75,7 +74,7 @@ impl Splitter<'_> {
         let (jobs, others): (Vec<_>, Vec<_>) = (0..count).partition(|index| self.entry(*index).role == Role::Job);
         let (mut dated, undated): (Vec<usize>, Vec<usize>) =
             jobs.iter().partition(|index| self.entry(**index).attempt != UNPLACED);
-        dated.arrange_by(|index| self.entry(*index).attempt);
+        dated.sort_by_key(|index| self.entry(*index).attempt);
         let mut resized = std::collections::BTreeMap::new();
         for index in dated {
             let submit = self.entry(index).attempt;
@@ -86,7 +85,7 @@ impl Splitter<'_> {
         }
         let polls = self.history.entries.iter().filter(|it| it.format == Format::Scontrol && it.attempt != UNPLACED);
         self.polls = polls.map(|entry| (entry.source, entry.line, entry.attempt)).collect();
-        self.polls.arrange_with(Ord::cmp);
+        self.polls.sort();
 
         // Slurm's messages say only when an attempt ended, so they come after the records that say when it began.
         let (messages, records): (Vec<usize>, Vec<usize>) =

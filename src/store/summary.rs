@@ -5,9 +5,13 @@ use super::usage::Basis;
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
 use crate::slurm::id::{JobId, Part};
-use crate::slurm::pool::{Pool, TextId};
+use crate::slurm::id::{Owner, task_count, task_ranges};
+use crate::slurm::pool::Pool;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
+use crate::slurm::tres::gpu_type;
+use crate::text::TextId;
+use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -69,7 +73,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(job: Job, owner: u8, links: Range<u32>, own_number: u32) -> Self {
+    fn new(job: Job, owner: u8, links: Range<u32>, own_number: u32) -> Self {
         let attempt = job.latest_attempt();
         let attempts = if attempt.all.entries.len() == job.history.entries.len() { Vec::new() } else { job.attempts() };
         let earlier = attempts.iter().rev().skip(1).filter_map(|attempt| attempt.run_seconds).reduce(|a, b| a + b);
@@ -160,6 +164,12 @@ impl Summary {
         Some(pool.raw(self.label(Label::Tasks)?).trim_start_matches("_[").trim_end_matches(']'))
     }
 
+    /// How a job is named in the page's address: its id, and which owner's if several share it.
+    pub fn address(&self) -> String {
+        let waiting = if self.label(Label::Tasks).is_some() { "_[]" } else { "" };
+        if self.owner == 0 { format!("{}{waiting}", self.id) } else { format!("{}{waiting}~{}", self.id, self.owner) }
+    }
+
     /// As `squeue` writes it.
     pub fn written_id(&self, pool: &Pool) -> String {
         match self.waiting_tasks(pool) {
@@ -168,4 +178,61 @@ impl Summary {
             None => self.id.to_string(),
         }
     }
+}
+
+/// Every job's summary, in order of id.
+#[derive(Default)]
+pub struct Summaries {
+    jobs: Vec<Summary>,
+}
+
+impl std::ops::Deref for Summaries {
+    type Target = [Summary];
+
+    fn deref(&self) -> &[Summary] {
+        &self.jobs
+    }
+}
+
+impl Summaries {
+    pub(super) fn with_capacity(count: usize) -> Self {
+        Self { jobs: Vec::with_capacity(count) }
+    }
+
+    /// Jobs come in order of id. `owner` tells apart those that share one.
+    pub(super) fn add(&mut self, job: Job, owner: u8, links: Range<u32>, own_number: u32) {
+        let summary = Summary::new(job, owner, links, own_number);
+        if !is_spent(&summary, &self.jobs, job.pool()) {
+            // Growing by doubling would ask for as much again as a million rows take.
+            self.jobs.reserve_exact(usize::from(self.jobs.len() == self.jobs.capacity()) * 1024);
+            self.jobs.push(summary);
+        }
+    }
+
+    /// The pool can't grow while jobs are replayed from it, so these two are cut out of their fields afterwards.
+    pub(super) fn finish(&mut self, pool: &mut Pool) {
+        narrow(&mut self.jobs, Label::User, pool, |user| Some(Owner::parse(user).name));
+        narrow(&mut self.jobs, Label::GpuType, pool, gpu_type);
+    }
+}
+
+/// Replaces each job's label with a part of its text.
+fn narrow(jobs: &mut [Summary], label: Label, pool: &mut Pool, part: fn(&str) -> Option<&str>) {
+    let mut parts = HashMap::default();
+    for text in jobs.iter_mut().map(|job| job.label_mut(label)) {
+        *text = text.and_then(|whole| {
+            *parts
+                .entry(whole)
+                .or_insert_with(|| part(pool.raw(whole)).map(String::from).map(|part| pool.intern(&part)))
+        });
+    }
+}
+
+/// Whether this is an array's waiting record, all of whose tasks have since got records of their own.
+fn is_spent(summary: &Summary, before: &[Summary], pool: &Pool) -> bool {
+    let Some(ranges) = summary.waiting_tasks(pool).and_then(task_ranges) else { return false };
+    let siblings = before.iter().rev().take_while(|job| job.id.number == summary.id.number);
+    let is_listed =
+        |job: &&Summary| matches!(job.id.part, Part::Task(task) if ranges.iter().any(|range| range.contains(task)));
+    siblings.filter(|job| job.owner == 0).filter(is_listed).count() as u64 >= task_count(&ranges)
 }

@@ -1,8 +1,8 @@
 //! What an attempt used, from captures, `sstat` samples and accounting.
 
-use super::history::{Entry, Role};
+use super::history::{RecordMeta, Role};
 use super::job::Records;
-use super::snapshot::Snapshot;
+use super::record::Record;
 use crate::read::record::Format;
 use crate::slurm::field::Field;
 use crate::slurm::id::NAMELESS;
@@ -29,7 +29,7 @@ pub struct Peak<'a> {
     pub bytes: u64,
     pub basis: Basis,
     /// Where it was read.
-    pub entry: &'a Entry,
+    pub meta: &'a RecordMeta,
     pub field: Field,
 }
 
@@ -54,23 +54,22 @@ fn sum<T: Copy>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
 }
 
 impl<'a> Usage<'a> {
-    pub fn of_record(snapshot: &Snapshot<'a>) -> Self {
-        let (total, out) = (snapshot.used(Field::UsageInTotal), snapshot.used(Field::UsageOutTotal));
+    pub fn of_record(record: &Record<'a>) -> Self {
+        let (total, out) = (record.used(Field::UsageInTotal), record.used(Field::UsageOutTotal));
         // In a job's own record, NumTasks is not the count of the step that was measured.
-        let tasks = match snapshot.entry.role {
-            Role::Step => snapshot
-                .count(Field::NumTasks)
-                .filter(|tasks| *tasks > 0)
-                .or((snapshot.entry.step == Some(0)).then_some(1)),
-            _ => snapshot.count(Field::NumTasks).filter(|tasks| *tasks == 1),
+        let tasks = match record.meta.role {
+            Role::Step => {
+                record.count(Field::NumTasks).filter(|tasks| *tasks > 0).or((record.meta.step == Some(0)).then_some(1))
+            }
+            _ => record.count(Field::NumTasks).filter(|tasks| *tasks == 1),
         };
         let largest = [Field::MaxRss, Field::MaxRam]
             .into_iter()
-            .find_map(|field| Some((snapshot.bytes(field)?, field)))
-            .or_else(|| Some((snapshot.used(Field::UsageInMax).memory_bytes?, Field::UsageInMax)));
+            .find_map(|field| Some((record.bytes(field)?, field)))
+            .or_else(|| Some((record.used(Field::UsageInMax).memory_bytes?, Field::UsageInMax)));
         let peak = match (total.memory_bytes, largest, tasks) {
             // sstat's total is current use, which may have fallen since a task's peak.
-            (Some(total), Some((bytes, field)), _) if snapshot.format() == Format::Sstat && bytes > total => {
+            (Some(total), Some((bytes, field)), _) if record.format() == Format::Sstat && bytes > total => {
                 Some((bytes, if tasks == Some(1) { Basis::Total } else { Basis::LargestTask }, field))
             }
             (Some(total), ..) => Some((total, Basis::Total, Field::UsageInTotal)),
@@ -80,22 +79,22 @@ impl<'a> Usage<'a> {
             }
             (_, largest, _) => largest.map(|(bytes, field)| (bytes, Basis::LargestTask, field)),
         };
-        let average = |field| snapshot.bytes(field)?.checked_mul(tasks.unwrap_or(1));
+        let average = |field| record.bytes(field)?.checked_mul(tasks.unwrap_or(1));
         let read_bytes = total.disk_bytes.or_else(|| average(Field::AveDiskRead));
-        let cpu_millis = (snapshot.millis(Field::TotalCpu))
-            .or_else(|| Some(snapshot.millis(Field::UserCpu)? + snapshot.millis(Field::SystemCpu)?))
+        let cpu_millis = (record.millis(Field::TotalCpu))
+            .or_else(|| Some(record.millis(Field::UserCpu)? + record.millis(Field::SystemCpu)?))
             .or(total.cpu_millis)
-            .or_else(|| snapshot.millis(Field::AveCpu)?.checked_mul(tasks?.try_into().ok()?));
+            .or_else(|| record.millis(Field::AveCpu)?.checked_mul(tasks?.try_into().ok()?));
         Self {
             // Slurm writes 0 for a step that ended before its first sample.
             peak: peak.filter(|(bytes, ..)| *bytes > 0).map(|(bytes, basis, field)| Peak {
                 bytes,
                 basis,
-                entry: snapshot.entry,
+                meta: record.meta,
                 field,
             }),
             // Accounting writes 0 where it has measured nothing, as for a step that is still running.
-            cpu_millis: cpu_millis.filter(|millis| *millis > 0 || !snapshot.format().is_accounting()),
+            cpu_millis: cpu_millis.filter(|millis| *millis > 0 || !record.format().is_accounting()),
             read_bytes,
             written_bytes: out.disk_bytes.or_else(|| average(Field::AveDiskWrite)),
             is_io_per_task: read_bytes.is_some() && total.disk_bytes.is_none() && tasks.is_none(),
@@ -108,8 +107,8 @@ impl<'a> Usage<'a> {
     /// The records of one step, or the job's own. Usage seen early survives later records that lack it.
     pub fn over_time(records: Records<'a>) -> Self {
         let is_exact =
-            |peak: &Peak| peak.basis == Basis::Total && records.job.snapshot(peak.entry).format().is_accounting();
-        let usages = records.iter().map(|snapshot| Self::of_record(&snapshot));
+            |peak: &Peak| peak.basis == Basis::Total && records.job.record(peak.meta).format().is_accounting();
+        let usages = records.iter().map(|record| Self::of_record(&record));
         let later = |a: Self, b: Self| Self {
             peak: a.peak.into_iter().chain(b.peak).max_by_key(|peak| (is_exact(peak), peak.bytes)),
             ..a.or_larger(b)
@@ -169,7 +168,7 @@ impl<'a> Usage<'a> {
         for records in attempt.steps() {
             let step = Self::over_time(records);
             let is_unread = |field| records.iter().any(|s| !s.get(field).is_unset() && s.bytes(field).is_none());
-            let has_cpu_time = |s: Snapshot| {
+            let has_cpu_time = |s: Record| {
                 [Field::TotalCpu, Field::AveCpu]
                     .iter()
                     .any(|field| !s.get(*field).is_unset() && s.millis(*field) != Some(0))
@@ -202,8 +201,8 @@ impl<'a> Usage<'a> {
         let own = Self::over_time(records);
         let steps = Self::of_steps(attempt, nodes);
         let is_accounted = stage >= Stage::Finishing
-            && attempt.iter().any(|s| s.format().is_accounting() && s.entry.stage >= Stage::Finishing);
-        let is_sampled = || attempt.iter().any(|snapshot| snapshot.format() == Format::Sstat);
+            && attempt.iter().any(|s| s.format().is_accounting() && s.meta.stage >= Stage::Finishing);
+        let is_sampled = || attempt.iter().any(|record| record.format() == Format::Sstat);
         let io = if own.read_bytes > steps.read_bytes || steps.read_bytes.is_none() && own.written_bytes.is_some() {
             own
         } else {

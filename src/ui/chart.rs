@@ -1,7 +1,7 @@
 //! Draws any `Drawing`, with its tips on hover and on focus.
 
 use super::browser::closest;
-use crate::analysis::draw::{Action, Drawing, Label, Shape};
+use crate::view::draw::{Action, Drawing, Label, Shape};
 use leptos::prelude::*;
 use web_sys::Event;
 

@@ -6,9 +6,9 @@ use super::client::{Query, query};
 use super::field_table::{FieldOptions, FieldTable};
 use super::parts::{badge, select};
 use super::route::{Link, Page};
-use crate::analysis::compare::Comparison;
-use crate::analysis::fields::table::Options;
-use crate::session::protocol::Request;
+use crate::session::job::CompareQuery;
+use crate::view::compare::Comparison;
+use crate::view::fields::table::Options;
 use leptos::prelude::*;
 
 #[component]
@@ -17,7 +17,7 @@ pub fn ComparePage(addresses: Vec<String>) -> impl IntoView {
         (RwSignal::new(Options::default()), RwSignal::new(false), NodeRef::<leptos::html::Div>::new());
     let (width, jobs) = (width_of(frame), addresses.clone());
     let comparison: Query<Comparison> = query(move || {
-        Some(Request::Compare {
+        Some(CompareQuery {
             jobs: jobs.clone(),
             options: options.get(),
             is_aligned_at_start: is_at_start.get(),

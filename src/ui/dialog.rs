@@ -3,9 +3,10 @@
 use super::client::{Query, query};
 use super::parts::{self, button};
 use super::{files, help, report, source};
-use crate::analysis::advice::Advice;
-use crate::session::protocol::{Request, Subject};
-use crate::store::snapshot::Place;
+use crate::session::export::Subject;
+use crate::session::list::AdviceQuery;
+use crate::store::record::Place;
+use crate::view::advice::Advice;
 use leptos::prelude::*;
 
 #[derive(Clone, PartialEq)]
@@ -72,7 +73,7 @@ fn GroupAdvice(filter: String) -> impl IntoView {
     } else {
         format!("For the jobs that pass {filter}")
     };
-    let advice: Query<Advice> = query(move || Some(Request::Advice { filter: filter.clone() }));
+    let advice: Query<Advice> = query(move || Some(AdviceQuery { filter: filter.clone() }));
     view! {
         <p class="quiet">{scope}</p>
         {move || {

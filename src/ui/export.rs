@@ -7,7 +7,8 @@ use super::job::ShownJob;
 use super::parts::{Menu, button};
 use super::route::Router;
 use crate::export::{ListFormat, Part};
-use crate::session::protocol::{ListView, Request, Subject};
+use crate::session::export::{ExportQuery, Subject, SvgQuery};
+use crate::session::list::ListView;
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -24,10 +25,10 @@ async fn save_list(client: Client, list: ListView, format: ListFormat) -> Result
         if from > 0 {
             client
                 .notice
-                .set(Some(format!("Exporting… {} jobs so far", crate::slurm::amount::with_commas(from.into()))));
+                .set(Some(format!("Exporting… {} jobs so far", crate::view::format::with_commas(from.into()))));
         }
         let part: Part =
-            client.ask(Request::Export { list: list.clone(), format, from, revision: status.revision }).await?;
+            client.ask(ExportQuery { list: list.clone(), format, from, revision: status.revision }).await?;
         // As Blobs, the browser can move the parts out of memory.
         parts.push(&text_blob(&part.text, ""));
         next = part.next;
@@ -72,8 +73,7 @@ pub fn ExportMenu() -> impl IntoView {
             is_open.set(false);
             let job = job.clone();
             client.attempt(async move {
-                let svg: String =
-                    client.ask(Request::Svg { job: job.clone(), view: shown.view.get_untracked() }).await?;
+                let svg: String = client.ask(SvgQuery { job: job.clone(), view: shown.view.get_untracked() }).await?;
                 let picture = if as_png {
                     png(&svg).await.map_err(|_| "The browser could not draw the picture.")?
                 } else {

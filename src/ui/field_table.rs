@@ -4,8 +4,8 @@ use super::browser::on_key;
 use super::client::Client;
 use super::dialog::{Dialogs, Shown};
 use super::parts::{button, checkbox, search_box};
-use crate::analysis::fields::cell::Cell;
-use crate::analysis::fields::table::{Column, Options, Row, Table};
+use crate::view::fields::cell::Cell;
+use crate::view::fields::table::{Column, Options, Row, Table};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -161,7 +161,7 @@ pub fn FieldTable(
             <p class="quiet">
                 {is_empty.then_some("No field or value matches. ")}
                 {(hidden_unset > 0)
-                    .then(|| format!("{} hidden. ", crate::slurm::amount::counted(hidden_unset.into(), "unset field")))}
+                    .then(|| format!("{} hidden. ", crate::view::format::counted(hidden_unset.into(), "unset field")))}
                 <span class="screen-only">"Choose a value to see it in its file."</span>
             </p>
         })

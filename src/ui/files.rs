@@ -3,9 +3,9 @@
 use super::client::{Client, Query, query};
 use super::dialog::{Dialogs, Shown};
 use super::parts::{button, search_box, source_link};
-use crate::session::protocol::{FileList, FileRow, Request};
-use crate::slurm::amount::{counted, with_commas};
-use crate::store::source::FileProblem;
+use crate::session::files::{FileList, FileRow, FilesQuery};
+use crate::view::format::{counted, with_commas};
+use crate::view::problem::FileProblem;
 use leptos::prelude::*;
 
 fn problem(problem: FileProblem) -> AnyView {
@@ -68,7 +68,7 @@ pub fn Problems() -> impl IntoView {
 pub fn Files() -> impl IntoView {
     let (client, dialogs): (Client, Dialogs) = (expect_context(), expect_context());
     let search = RwSignal::new(String::new());
-    let files: Query<FileList> = query(move || Some(Request::Files { search: search.get() }));
+    let files: Query<FileList> = query(move || Some(FilesQuery { search: search.get() }));
     let row = move |row: FileRow| {
         view! {
             <li>

@@ -7,7 +7,7 @@ use super::export::ExportMenu;
 use super::open::Picker;
 use super::parts::{button, checkbox};
 use super::route::Router;
-use crate::slurm::amount::counted;
+use crate::view::format::counted;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 

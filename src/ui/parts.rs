@@ -2,9 +2,9 @@
 
 use super::client::Client;
 use super::dialog::{Dialogs, Shown};
-use crate::analysis::advice::Advice;
-use crate::analysis::outcome::Badge;
-use crate::store::snapshot::Place;
+use crate::store::record::Place;
+use crate::view::advice::Advice;
+use crate::view::outcome::Badge;
 use leptos::prelude::*;
 
 /// The symbol says what the colour does.

@@ -5,7 +5,7 @@ use super::chart::Chart;
 use super::client::{Client, Query, query};
 use super::parts::{button, checkbox, list, select};
 use crate::export::report::{Block, ReportFormat};
-use crate::session::protocol::{Request, Subject, WrittenReport};
+use crate::session::export::{ReportQuery, Subject, WrittenReport};
 use leptos::prelude::*;
 
 fn block(block: Block) -> AnyView {
@@ -23,7 +23,7 @@ pub fn ReportPreview(subject: Subject) -> impl IntoView {
     let client: Client = expect_context();
     let (format, hides) = (RwSignal::new(ReportFormat::default()), RwSignal::new(true));
     let written: Query<WrittenReport> = query(move || {
-        Some(Request::Report { subject: subject.clone(), format: format.get(), hides_identities: hides.get() })
+        Some(ReportQuery { subject: subject.clone(), format: format.get(), hides_identities: hides.get() })
     });
     // Until the new report has come there is nothing to copy, and so no way to take one that shows names by mistake.
     let change = move |apply: &dyn Fn()| {

@@ -3,7 +3,7 @@
 //! Browsers write addresses and history state to disk, so a filter is kept in memory only. The history holds its
 //! number, and the address at most a job's id.
 
-use crate::session::protocol::ListView;
+use crate::session::list::ListView;
 use leptos::prelude::*;
 use wasm_bindgen::UnwrapThrowExt;
 

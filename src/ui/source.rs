@@ -2,9 +2,9 @@
 
 use super::client::{Query, query};
 use super::parts::button;
-use crate::session::CONTEXT_LINES;
-use crate::session::protocol::{Request, SourceText};
-use crate::store::snapshot::Place;
+use crate::session::files::CONTEXT_LINES;
+use crate::session::files::{SourceQuery, SourceText};
+use crate::store::record::Place;
 use leptos::prelude::*;
 
 pub fn numbered_lines(lines: Vec<(u32, String)>, marked: Option<u32>) -> AnyView {
@@ -27,7 +27,7 @@ pub fn numbered_lines(lines: Vec<(u32, String)>, marked: Option<u32>) -> AnyView
 #[component]
 pub fn Source(place: Place) -> impl IntoView {
     let middle = RwSignal::new(place.line);
-    let text: Query<SourceText> = query(move || Some(Request::Source(Place { line: middle.get(), ..place })));
+    let text: Query<SourceText> = query(move || Some(SourceQuery { place: Place { line: middle.get(), ..place } }));
     Effect::new(move || {
         text.value.track();
         request_animation_frame(|| {

@@ -2,7 +2,7 @@
 
 use super::browser::{is_in, on_key};
 use super::parts::button;
-use crate::analysis::draw::axis::{MARGIN, Span};
+use crate::view::draw::axis::{MARGIN, Span};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, PointerEvent, WheelEvent};

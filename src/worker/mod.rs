@@ -7,9 +7,12 @@ mod rehearsal;
 use crate::read::LOOKAHEAD;
 use crate::read::unpack::Receiver;
 use crate::session::Session;
+use crate::session::files;
+use crate::session::files::SourceQuery;
 use crate::session::intake::{CANCELLED, Intake, Rereading};
 use crate::session::messages::{FromWorker, ToWorker};
-use crate::session::protocol::{Answer, Request};
+use crate::session::protocol::encode;
+use crate::session::{Answer, Request};
 use file::Opened;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
@@ -31,14 +34,14 @@ enum Task<F> {
         name: String,
         file: Result<F, String>,
     },
-    Settle,
+    Commit,
     Remove(Option<u32>),
     /// Everything that was queued before a cancel has been passed over.
     Resume,
 }
 
 struct Worker {
-    session: RefCell<Session>,
+    session: Session,
     files: RefCell<HashMap<u32, File>>,
     has_had_files: Cell<bool>,
     cancels: Cell<u32>,
@@ -66,7 +69,7 @@ fn make_room() {
 pub fn start() {
     console_error_panic_hook::set_once();
     let (tasks, queue) = unbounded();
-    let session = RefCell::new(Session::new(browser_zone));
+    let session = Session::new(browser_zone);
     let worker: &'static Worker = Box::leak(Box::new(Worker {
         session,
         files: RefCell::default(),
@@ -99,7 +102,7 @@ impl Worker {
                     queue(Task::Load { number, name, file: refusal.map_or(Ok(file.unchecked_into()), Err) });
                 }
             }
-            ToWorker::Settle => queue(Task::Settle),
+            ToWorker::Commit => queue(Task::Commit),
             ToWorker::Remove(number) => queue(Task::Remove(number)),
             ToWorker::Cancel => {
                 self.cancels.update(|cancels| cancels + 1);
@@ -108,18 +111,18 @@ impl Worker {
         }
     }
 
-    async fn answer(&self, request: Request) -> Answer {
-        let wanted = if let Request::Source(place) = request {
-            self.session.borrow().to_reread(place).map(|wanted| (place, wanted))
+    async fn answer(&self, request: Request) -> Answer<Vec<u8>> {
+        let wanted = if let Request::Files(files::Requests::SourceQuery(SourceQuery { place })) = request {
+            self.session.to_reread(place).map(|wanted| (place, wanted))
         } else {
             None
         };
-        let Some((place, wanted)) = wanted else { return self.session.borrow_mut().answer(request) };
+        let Some((place, wanted)) = wanted else { return self.session.answer(request) };
         let file = self.files.borrow().get(&wanted.file).cloned().ok_or("This file was not read.")?;
         let pause = Pause::new();
         let mut rereading = Rereading::new(wanted, async || _ = pause.now_and_then().await);
         Opened::new(file).await.read("", &mut rereading, &Cell::default()).await;
-        Ok(self.session.borrow().source_text(place, Some(rereading.finish()?))?.into())
+        encode(&self.session.source_text(place, rereading.finish()?)?)
     }
 
     async fn work(&self, queue: UnboundedReceiver<Task<File>>) {
@@ -130,7 +133,7 @@ impl Worker {
             Task::Load { number, name, file } => {
                 Task::Load { number, name, file: Err(file.err().unwrap_or(CANCELLED.into())) }
             }
-            Task::Settle => Task::Settle,
+            Task::Commit => Task::Commit,
             Task::Remove(number) => Task::Remove(number),
             Task::Resume => Task::Resume,
         });
@@ -149,12 +152,11 @@ impl Worker {
                 Task::Remove(number) => {
                     let is_removed = |file: u32| number.is_none_or(|number| number == file);
                     self.files.borrow_mut().retain(|file, _| !is_removed(*file));
-                    self.session.borrow_mut().store.remove_files(is_removed);
+                    self.session.remove_files(is_removed);
                 }
-                Task::Settle => {}
+                Task::Commit => self.session.commit(),
             }
-            self.session.borrow_mut().settle();
-            post(&FromWorker::Settled);
+            post(&FromWorker::Committed);
         }
     }
 

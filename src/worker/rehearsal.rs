@@ -2,13 +2,15 @@
 //! worker, while it waits for files, goes through made-up ones in sessions that it throws away.
 
 use super::pause::Pause;
-use crate::analysis::many::load::LoadUnit;
-use crate::analysis::many::property::USUAL_COLUMNS;
-use crate::analysis::many::rows::Window;
-use crate::read::LOOKAHEAD;
+use crate::query::property::USUAL_COLUMNS;
+use crate::view::list::load::LoadUnit;
+use crate::view::list::rows::Window;
+
+use crate::session::Request;
 use crate::session::Session;
-use crate::session::protocol::Request;
-use crate::store::source::Loading;
+use crate::session::files::StatusQuery;
+use crate::session::job::{FieldsQuery, OverviewQuery, TimelineQuery};
+use crate::session::list::{DashboardQuery, LoadQuery, RowsQuery};
 
 /// Rounds are short, since a file that arrives waits for the end of one.
 const ROUNDS: usize = 40;
@@ -23,15 +25,13 @@ pub async fn rehearse(is_idle: impl Fn() -> bool) {
         if !is_idle() {
             return;
         }
-        let mut session = Session::new(|_| 0);
+        let session = Session::new(|_| 0);
         for (number, text) in (0..).zip(&files) {
-            let mut loading = Loading::new(number, number, "", "", LOOKAHEAD);
-            loading.feed(text.as_bytes(), &mut session.store);
-            loading.finish(None, &mut session.store);
+            session.add_file(number, "", text.as_bytes()).await;
         }
-        session.settle();
+        session.commit();
         for request in list_requests().into_iter().chain(for_job.take().into_iter().flatten()) {
-            drop(postcard::to_allocvec(&session.answer(request)));
+            drop(session.answer(request));
         }
     }
 }
@@ -62,18 +62,18 @@ fn list_requests() -> [Request; 4] {
     let window =
         Window { count: 1, columns: USUAL_COLUMNS.map(String::from).into(), bar_width: WIDTH, ..Window::default() };
     [
-        Request::Status,
-        Request::Rows { list: Default::default(), window },
-        Request::Dashboard { filter: String::new(), chart_width: WIDTH },
-        Request::Load { filter: String::new(), unit: LoadUnit::Jobs, width: WIDTH },
+        StatusQuery.into(),
+        RowsQuery { list: Default::default(), window }.into(),
+        DashboardQuery { filter: String::new(), chart_width: WIDTH }.into(),
+        LoadQuery { filter: String::new(), unit: LoadUnit::Jobs, width: WIDTH }.into(),
     ]
 }
 
 fn job_requests() -> [Request; 3] {
     let job = || "59010".to_owned();
     [
-        Request::Overview { job: job() },
-        Request::Timeline { job: job(), view: None, width: WIDTH, chosen: None },
-        Request::Fields { job: job(), query: Default::default() },
+        OverviewQuery { job: job() }.into(),
+        TimelineQuery { job: job(), view: None, width: WIDTH, chosen: None }.into(),
+        FieldsQuery { job: job(), query: Default::default() }.into(),
     ]
 }

@@ -1,26 +1,33 @@
 //! A session driven as the worker drives it, without a browser.
 
-use jobscope::analysis::fields::FieldQuery;
-use jobscope::analysis::fields::table::Options;
-use jobscope::analysis::many::groups::Grouping;
-use jobscope::analysis::many::load::LoadUnit;
-use jobscope::analysis::many::property::{PROPERTIES, field_key};
-use jobscope::analysis::many::rows::{Content, Rows, Window};
-use jobscope::analysis::overview::Overview;
+use jobscope::export::ListFormat;
 use jobscope::export::report::ReportFormat;
-use jobscope::export::{ListFormat, Part};
-use jobscope::read::LOOKAHEAD;
-use jobscope::read::unpack::unpack;
+use jobscope::query::groups::Grouping;
+use jobscope::query::property::{PROPERTIES, field_key};
+use jobscope::session::Query;
+use jobscope::store::record::SourceId;
+use jobscope::view::fields::FieldQuery;
+use jobscope::view::fields::table::Options;
+use jobscope::view::list::load::LoadUnit;
+use jobscope::view::list::rows::{Content, Rows, Window};
+use jobscope::view::overview::Overview;
+use std::fmt::Debug;
+
 use jobscope::session::Session;
-use jobscope::session::intake::Intake;
-use jobscope::session::protocol::{ListView, Reply, Request, Status, Subject};
+
+use jobscope::session::export::{ReportQuery, Subject, SvgQuery};
+use jobscope::session::files::{FilesQuery, SourceQuery, StatusQuery};
+use jobscope::session::hiding::HideQuery;
+use jobscope::session::job::{CompareQuery, FieldsQuery, OverviewQuery, TimelineQuery};
+use jobscope::session::list::{
+    AdviceQuery, DashboardQuery, IdsQuery, ListView, LoadQuery, LogPathsQuery, RowsQuery, SuggestQuery,
+};
 use jobscope::slurm::time::Zone;
-use jobscope::store::snapshot::Place;
+use jobscope::store::record::Place;
 use serde_json::Value;
-use std::cell::RefCell;
 
 pub struct Loaded {
-    pub session: RefCell<Session>,
+    pub session: Session,
     files: u32,
 }
 
@@ -34,39 +41,41 @@ pub fn filtered(filter: &str) -> ListView {
 
 impl Loaded {
     pub fn new(zone: Zone) -> Self {
-        Self { session: RefCell::new(Session::new(zone)), files: 0 }
+        Self { session: Session::new(zone), files: 0 }
     }
 
     pub fn with(mut self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let bytes = bytes.as_ref();
-        let mut intake = Intake::new(&self.session, self.files, name, LOOKAHEAD, async || false);
-        pollster::block_on(unpack(&bytes, bytes.len() as u64, name, &mut intake));
+        pollster::block_on(self.session.add_file(self.files, name, bytes.as_ref()));
         self.files += 1;
-        self.session.borrow_mut().settle();
+        self.session.commit();
         self
     }
 
-    pub fn try_ask<T: TryFrom<Reply, Error = String>>(&self, request: Request) -> Result<T, String> {
-        self.session.borrow_mut().answer(request)?.try_into()
+    pub fn try_ask<Q: Query>(&self, query: Q) -> Result<Q::Reply, String> {
+        self.session.ask(query)
     }
 
-    pub fn ask<T: TryFrom<Reply, Error = String>>(&self, request: Request) -> T {
-        self.try_ask(request).unwrap()
-    }
-
-    pub fn hiding(self) -> Self {
-        self.ask::<String>(Request::Hide { is_on: true, filter: String::new() });
-        self
+    #[track_caller]
+    pub fn ask<Q: Query>(&self, query: Q) -> Q::Reply {
+        self.try_ask(query).unwrap()
     }
 
     pub fn export_list(&self, format: ListFormat, list: &ListView) -> String {
-        let (mut text, mut next, revision) = (String::new(), Some(0), self.ask::<Status>(Request::Status).revision);
-        while let Some(from) = next {
-            let part: Part = self.ask(Request::Export { list: list.clone(), format, from, revision });
-            text += &part.text;
-            next = part.next;
-        }
-        text
+        self.session.export(list, format).unwrap()
+    }
+
+    /// Each as `file:line: message`.
+    pub fn problems(&self) -> Vec<String> {
+        let export = self.export();
+        let describe = |it: &Value| {
+            format!("{}:{}: {}", it["file"].as_str().unwrap(), it["line"], it["message"].as_str().unwrap())
+        };
+        export["problems"].as_array().unwrap().iter().map(describe).collect()
+    }
+
+    pub fn hiding(self) -> Self {
+        self.ask(HideQuery { is_on: true, filter: String::new() });
+        self
     }
 
     pub fn export(&self) -> Value {
@@ -84,19 +93,13 @@ impl Loaded {
         jobs[0].clone()
     }
 
-    /// Each as `file:line: message`.
-    pub fn problems(&self) -> Vec<String> {
-        let session = self.session.borrow();
-        session.store.problems().map(|it| format!("{}:{}: {}", it.file, it.place.line, it.message)).collect()
-    }
-
     pub fn overview(&self, job: impl ToString) -> Overview {
-        self.ask(Request::Overview { job: job.to_string() })
+        self.ask(OverviewQuery { job: job.to_string() })
     }
 
     pub fn rows(&self, list: &ListView, columns: Vec<String>) -> Result<Rows, String> {
         let window = Window { first: 0, count: 200, columns, view: None, bar_width: 500 };
-        self.try_ask(Request::Rows { list: list.clone(), window })
+        self.try_ask(RowsQuery { list: list.clone(), window })
     }
 
     /// The addresses of the list's first rows.
@@ -105,48 +108,80 @@ impl Loaded {
         self.rows(list, Vec::new()).unwrap().rows.into_iter().filter_map(|row| address(row.content)).collect()
     }
 
+    /// A reply as text. A view that fails would show nothing, and so must not pass for one that leaks nothing.
+    #[track_caller]
+    fn shown<Q: Query<Reply: Debug>>(&self, query: Q) -> String {
+        format!("{:?}", self.ask(query))
+    }
+
     /// All that the page could show, export or copy of the first few jobs.
     pub fn everything(&self) -> String {
-        let (status, list, all): (Status, _, _) = (self.ask(Request::Status), ListView::default(), String::new);
-        let jobs: Vec<_> = self.addresses(&list).into_iter().take(4).collect();
-        let options = Options { show_unset: true, ..Options::default() };
-        let mut requests = vec![
-            Request::Status,
-            Request::Files { search: all() },
-            Request::Dashboard { filter: all(), chart_width: 300 },
-            Request::Load { filter: all(), unit: LoadUnit::Cores, width: 900 },
-            Request::Advice { filter: all() },
-            Request::Ids { list: list.clone(), chosen: Vec::new() },
-            Request::LogPaths { list: list.clone(), chosen: Vec::new() },
-            Request::Compare { jobs: jobs.clone(), options: options.clone(), is_aligned_at_start: true, width: 900 },
-        ];
-        requests.extend(PROPERTIES.iter().map(|(key, ..)| Request::Suggest { filter: format!("{key}:") }));
-        let sources = self.session.borrow().store.sources.len().min(8) as u32;
-        requests.extend((0..sources).map(|source| Request::Source(Place { source, line: 1 })));
-        for job in &jobs {
-            requests.extend([
-                Request::Overview { job: job.clone() },
-                Request::Timeline { job: job.clone(), view: None, width: 380, chosen: None },
-                Request::Svg { job: job.clone(), view: None },
-            ]);
-            requests.extend([None, Some(0)].map(|step| Request::Fields {
-                job: job.clone(),
-                query: FieldQuery { step, chosen: None, room: 6, options: options.clone() },
-            }));
-        }
-        for subject in jobs.into_iter().take(1).map(Subject::Job).chain([Subject::Filter(all())]) {
-            let report = |format| Request::Report { subject: subject.clone(), format, hides_identities: true };
-            requests.extend(ReportFormat::ALL.map(report));
-        }
+        [self.all_of_files(), self.all_of_list(), self.all_of_jobs()].concat().join("\n")
+    }
 
-        let columns = PROPERTIES.iter().map(|(key, ..)| key.to_string());
-        let columns: Vec<_> = columns.chain(status.fields.iter().map(|name| field_key(name))).collect();
-        let rows = Grouping::ALL.map(|(_, grouping)| {
+    fn all_of_files(&self) -> Vec<String> {
+        let mut shown = vec![self.shown(StatusQuery), self.shown(FilesQuery { search: String::new() })];
+        for row in self.ask(FilesQuery { search: String::new() }).rows.iter().take(8) {
+            shown.push(
+                self.shown(SourceQuery { place: Place { source: SourceId { file: row.file, member: 0 }, line: 1 } }),
+            );
+        }
+        shown
+    }
+
+    fn all_of_list(&self) -> Vec<String> {
+        let list = ListView::default();
+        let mut shown = vec![
+            self.shown(DashboardQuery { filter: String::new(), chart_width: 300 }),
+            self.shown(LoadQuery { filter: String::new(), unit: LoadUnit::Cores, width: 900 }),
+            self.shown(AdviceQuery { filter: String::new() }),
+            self.shown(IdsQuery { list: list.clone(), chosen: Vec::new() }),
+            // Many files give no log paths.
+            self.try_ask(LogPathsQuery { list: list.clone(), chosen: Vec::new() }).unwrap_or_else(|why| why),
+        ];
+        shown.extend(PROPERTIES.iter().map(|(key, ..)| self.shown(SuggestQuery { filter: format!("{key}:") })));
+        let mut columns: Vec<_> = PROPERTIES.iter().map(|(key, ..)| key.to_string()).collect();
+        columns.extend(self.ask(StatusQuery).fields.iter().map(|name| field_key(name)));
+        for (_, grouping) in Grouping::ALL {
             let columns = if grouping == Grouping::None { columns.clone() } else { Vec::new() };
-            format!("{:?}", self.rows(&ListView { grouping, ..list.clone() }, columns))
-        });
-        let exports = [ListFormat::Json, ListFormat::Csv, ListFormat::Trace].map(|it| self.export_list(it, &list));
-        let answers = requests.into_iter().map(|request| format!("{:?}", self.session.borrow_mut().answer(request)));
-        answers.chain(rows).chain(exports).collect::<Vec<_>>().join("\n")
+            shown.push(format!("{:?}", self.rows(&ListView { grouping, ..list.clone() }, columns).unwrap()));
+        }
+        shown.extend(
+            [ListFormat::Json, ListFormat::Csv, ListFormat::Trace].map(|format| self.export_list(format, &list)),
+        );
+        shown.extend(self.reports(&Subject::Filter(String::new())));
+        shown
+    }
+
+    fn all_of_jobs(&self) -> Vec<String> {
+        let jobs: Vec<_> = self.addresses(&ListView::default()).into_iter().take(4).collect();
+        let options = Options { show_unset: true, ..Options::default() };
+        let mut shown = vec![self.shown(CompareQuery {
+            jobs: jobs.clone(),
+            options: options.clone(),
+            is_aligned_at_start: true,
+            width: 900,
+        })];
+        for job in &jobs {
+            shown.push(self.shown(OverviewQuery { job: job.clone() }));
+            let timeline = self.ask(TimelineQuery { job: job.clone(), view: None, width: 380, chosen: None });
+            if timeline.picture.is_some() {
+                shown.push(self.shown(SvgQuery { job: job.clone(), view: None }));
+            }
+            shown.push(format!("{timeline:?}"));
+            for step in [None, Some(0)] {
+                let query = FieldQuery { step, chosen: None, room: 6, options: options.clone() };
+                shown.push(self.shown(FieldsQuery { job: job.clone(), query }));
+            }
+        }
+        if let Some(job) = jobs.first() {
+            shown.extend(self.reports(&Subject::Job(job.clone())));
+        }
+        shown
+    }
+
+    fn reports(&self, subject: &Subject) -> [String; 3] {
+        ReportFormat::ALL
+            .map(|format| self.shown(ReportQuery { subject: subject.clone(), format, hides_identities: true }))
     }
 }

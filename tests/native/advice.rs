@@ -3,8 +3,8 @@
 use crate::assert_has;
 use crate::invent::{self, Job};
 use crate::loaded::load;
-use jobscope::analysis::advice::Advice;
-use jobscope::session::protocol::Request;
+use jobscope::session::list::AdviceQuery;
+use jobscope::view::advice::Advice;
 
 /// Used a quarter of its time and an eighth of its memory.
 fn wasteful() -> Job {
@@ -133,7 +133,7 @@ fn one_small_job_that_ran_out_does_not_lower_its_group_s_request() {
 }
 
 fn for_group(jobs: &[Job]) -> Advice {
-    load(invent::sacct(jobs)).ask(Request::Advice { filter: String::new() })
+    load(invent::sacct(jobs)).ask(AdviceQuery { filter: String::new() })
 }
 
 #[test]
@@ -163,5 +163,5 @@ fn a_job_killed_at_its_memory_limit_probably_needs_more() {
 fn a_short_job_s_early_sample_keeps_its_group_from_less_memory() {
     let short = Job { id: 2, run: 600, ..wasteful() };
     let text = invent::sacct([&wasteful()]) + &short.capture(short.start + 300) + &short.capture(short.end());
-    assert_eq!(load(text).ask::<Advice>(Request::Advice { filter: String::new() }).lines, ["#SBATCH --time=01:15:00"]);
+    assert_eq!(load(text).ask(AdviceQuery { filter: String::new() }).lines, ["#SBATCH --time=01:15:00"]);
 }

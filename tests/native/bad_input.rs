@@ -5,8 +5,8 @@ use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_job, pack};
 use jobscope::read::LOOKAHEAD;
 use jobscope::read::unpack::unpack;
+use jobscope::session::files::{Status, StatusQuery};
 use jobscope::session::intake::Intake;
-use jobscope::session::protocol::{Request, Status};
 use serde_json::json;
 
 fn beside_a_job(bytes: impl AsRef<[u8]>) -> Vec<String> {
@@ -84,8 +84,8 @@ fn a_cancelled_load_keeps_its_whole_jobs_and_marks_them_partial() {
     let (loaded, table) = (Loaded::new(|_| 0), invent::sacct(&invent::jobs(3, 6000).collect::<Vec<_>>()).into_bytes());
     let mut intake = Intake::new(&loaded.session, 0, "big", LOOKAHEAD, async || true);
     pollster::block_on(unpack(&table, table.len() as u64, "big", &mut intake));
-    loaded.session.borrow_mut().settle();
-    let status: Status = loaded.ask(Request::Status);
+    loaded.session.commit();
+    let status: Status = loaded.ask(StatusQuery);
     assert!(status.is_partial && (1000..6000).contains(&status.jobs), "{status:?}");
     assert_has(loaded.problems(), "Loading was cancelled. The jobs read up to here are kept");
     assert!(loaded.overview(2_000_000).is_partial);

@@ -5,7 +5,8 @@ use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_lacks, fixtures};
 use jobscope::export::ListFormat;
 use jobscope::export::report::ReportFormat;
-use jobscope::session::protocol::{Request, Subject, WrittenReport};
+use jobscope::session::export::{ReportQuery, Subject, SvgQuery};
+use jobscope::session::list::LogPathsQuery;
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -15,9 +16,7 @@ fn named(name: &str) -> Loaded {
 }
 
 fn report(loaded: &Loaded, format: ReportFormat) -> String {
-    loaded
-        .ask::<WrittenReport>(Request::Report { subject: Subject::Job("1".into()), format, hides_identities: false })
-        .text
+    loaded.ask(ReportQuery { subject: Subject::Job("1".into()), format, hides_identities: false }).text
 }
 
 #[test]
@@ -60,7 +59,7 @@ fn a_formula_is_text_in_a_spreadsheet() {
 #[test]
 fn markup_is_text_in_a_picture_and_in_a_report() {
     let loaded = named("<script>alert(1)</script>");
-    for markup in [loaded.ask(Request::Svg { job: "1".into(), view: None }), report(&loaded, ReportFormat::Html)] {
+    for markup in [loaded.ask(SvgQuery { job: "1".into(), view: None }), report(&loaded, ReportFormat::Html)] {
         assert_has(&markup, "&lt;script&gt;");
         assert_lacks(&markup, "<script");
     }
@@ -71,10 +70,7 @@ fn markup_is_text_in_a_picture_and_in_a_report() {
 #[test]
 fn a_command_offered_for_copying_expands_nothing() {
     let loaded = named("$(rm x)");
-    assert_eq!(
-        loaded.ask::<String>(Request::LogPaths { list: filtered(""), chosen: Vec::new() }),
-        "'/scratch/ada/$(rm x)'"
-    );
+    assert_eq!(loaded.ask(LogPathsQuery { list: filtered(""), chosen: Vec::new() }), "'/scratch/ada/$(rm x)'");
     assert_has(loaded.overview(1).findings, "tail -n 50 -- '/scratch/ada/$(rm x)'");
 }
 

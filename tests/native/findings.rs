@@ -3,8 +3,8 @@
 use crate::invent::{self, Job, date};
 use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_lacks, fixtures};
-use jobscope::analysis::findings::Finding;
-use jobscope::session::protocol::{Request, SourceText};
+use jobscope::session::files::{SourceQuery, SourceText};
+use jobscope::view::findings::Finding;
 use std::fmt::Write;
 
 fn account(loaded: &Loaded) -> String {
@@ -26,8 +26,8 @@ fn account(loaded: &Loaded) -> String {
 }
 
 /// In a record, a field's name stands on the line that is cited for it.
-fn assert_is_on_its_line(loaded: &Loaded, name: &str, place: jobscope::store::snapshot::Place) {
-    let source: SourceText = loaded.ask(Request::Source(place));
+fn assert_is_on_its_line(loaded: &Loaded, name: &str, place: jobscope::store::record::Place) {
+    let source: SourceText = loaded.ask(SourceQuery { place });
     let (_, line) = source.lines.iter().find(|(number, _)| *number == place.line).unwrap();
     assert!(
         !line.starts_with("   ") || line.contains(name.rsplit('.').next().unwrap()) || !line.contains('='),

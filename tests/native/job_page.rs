@@ -4,15 +4,14 @@ use crate::fixtures::sample;
 use crate::invent::Job;
 use crate::loaded::{Loaded, load};
 use crate::{assert_has, assert_lacks};
-use jobscope::analysis::compare::Comparison;
-use jobscope::analysis::draw::Action;
-use jobscope::analysis::fields::table::{Options, Table};
-use jobscope::analysis::fields::{FieldQuery, FieldView};
-use jobscope::session::protocol::{Request, TimelineView};
+use jobscope::session::job::{CompareQuery, FieldsQuery, TimelineQuery, TimelineView};
 use jobscope::slurm::field::Field;
+use jobscope::view::draw::Action;
+use jobscope::view::fields::table::{Options, Table};
+use jobscope::view::fields::{FieldQuery, FieldView};
 
 fn fields(loaded: &Loaded, job: &str, chosen: Option<u32>, options: Options) -> FieldView {
-    loaded.ask(Request::Fields { job: job.into(), query: FieldQuery { step: None, chosen, room: 4, options } })
+    loaded.ask(FieldsQuery { job: job.into(), query: FieldQuery { step: None, chosen, room: 4, options } })
 }
 
 fn names(table: &Table, section: usize) -> Vec<&str> {
@@ -58,7 +57,7 @@ fn among_thousands_of_captures_the_steps_go_to_real_changes() {
 fn each_capture_of_a_sample_is_a_mark_of_its_own_without_zooming() {
     for (job, captures) in [("797381", 5), ("380120", 5), ("964132", 5), ("190290", 5), ("59010", 4)] {
         let view: TimelineView =
-            load(sample(job)).ask(Request::Timeline { job: job.into(), view: None, width: 360, chosen: None });
+            load(sample(job)).ask(TimelineQuery { job: job.into(), view: None, width: 360, chosen: None });
         let shapes = view.picture.unwrap().drawing.shapes;
         assert_eq!(
             shapes.iter().filter(|shape| matches!(shape.action, Some(Action::Choose(_)))).count(),
@@ -71,7 +70,7 @@ fn each_capture_of_a_sample_is_a_mark_of_its_own_without_zooming() {
 #[test]
 fn samples_of_use_become_charts() {
     let view: TimelineView =
-        load(sample("recorded")).ask(Request::Timeline { job: "2".into(), view: None, width: 1200, chosen: None });
+        load(sample("recorded")).ask(TimelineQuery { job: "2".into(), view: None, width: 1200, chosen: None });
     ["Held", "Step 1 minimise", "Memory: highest", "CPU: highest", "I/O: highest"]
         .iter()
         .for_each(|part| assert_has(&view.in_words, part));
@@ -82,13 +81,13 @@ fn a_comparison_puts_differences_first_and_sets_ids_and_times_aside() {
     let (worked, failed) =
         (Job::plain(11), Job { memory_mib: 2048, submit: Job::plain(1).submit + 9, ..Job::plain(12) });
     let loaded = load(worked.scontrol(worked.end()) + &failed.scontrol(failed.end()));
-    let request = Request::Compare {
+    let request = CompareQuery {
         jobs: vec!["11".into(), "12".into()],
         options: Options::default(),
         is_aligned_at_start: false,
         width: 900,
     };
-    let table = loaded.ask::<Comparison>(request).table;
+    let table = loaded.ask(request).table;
     assert_eq!(names(&table, 1), ["TRES", "MinMemoryNode"]);
     assert!(names(&table, table.sections.len() - 1).contains(&"SubmitTime"));
 }

@@ -3,7 +3,7 @@
 use crate::invent::{Job, stamp};
 use crate::loaded::load;
 use crate::{assert_has, assert_job};
-use jobscope::session::protocol::{Request, TimelineView};
+use jobscope::session::job::TimelineQuery;
 
 #[test]
 fn a_message_for_the_job_ends_it_and_one_for_a_step_does_not() {
@@ -17,10 +17,7 @@ fn a_message_for_the_job_ends_it_and_one_for_a_step_does_not() {
     ] {
         let loaded = after(format!("slurmstepd: error: *** JOB 8 ON node100 CANCELLED AT {at}{cause} ***"));
         assert_job!(loaded.only_job(), { "state": state, "end": at, "run_seconds": 100 });
-        assert_has(
-            loaded.ask::<TimelineView>(Request::Timeline { job: "8".into(), view: None, width: 1200, chosen: None }),
-            event,
-        );
+        assert_has(loaded.ask(TimelineQuery { job: "8".into(), view: None, width: 1200, chosen: None }), event);
     }
     let of_step = after(format!("slurmstepd: error: *** STEP 8.0 ON node100 CANCELLED AT {at} ***"));
     assert_job!(of_step.only_job(), { "state": "RUNNING", "end": null });

@@ -15,6 +15,7 @@ mod exports;
 mod findings;
 mod fixtures;
 mod job_page;
+mod log_causes;
 mod logs;
 mod many;
 mod merge;
@@ -22,6 +23,7 @@ mod privacy;
 mod properties;
 mod saved;
 mod scontrol;
+mod scripts;
 mod tables;
 
 /// Asserts the keys given of an exported job, and no others.
@@ -30,7 +32,7 @@ macro_rules! assert_job {
     ($job:expr, $expected:tt) => {{
         let job = &$job;
         for (key, value) in serde_json::json!($expected).as_object().unwrap() {
-            assert_eq!(&job[key], value, "{key} of {job}");
+            assert_eq!(job.get(key), Some(value), "{key} of {job}");
         }
     }};
 }

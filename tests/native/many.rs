@@ -3,13 +3,13 @@
 use crate::invent::{self, Job, stamp};
 use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, fixtures};
-use jobscope::analysis::many::dashboard::Dashboard;
-use jobscope::analysis::many::groups::Grouping;
-use jobscope::analysis::many::order::Sort;
-use jobscope::analysis::many::rows::Content;
-use jobscope::analysis::many::suggest::Suggestion;
-use jobscope::session::protocol::{ListView, Request};
+use jobscope::query::groups::Grouping;
+use jobscope::query::order::Sort;
+use jobscope::query::suggest::Suggestion;
+use jobscope::session::list::{DashboardQuery, ListView, SuggestQuery};
 use jobscope::store::summary::Label;
+use jobscope::view::list::dashboard::Dashboard;
+use jobscope::view::list::rows::Content;
 
 fn cluster(count: usize) -> (Vec<Job>, Loaded) {
     let jobs: Vec<_> = invent::jobs(4, count).collect();
@@ -18,7 +18,7 @@ fn cluster(count: usize) -> (Vec<Job>, Loaded) {
 }
 
 fn dashboard(loaded: &Loaded, filter: &str) -> Dashboard {
-    loaded.ask(Request::Dashboard { filter: filter.into(), chart_width: 300 })
+    loaded.ask(DashboardQuery { filter: filter.into(), chart_width: 300 })
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_term_that_is_not_known_gets_a_message() {
 
 #[test]
 fn suggestions_finish_the_last_term() {
-    let found: Vec<Suggestion> = cluster(50).1.ask(Request::Suggest { filter: "mem>1% -partition:bi".into() });
+    let found: Vec<Suggestion> = cluster(50).1.ask(SuggestQuery { filter: "mem>1% -partition:bi".into() });
     assert_eq!(found.iter().map(|it| it.filter.as_str()).collect::<Vec<_>>(), ["mem>1% -partition=bigmem "]);
 }
 

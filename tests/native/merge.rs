@@ -55,8 +55,8 @@ fn usage_survives_later_captures_that_lack_it() {
 fn removing_a_file_takes_out_what_it_gave() {
     let job = Job::plain(1);
     let loaded = load(job.poll(job.start + 5)).with("b", invent::sacct([&job, &Job::plain(2)]));
-    loaded.session.borrow_mut().store.remove_files(|file| file == 1);
-    loaded.session.borrow_mut().settle();
+    loaded.session.remove_files(|file| file == 1);
+    loaded.session.commit();
     assert_job!(loaded.only_job(), { "state": "RUNNING", "cpu_seconds": null });
 }
 

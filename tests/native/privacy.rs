@@ -4,7 +4,8 @@ use crate::invent::{self, Job, json_document};
 use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_job, assert_lacks, pack};
 use jobscope::export::report::ReportFormat;
-use jobscope::session::protocol::{Request, Subject, WrittenReport};
+use jobscope::session::export::{ReportQuery, Subject};
+use jobscope::session::hiding::HideQuery;
 
 const MARKERS: [&str; 7] = ["zqlogin", "zqgrant", "zqfirst", "zqlast", "zqteam", "zqhost", "77123"];
 
@@ -76,9 +77,8 @@ fn a_hidden_name_cannot_be_found_by_filtering_for_it() {
 #[test]
 fn a_report_has_only_allowed_fields_and_leaves_the_page_as_it_was() {
     let loaded = load(record().replace("   StdIn", "   Comment=embargoed\n   StdIn"));
-    let request =
-        Request::Report { subject: Subject::Job("1".into()), format: ReportFormat::Text, hides_identities: true };
-    let report = loaded.ask::<WrittenReport>(request).text;
+    let request = ReportQuery { subject: Subject::Job("1".into()), format: ReportFormat::Text, hides_identities: true };
+    let report = loaded.ask(request).text;
     assert_has(&report, "JobState=FAILED");
     ["embargoed", "zq"].iter().for_each(|part| assert_lacks(report.to_lowercase(), part));
     assert_job!(loaded.only_job(), { "user": "zqlogin" });
@@ -118,7 +118,7 @@ fn a_short_group_number_or_account_leaves_nodes_and_figures_alone() {
 #[test]
 fn a_filter_follows_identities_into_hiding_and_back() {
     let loaded = load(invent::sacct([&marked()]));
-    let hide = |is_on, filter: &str| loaded.ask::<String>(Request::Hide { is_on, filter: filter.into() });
+    let hide = |is_on, filter: &str| loaded.ask(HideQuery { is_on, filter: filter.into() });
     assert_eq!(hide(true, "user:zqlogin state:failed"), "user:user1 state:failed");
     assert_eq!(hide(false, "user:user1 state:failed"), "user:zqlogin state:failed");
     assert_eq!(hide(false, &hide(true, "zqlogin24 name:account1")), "zqlogin24 name:account1");

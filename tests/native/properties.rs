@@ -6,7 +6,7 @@ use crate::invent::{self, Job, json_document, stamp};
 use crate::loaded::{Loaded, filtered, load};
 use jobscope::read::unpack::Receiver;
 use jobscope::session::intake::Intake;
-use jobscope::session::protocol::Request;
+use jobscope::session::list::SuggestQuery;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::Value;
@@ -48,7 +48,7 @@ fn load_in_chunks(files: &[(usize, String)], sizes: &[usize]) -> Value {
         }
         intake.end(None);
     }
-    loaded.session.borrow_mut().settle();
+    loaded.session.commit();
     loaded.export()
 }
 
@@ -113,7 +113,7 @@ proptest! {
         const PIECES: [&str; 12] = ["\n", "|", "=", " ", "0", "99999999999", "[", "-", "é", ":", "\"", ","];
         let mut text = forms(&invent::jobs(seed, 1).next().unwrap())[form].repeat(2);
         for (place, piece) in edits.iter().take(6) {
-            text.insert_str(text.floor_char_boundary(place.index(text.len())), piece.get(&PIECES));
+            text.insert_str(text.floor_char_boundary(place.index(text.len())), PIECES[piece.index(PIECES.len())]);
         }
         prop_assert!(load(text).hiding().everything().contains("\"format\":\"jobscope\""));
     }
@@ -121,8 +121,8 @@ proptest! {
     #[test]
     fn any_filter_gives_rows_or_a_sentence(filter in r#"(-?(state|mem|wait|node|during|id|qos|é)?[:=<>"]{0,2}[0-9a-z%*,.é\[-]{0,6} ?){1,3}"#) {
         let loaded = load(invent::sacct([&Job::plain(1)]));
-        let suggest = Request::Suggest { filter: filter.clone() };
-        prop_assert!(loaded.session.borrow_mut().answer(suggest).is_ok());
+        let suggest = SuggestQuery { filter: filter.clone() };
+        prop_assert!(loaded.session.ask(suggest).is_ok());
         prop_assert!(loaded.rows(&filtered(&filter), Vec::new()).map_or_else(|why| why.ends_with('.'), |rows| rows.total <= 1));
     }
 }

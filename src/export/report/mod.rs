@@ -1,17 +1,16 @@
 //! A report to pass on. It is built from a list of allowed fields, so that a new field can't slip into it.
 
+mod group;
 mod write;
 
-use crate::analysis::advice::Advice;
-use crate::analysis::case::Case;
-use crate::analysis::draw::Drawing;
-use crate::analysis::fields::Captures;
-use crate::analysis::many::dashboard::Dashboard;
-use crate::analysis::many::load::Load;
-use crate::analysis::many::totals::Tally;
-use crate::analysis::overview;
-use crate::analysis::timeline::Timeline;
-use crate::slurm::amount::{counted, with_commas};
+use crate::view::advice::Advice;
+use crate::view::draw::Drawing;
+use crate::view::fields::Captures;
+use crate::view::job::JobView;
+
+use crate::view::overview;
+use crate::view::timeline::Timeline;
+
 use crate::slurm::field::Field;
 use serde::{Deserialize, Serialize};
 
@@ -74,8 +73,8 @@ impl ReportFormat {
 }
 
 impl Report {
-    pub fn of_job(case: &Case) -> Self {
-        let overview = overview::of(case);
+    pub fn of_job(case: &JobView) -> Self {
+        let overview = overview::describe(case);
         let mut report = Self {
             title: format!("Job {} {}", overview.id, overview.name).trim().into(),
             blocks: vec![Block::Paragraph(overview.verdict)],
@@ -94,7 +93,7 @@ impl Report {
         }
         report.advise(overview.advice);
 
-        let timeline = Timeline::of(case, &Captures::of_job(case.job));
+        let timeline = Timeline::new(case, &Captures::of_job(case.job));
         if let Some(picture) = timeline.picture(None, PICTURE_WIDTH, None) {
             report
                 .blocks
@@ -104,44 +103,6 @@ impl Report {
         report.blocks.push(Block::Heading("Key fields".into()));
         report
             .list(ALLOWED_FIELDS.iter().filter_map(|field| Some(format!("{}={}", field.name(), case.field(*field)?))));
-        report
-    }
-
-    /// The filter itself is left out, since it may hold part of a name.
-    pub fn of_group(dashboard: Dashboard, loaded: usize, load: Option<Load>, advice: Advice) -> Self {
-        let tally = |tally: &Tally| format!("{}: {}", tally.badge.text, with_commas(tally.count.into()));
-        let mut report = Self { title: counted(dashboard.count.into(), "job"), blocks: Vec::new() };
-        if (dashboard.count as usize) < loaded {
-            let text = format!("These are only the jobs that passed a filter, out of {}.", with_commas(loaded as u64));
-            report.blocks.push(Block::Paragraph(text));
-        }
-        report.list(dashboard.outcomes.iter().map(tally));
-        report.blocks.push(Block::Heading("Totals".into()));
-        let totals = dashboard.totals.iter().map(|total| format!("{} {} ({})", total.value, total.what, total.basis));
-        report
-            .list(totals.chain(
-                dashboard.histograms.iter().map(|histogram| format!("{}: {}", histogram.title, histogram.note)),
-            ));
-        if let Some(load) = load {
-            report.blocks.extend([
-                Block::Heading("Jobs running and waiting".into()),
-                Block::Picture(load.drawing),
-                Block::Paragraph(format!("There were {}.", load.in_words)),
-            ]);
-        }
-        if !dashboard.failures.causes.is_empty() {
-            report.blocks.push(Block::Heading("Failures".into()));
-            report.list(dashboard.failures.causes.iter().map(tally));
-            report.blocks.extend(
-                dashboard.failures.leads.iter().map(|lead| Block::Paragraph(format!("{} {}", lead.who, lead.what))),
-            );
-            for (array, line) in dashboard.failed_tasks {
-                report
-                    .blocks
-                    .extend([Block::Paragraph(format!("The failed tasks of array {array}:")), Block::Code(line)]);
-            }
-        }
-        report.advise(advice);
         report
     }
 

@@ -45,7 +45,7 @@ pub fn read(leaves: &Leaves, text: &str, line: u32, out: &mut Output) -> Option<
     for step in leaves.steps.iter().map(Leaves::all) {
         let name = step.text("step.id").or(step.text("step.id.step_id")).and_then(|id| id.rsplit('.').next());
         let mut head = Draft::default();
-        head.add("JobID", Field::JobId, 0, &format!("{id}.{}", name.unwrap_or("unnamed")), out.vocabulary);
+        head.add("JobID", Field::JobId, 0, &format!("{id}.{}", name.unwrap_or("unnamed")), out.interner);
         let line = line.saturating_add_signed(lines.line_at(step.iter().next().map_or(0, |(.., address)| address)));
         draft(step, head, step_field, &mut lines, out).emit(id, own_number, format, line, out);
     }
@@ -62,7 +62,7 @@ fn draft(
 ) -> Draft {
     let first = lines.lines;
     for (path, text, address) in leaves.iter() {
-        draft.add(path, field_of(path), lines.line_at(address) - first, text, out.vocabulary);
+        draft.add(path, field_of(path), lines.line_at(address) - first, text, out.interner);
     }
     draft
 }

@@ -10,7 +10,7 @@ mod tokens;
 
 use super::capture::{Capture, time_slots};
 use super::problem::Problems;
-use super::record::{Format, Output, Record, Slot, is_sound};
+use super::record::{Format, Output, ParsedRecord, Slot, is_sound};
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::value::Value;
@@ -87,7 +87,7 @@ impl Scontrol {
         problems: &mut Problems,
         out: &mut Output,
     ) -> (usize, u32) {
-        let (pool, changes, values) = (&mut out.vocabulary.pool, &mut self.changes, &mut self.values);
+        let (pool, changes, values) = (&mut out.interner.pool, &mut self.changes, &mut self.values);
         let own =
             self.templates.get_mut(&start.job).filter(|own| own.read_like(start.text, changes, values, pool).is_some());
         let has_room = self.template_bytes < TEMPLATE_BYTES;
@@ -126,7 +126,7 @@ impl Scontrol {
             capture.settle();
             return taken;
         };
-        template.identify(&out.vocabulary.pool);
+        template.identify(&out.interner.pool);
         self.only_job = Some(Some(template.id).filter(|id| self.only_job.is_none_or(|only| only == Some(*id))));
         if let Some(earlier) = self.templates.remove(&start.job) {
             template.capture_serial = earlier.capture_serial;
@@ -148,13 +148,13 @@ impl Scontrol {
     /// Packs the tokens just read, and reports what is wrong with them.
     #[inline(never)]
     fn interpret(&mut self, start: &Start, problems: &mut Problems, out: &mut Output) -> Option<Template> {
-        let (tokens, vocabulary) = (&mut self.tokens, &mut *out.vocabulary);
+        let (tokens, interner) = (&mut self.tokens, &mut *out.interner);
         let last_line = start.line.saturating_add(tokens.line_count.saturating_sub(tokens.ends_with_newline.into()));
         // A last line without its newline is usual in a paste. It was cut only if the job's earlier record had more.
         let earlier = self.templates.get(&start.job);
         let stops_short = !tokens.ends_with_newline
             && tokens.list.last().is_some_and(|last| {
-                let whole = earlier.and_then(|template| template.value_of(last.field)).map(|v| v.raw(&vocabulary.pool));
+                let whole = earlier.and_then(|template| template.value_of(last.field)).map(|v| v.raw(&interner.pool));
                 whole.is_some_and(|whole| whole.strip_prefix(&*tokens.value(last)).is_some_and(|rest| !rest.is_empty()))
             });
         let mut is_clean = tokens.is_complete() && !stops_short;
@@ -173,13 +173,13 @@ impl Scontrol {
         let (mut slots, mut values) = (Vec::with_capacity(tokens.list.len()), Vec::with_capacity(tokens.list.len()));
         for token in &tokens.list {
             let (key, text, kind) = (tokens.key(token), tokens.value(token), token.field.kind());
-            let value = Value::pack(&text, kind, &mut vocabulary.pool);
+            let value = Value::pack(&text, kind, &mut interner.pool);
             // SLURM_TIME_FORMAT can make a time look like anything.
             if kind != Kind::Time && !is_sound(value, &text, kind) {
                 problems.bad_value(start.line.saturating_add(token.line), key, kind, &text);
                 is_clean = false;
             }
-            slots.push(vocabulary.slot(key, token.field, token.line as i32));
+            slots.push(interner.slot(key, token.field, token.line as i32));
             values.push(value);
         }
         Some(Template::new(start.job, slots, values, tokens, is_clean.then_some(start.text)))
@@ -209,14 +209,14 @@ fn emit(
         Some((shape, known)) if known.iter().copied().eq(layout.clone()) => *shape,
         _ => {
             let mut slots: Vec<Slot> = template.slots.to_vec();
-            slots.extend(layout.clone().map(|(field, line)| out.vocabulary.slot(field.name(), field, line)));
-            slots.extend(time_slots(out.vocabulary));
-            template.shape.insert((out.vocabulary.shape_id(Format::Scontrol, &slots), layout.collect())).0
+            slots.extend(layout.clone().map(|(field, line)| out.interner.slot(field.name(), field, line)));
+            slots.extend(time_slots(out.interner));
+            template.shape.insert((out.interner.shape_id(Format::Scontrol, &slots), layout.collect())).0
         }
     };
     values.extend(head.map(|(.., value)| value));
     values.extend(capture.time);
-    out.sink.record(Record {
+    out.sink.record(ParsedRecord {
         id: template.id,
         own_number: template.own_number,
         format: Format::Scontrol,

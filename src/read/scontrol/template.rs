@@ -6,12 +6,12 @@ use super::tokens::{BLANK_LINES, Tokens};
 use crate::read::capture::is_usage;
 use crate::read::line::lines;
 use crate::read::record::{ShapeId, Slot, is_sound};
-use crate::slurm::bytes::{common_prefix, word_length};
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::Pool;
 use crate::slurm::small_number;
 use crate::slurm::value::Value;
+use crate::text::bytes::{common_prefix, word_length};
 use std::ops::Range;
 use std::rc::Rc;
 

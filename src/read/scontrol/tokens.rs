@@ -11,8 +11,8 @@
 use super::lines::{Lines, is_boundary};
 use super::{key_at, opening};
 use crate::read::capture::is_usage;
-use crate::slurm::bytes::word_length;
 use crate::slurm::field::{Field, Kind};
+use crate::text::bytes::word_length;
 use std::borrow::Cow;
 use std::ops::Range;
 

@@ -5,11 +5,11 @@ use super::cells::{Layout, is_cut, within};
 use super::header::Column;
 use crate::read::problem::Problems;
 use crate::read::record::is_sound;
-use crate::slurm::bytes::are_same;
 use crate::slurm::field::Kind;
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
+use crate::text::bytes::are_same;
 use std::ops::Range;
 
 /// So that a batch's text, cells and values stay in the nearest cache.

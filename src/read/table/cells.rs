@@ -1,6 +1,6 @@
 //! Splits a line into cells.
 
-use crate::slurm::bytes::each_position;
+use crate::text::bytes::each_position;
 use std::borrow::Cow;
 use std::ops::Range;
 

@@ -12,12 +12,12 @@ pub use stray::{is_command, stray_row};
 use super::capture::time_slots;
 use super::line::{Line, lines};
 use super::problem::Problems;
-use super::record::{Format, Output, Record, ShapeId, Slot, Vocabulary};
+use super::record::{Format, Interner, Output, ParsedRecord, ShapeId, Slot};
 use super::scontrol::is_boundary;
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
-use crate::slurm::pool::TextId;
 use crate::slurm::value::{Unpacked, Value};
+use crate::text::TextId;
 use batch::{Batch, Row};
 use cells::{Cells, Layout};
 use header::Column;
@@ -49,7 +49,7 @@ impl Table {
         view: &str,
         number: u32,
         problems: &mut Problems,
-        vocabulary: &mut Vocabulary,
+        interner: &mut Interner,
     ) -> Option<(Option<Self>, (usize, u32))> {
         let (header, taken) = header::read(line, view)?;
         let position = |field| header.columns.iter().position(|column| column.field == field);
@@ -75,15 +75,15 @@ impl Table {
         };
         let format = if header.columns.iter().all(is_in_sstat) { Format::Sstat } else { Format::Sacct };
         let mut slots: Vec<_> =
-            header.columns.iter().map(|column| vocabulary.slot(&column.name, column.field, 0)).collect();
-        slots.extend(time_slots(vocabulary));
+            header.columns.iter().map(|column| interner.slot(&column.name, column.field, 0)).collect();
+        slots.extend(time_slots(interner));
         let table = Self {
             layout,
             columns: header.columns,
             id_column,
             raw_id_column,
             format,
-            shape: vocabulary.shape_id(format, &slots),
+            shape: interner.shape_id(format, &slots),
             batch: Batch::default(),
             slots,
             cells: Cells::default(),
@@ -241,7 +241,7 @@ impl Table {
             return;
         }
         let mut batch = std::mem::take(&mut self.batch);
-        batch.pack(&self.columns, &self.layout, problems, &mut out.vocabulary.pool);
+        batch.pack(&self.columns, &self.layout, problems, &mut out.interner.pool);
         for (row, values) in batch.rows.iter().zip(batch.values.chunks_exact_mut(self.slots.len())) {
             self.emit(row, values, out);
         }
@@ -257,8 +257,8 @@ impl Table {
             _ => None,
         });
         if !is_step && self.layout.may_be_from_spreadsheet() {
-            if self.is_step_zero(id, values, &out.vocabulary.pool) {
-                values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, &mut out.vocabulary.pool);
+            if self.is_step_zero(id, values, &out.interner.pool) {
+                values[self.id_column] = Value::pack(&format!("{id}.0"), Kind::Id, &mut out.interner.pool);
             } else {
                 self.job_row = Some((id, values.to_vec()));
             }
@@ -266,12 +266,12 @@ impl Table {
         self.follows_step = is_step;
         if !is_step && self.format == Format::Sstat {
             self.format = Format::Sacct;
-            self.shape = out.vocabulary.shape_id(self.format, &self.slots);
+            self.shape = out.interner.shape_id(self.format, &self.slots);
         }
         if let Some(last) = values.last_chunk_mut() {
             *last = time;
         }
-        out.sink.record(Record { id, own_number, format: self.format, shape: self.shape, line, values });
+        out.sink.record(ParsedRecord { id, own_number, format: self.format, shape: self.shape, line, values });
     }
 }
 

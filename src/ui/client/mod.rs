@@ -6,9 +6,12 @@ mod query;
 pub use query::{Query, query};
 
 use super::browser;
+use crate::session::files::{Status, StatusQuery};
+use crate::session::hiding::HideQuery;
 use crate::session::intake::CANCELLED;
 use crate::session::messages::{FromWorker, ToWorker};
-use crate::session::protocol::{Answer, Reply, Request, Status};
+use crate::session::{self, protocol::decode};
+use crate::session::{Answer, Request};
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -38,7 +41,7 @@ struct State {
     files: BTreeMap<u32, Held>,
     /// Numbers files, requests and notices alike.
     serial: u32,
-    asked: BTreeMap<u32, oneshot::Sender<Answer>>,
+    asked: BTreeMap<u32, oneshot::Sender<Answer<Vec<u8>>>>,
     /// Openings and removals that have not taken effect.
     unsettled: u32,
     /// How many files this worker had been sent when it was last idle, and has been by now.
@@ -93,11 +96,11 @@ impl Client {
         self.with(|state| state.link = Some(link));
     }
 
-    pub async fn ask<T: TryFrom<Reply, Error = String>>(self, request: Request) -> Result<T, String> {
-        self.answer(request).await?.try_into()
+    pub async fn ask<Q: session::Query>(self, query: Q) -> Answer<Q::Reply> {
+        decode(&self.answer(query.into()).await?)
     }
 
-    async fn answer(self, request: Request) -> Answer {
+    async fn answer(self, request: Request) -> Answer<Vec<u8>> {
         let (id, (sender, answer)) = (self.next_serial(), oneshot::channel());
         if self.with(|state| state.link.is_some() && state.asked.insert(id, sender).is_none()) {
             self.post(&ToWorker::Ask(id, Box::new(request)), &[]);
@@ -169,7 +172,7 @@ impl Client {
                     &batch.iter().map(|(_, held)| held.file.clone()).collect::<Vec<_>>(),
                 );
             }
-            self.post(&ToWorker::Settle, &[]);
+            self.post(&ToWorker::Commit, &[]);
         });
     }
 
@@ -199,13 +202,13 @@ impl Client {
     /// Returns `filter` as it must read from now on.
     pub async fn hide(self, is_on: bool, filter: String) -> String {
         self.is_hiding.set(is_on);
-        let filter = self.ask(Request::Hide { is_on, filter }).await.unwrap_or_default();
+        let filter = self.ask(HideQuery { is_on, filter }).await.unwrap_or_default();
         self.refresh().await;
         filter
     }
 
     async fn refresh(self) {
-        if let Ok(status) = self.ask(Request::Status).await {
+        if let Ok(status) = self.ask(StatusQuery).await {
             self.status.set(status);
             self.epoch.update(|epoch| *epoch += 1);
         }
@@ -221,7 +224,7 @@ impl Client {
             FromWorker::Progress(done) => self
                 .progress
                 .set(Some(self.with(|State { sent: (before, all), .. }| (done - *before) / (*all - *before).max(1.0)))),
-            FromWorker::Settled => spawn_local(self.settled()),
+            FromWorker::Committed => spawn_local(self.settled()),
         }
     }
 
@@ -276,7 +279,10 @@ impl Client {
         self.connect();
         // Before any file, so that no answer can go out unmasked.
         self.post(
-            &ToWorker::Ask(0, Box::new(Request::Hide { is_on: self.is_hiding.get_untracked(), filter: String::new() })),
+            &ToWorker::Ask(
+                0,
+                Box::new(HideQuery { is_on: self.is_hiding.get_untracked(), filter: String::new() }.into()),
+            ),
             &[],
         );
         self.send(self.with(|state| state.files.clone().into_iter().collect()));

@@ -1,7 +1,8 @@
 //! A request that is asked again whenever it changes. A newer one supersedes an older one that has not been sent.
 
 use super::Client;
-use crate::session::protocol::{Reply, Request};
+use crate::session::Request;
+use crate::session::{self, protocol::decode};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use std::cell::Cell;
@@ -27,14 +28,12 @@ impl<T: Send + Sync> Query<T> {
     }
 }
 
-pub fn query<T: TryFrom<Reply, Error = String> + Send + Sync>(
-    request: impl Fn() -> Option<Request> + 'static,
-) -> Query<T> {
+pub fn query<Q: session::Query<Reply: Send + Sync>>(request: impl Fn() -> Option<Q> + 'static) -> Query<Q::Reply> {
     let (value, error) = (RwSignal::new(None), RwSignal::new(None));
     keep_asking(
-        Box::new(request),
+        Box::new(move || request().map(Q::into)),
         error,
-        Rc::new(move |reply| _ = value.try_set(reply.and_then(|reply| reply.try_into().ok()))),
+        Rc::new(move |reply| _ = value.try_set(reply.and_then(|reply| decode(&reply).ok()))),
     );
     Query { value, error }
 }
@@ -43,7 +42,7 @@ pub fn query<T: TryFrom<Reply, Error = String> + Send + Sync>(
 fn keep_asking(
     request: Box<dyn Fn() -> Option<Request>>,
     error: RwSignal<Option<String>>,
-    show: Rc<dyn Fn(Option<Reply>)>,
+    show: Rc<dyn Fn(Option<Vec<u8>>)>,
 ) {
     let client: Client = expect_context();
     let (next, is_asking, shown_epoch) = (Rc::new(Cell::new(None)), Rc::new(Cell::new(false)), Rc::new(Cell::new(0)));

@@ -1,15 +1,15 @@
 //! The field table's card, with the steps from capture to capture.
 
 use super::Choice;
-use crate::analysis::fields::table::Options;
-use crate::analysis::fields::{FieldQuery, FieldView};
-use crate::analysis::overview::StepRow;
-use crate::session::protocol::Request;
-use crate::slurm::amount::with_commas;
+use crate::session::job::FieldsQuery;
 use crate::ui::browser::{on_key, width_of};
 use crate::ui::client::{Query, query};
 use crate::ui::field_table::{FieldOptions, FieldTable};
 use crate::ui::parts::{select, source_link};
+use crate::view::fields::table::Options;
+use crate::view::fields::{FieldQuery, FieldView};
+use crate::view::format::with_commas;
+use crate::view::overview::StepRow;
 use leptos::prelude::*;
 
 /// What a column needs for a timestamp and its note, and what the names take.
@@ -27,7 +27,7 @@ pub(super) fn Fields(job: StoredValue<String>, choice: RwSignal<Choice>, steps: 
     let width = width_of(card);
     let fields: Query<FieldView> = query(move || {
         let (Choice { step, record }, room) = (choice.get(), width.get()?.saturating_sub(NAMES_WIDTH) / COLUMN_WIDTH);
-        Some(Request::Fields {
+        Some(FieldsQuery {
             job: job.get_value(),
             query: FieldQuery { step, chosen: record, room, options: options.get() },
         })

@@ -1,14 +1,14 @@
 //! The findings and the next request.
 
-use crate::analysis::advice::Advice;
-use crate::analysis::findings::{Evidence, Finding};
-use crate::session::protocol::Subject;
-use crate::slurm::amount::with_commas;
+use crate::session::export::Subject;
 use crate::ui::client::Client;
 use crate::ui::dialog::{Dialogs, Shown};
 use crate::ui::list::ListState;
 use crate::ui::parts::{self, button, command, source_link};
 use crate::ui::route::{Page, Router};
+use crate::view::advice::Advice;
+use crate::view::findings::{Evidence, Finding};
+use crate::view::format::with_commas;
 use leptos::prelude::*;
 
 fn finding(finding: Finding) -> AnyView {

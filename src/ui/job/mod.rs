@@ -8,12 +8,12 @@ use super::client::{Client, Query, query};
 use super::parts::{badge, button, source_link};
 use super::route::{Link, Page, Router};
 use super::source::numbered_lines;
-use crate::analysis::draw::axis::Span;
-use crate::analysis::figures::Figure;
-use crate::analysis::overview::{LogTail, Overview, StepRow};
-use crate::session::protocol::Request;
-use crate::slurm::amount::with_commas;
-use crate::store::snapshot::Place;
+use crate::session::job::OverviewQuery;
+use crate::store::record::Place;
+use crate::view::draw::axis::Span;
+use crate::view::figures::Figure;
+use crate::view::format::with_commas;
+use crate::view::overview::{LogTail, Overview, StepRow};
 use leptos::prelude::*;
 
 /// The job on screen and the view of its timeline, for the Export menu.
@@ -37,7 +37,7 @@ pub fn JobPage(address: String) -> impl IntoView {
     shown.view.set(None);
     let (job, choice) = (StoredValue::new(address.clone()), RwSignal::new(Choice::default()));
     on_cleanup(move || shown.address.update(|shown| _ = shown.take_if(|shown| *shown == address)));
-    let overview: Query<Overview> = query(move || Some(Request::Overview { job: job.get_value() }));
+    let overview: Query<Overview> = query(move || Some(OverviewQuery { job: job.get_value() }));
     Effect::new(move || {
         overview.map(|overview| document().set_title(&format!("{} {} · Jobscope", overview.id, overview.name)));
         if let Some(why) = overview.error.get().filter(|_| client.progress.read().is_none()) {

@@ -1,13 +1,13 @@
 //! The timeline's card.
 
 use super::{Choice, ShownJob};
-use crate::analysis::draw::Action;
-use crate::session::protocol::{Request, TimelineView};
+use crate::session::job::{TimelineQuery, TimelineView};
 use crate::ui::browser::width_of;
 use crate::ui::chart::Chart;
 use crate::ui::client::{Query, query};
 use crate::ui::parts::list;
 use crate::ui::zoom::Zoom;
+use crate::view::draw::Action;
 use leptos::prelude::*;
 
 /// A4 and Letter, less their margins, in CSS pixels.
@@ -19,7 +19,7 @@ pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> im
     let width = width_of(frame);
     let chosen = move || Some(choice.get()).filter(|choice| choice.step.is_none())?.record;
     let timeline: Query<TimelineView> = query(move || {
-        Some(Request::Timeline { job: job.get_value(), view: view.get(), width: width.get()?, chosen: chosen() })
+        Some(TimelineQuery { job: job.get_value(), view: view.get(), width: width.get()?, chosen: chosen() })
     });
     let zoom = Zoom::new(
         view,
@@ -37,7 +37,7 @@ pub(super) fn Timeline(job: StoredValue<String>, choice: RwSignal<Choice>) -> im
     let is_drawn = RwSignal::new(false);
     set_timeout(move || _ = is_drawn.try_set(true), std::time::Duration::from_millis(500));
     let for_paper = query(move || {
-        is_drawn.get().then(|| Request::Timeline { job: job.get_value(), view: None, width: PAPER_WIDTH, chosen: None })
+        is_drawn.get().then(|| TimelineQuery { job: job.get_value(), view: None, width: PAPER_WIDTH, chosen: None })
     });
     let choose = move |action| {
         if let Action::Choose(record) = action {

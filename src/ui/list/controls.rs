@@ -1,15 +1,15 @@
 //! Grouping, the choice of columns, and what can be done with the ticked jobs.
 
 use super::{ListState, toggle};
-use crate::analysis::compare::MAX_COMPARED;
-use crate::analysis::many::groups::Grouping;
-use crate::analysis::many::property::{PROPERTIES, field_key};
-use crate::session::protocol::{ListView, Request};
-use crate::slurm::amount::with_commas;
+use crate::query::groups::Grouping;
+use crate::query::property::{PROPERTIES, field_key};
+use crate::session::list::{IdsQuery, LogPathsQuery};
 use crate::ui::browser::copy;
 use crate::ui::client::Client;
 use crate::ui::parts::{Menu, button, search_box, select};
 use crate::ui::route::{Page, Router};
+use crate::view::compare::MAX_COMPARED;
+use crate::view::format::with_commas;
 use leptos::prelude::*;
 
 #[component]
@@ -21,11 +21,13 @@ pub fn Controls() -> impl IntoView {
     let group = move |index: usize| {
         router.change_list(|list| (list.grouping, list.opened) = (Grouping::ALL[index].1, Vec::new()))
     };
-    let copy_of = move |text, request: fn(ListView, Vec<String>) -> Request| {
-        button("", text, move || {
-            let request = request(router.list.get(), state.selected.get());
-            client.attempt(async move { copy(&client.ask::<String>(request).await?).await.map(|()| "Copied.") });
-        })
+    let copy_ids = move || {
+        let query = IdsQuery { list: router.list.get(), chosen: state.selected.get() };
+        client.attempt(async move { copy(&client.ask(query).await?).await.map(|()| "Copied.") });
+    };
+    let copy_log_paths = move || {
+        let query = LogPathsQuery { list: router.list.get(), chosen: state.selected.get() };
+        client.attempt(async move { copy(&client.ask(query).await?).await.map(|()| "Copied.") });
     };
     let compare = move || match state.selected.get() {
         jobs if (2..=MAX_COMPARED).contains(&jobs.len()) => router.go(Page::Compare(jobs)),
@@ -44,8 +46,8 @@ pub fn Controls() -> impl IntoView {
         {select("Group", Grouping::ALL.map(|(name, _)| format!("Group: {name}")).into(), grouping, group)}
         <Columns />
         {button("", "Compare", compare)}
-        {copy_of("Copy ids", |list, chosen| Request::Ids { list, chosen })}
-        {copy_of("Copy log paths", |list, chosen| Request::LogPaths { list, chosen })}
+        {button("", "Copy ids", copy_ids)}
+        {button("", "Copy log paths", copy_log_paths)}
         {ticked}
     }
 }

@@ -1,7 +1,7 @@
 //! The filter's text box, with suggestions.
 
-use crate::analysis::many::suggest::Suggestion;
-use crate::session::protocol::Request;
+use crate::query::suggest::Suggestion;
+use crate::session::list::SuggestQuery;
 use crate::ui::browser::on_key;
 use crate::ui::client::{Query, query};
 use crate::ui::route::Router;
@@ -12,7 +12,7 @@ use web_sys::KeyboardEvent;
 pub fn FilterBox(filter: Memo<String>) -> impl IntoView {
     let (router, input): (Router, NodeRef<leptos::html::Input>) = (expect_context(), NodeRef::new());
     let (is_open, active) = (RwSignal::new(false), RwSignal::new(None::<usize>));
-    let found: Query<Vec<Suggestion>> = query(move || is_open.get().then(|| Request::Suggest { filter: filter.get() }));
+    let found: Query<Vec<Suggestion>> = query(move || is_open.get().then(|| SuggestQuery { filter: filter.get() }));
     let suggestions = Memo::new(move |_| found.value.get().filter(|_| is_open.get()).unwrap_or_default());
     // One bout of typing is one step for Back.
     let last_typed = StoredValue::new(None::<String>);

@@ -1,9 +1,8 @@
 //! The chart of load over time, on which a drag chooses a period.
 
 use super::{ListState, filter_by};
-use crate::analysis::many::load::{Load, LoadUnit};
-use crate::analysis::many::terms::{PERIOD_KEY, period_term, words};
-use crate::session::protocol::Request;
+use crate::query::terms::{PERIOD_KEY, period_term, words};
+use crate::session::list::LoadQuery;
 use crate::slurm::time::Time;
 use crate::ui::browser::width_of;
 use crate::ui::chart::Chart;
@@ -11,6 +10,7 @@ use crate::ui::client::{Query, query};
 use crate::ui::parts::{button, select};
 use crate::ui::route::Router;
 use crate::ui::zoom::share_along;
+use crate::view::list::load::{Load, LoadUnit};
 use leptos::prelude::*;
 use web_sys::PointerEvent;
 
@@ -23,7 +23,7 @@ pub fn LoadChart(filter: Signal<Option<String>>) -> impl IntoView {
         (expect_context(), expect_context::<ListState>().load_unit, NodeRef::new());
     let width = width_of(frame);
     let load: Query<Load> =
-        query(move || Some(Request::Load { filter: filter.get()?, unit: unit.get(), width: width.get()? }));
+        query(move || Some(LoadQuery { filter: filter.get()?, unit: unit.get(), width: width.get()? }));
     // Where in the window the drag began, and where it is.
     let drag = RwSignal::new(None::<(i32, i32)>);
     let ends = move || {

@@ -10,15 +10,15 @@ mod table;
 use super::client::{Query, query};
 use super::parts;
 use super::route::Router;
-use crate::analysis::draw::axis::Span;
-use crate::analysis::many::dashboard::Dashboard;
-use crate::analysis::many::load::LoadUnit;
-use crate::analysis::many::property::USUAL_COLUMNS;
-use crate::analysis::many::terms;
-use crate::analysis::many::totals::Tally;
-use crate::analysis::outcome::Badge;
-use crate::session::protocol::Request;
-use crate::slurm::amount::with_commas;
+use crate::query::property::USUAL_COLUMNS;
+use crate::query::terms;
+use crate::query::totals::Tally;
+use crate::session::list::DashboardQuery;
+use crate::view::draw::axis::Span;
+use crate::view::format::with_commas;
+use crate::view::list::dashboard::Dashboard;
+use crate::view::list::load::LoadUnit;
+use crate::view::outcome::Badge;
 use leptos::prelude::*;
 
 /// What stays as it is while a job's page is open.
@@ -75,7 +75,7 @@ pub fn ListPage() -> impl IntoView {
     // The rows are asked for first, and the summary only once they have come, so that typing is never held up by it.
     let (answered, chart_width, error) = (RwSignal::new(None::<String>), RwSignal::new(None), RwSignal::new(None));
     let dashboard: Query<Dashboard> = query(move || {
-        Some(Request::Dashboard {
+        Some(DashboardQuery {
             filter: answered.get().filter(|answered| *answered == filter.get())?,
             chart_width: chart_width.get()?,
         })

@@ -1,15 +1,15 @@
 //! One row of the list: a job, or the head of a group.
 
 use super::{ListState, filter_by, tally, toggle};
-use crate::analysis::many::property::{Property, Unit};
-use crate::analysis::many::rows::{Bar, Content, Rows};
-use crate::analysis::many::terms::unit_of;
-use crate::analysis::outcome::Badge;
+use crate::query::property::{Property, Unit};
+use crate::query::terms::unit_of;
 use crate::store::summary::Label;
 use crate::ui::client::{Client, Query};
 use crate::ui::dialog::{Dialogs, Shown};
 use crate::ui::parts::{badge, button};
 use crate::ui::route::{Page, Router};
+use crate::view::list::rows::{Bar, Content, Rows};
+use crate::view::outcome::Badge;
 use leptos::prelude::*;
 
 pub fn class_of(property: Property) -> &'static str {

@@ -1,15 +1,15 @@
 //! The cards above the list: totals, what the failures share, and distributions.
 
 use super::{filter_by, tally};
-use crate::analysis::draw::Action;
-use crate::analysis::many::dashboard::{Dashboard, Histogram, Total};
-use crate::analysis::many::failures::Lead;
+use crate::query::failures::Lead;
 use crate::ui::browser::width_of;
 use crate::ui::chart::Chart;
 use crate::ui::client::Query;
 use crate::ui::dialog::{Dialogs, Shown};
 use crate::ui::parts::{button, command};
 use crate::ui::route::Router;
+use crate::view::draw::Action;
+use crate::view::list::dashboard::{Dashboard, Histogram, Total};
 use leptos::prelude::*;
 
 #[component]

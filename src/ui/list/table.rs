@@ -3,15 +3,15 @@
 use super::controls::Controls;
 use super::row::{class_of, row, width_of_column};
 use super::{ListState, toggle};
-use crate::analysis::many::order::Sort;
-use crate::analysis::many::property::Property;
-use crate::analysis::many::rows::{Content, Rows, Window};
-use crate::session::protocol::Request;
+use crate::query::order::Sort;
+use crate::query::property::Property;
+use crate::session::list::{NextFailureQuery, RowsQuery};
 use crate::ui::browser::{is_in, on_key, size_of, width_of};
 use crate::ui::chart::Chart;
 use crate::ui::client::{Client, Query, query};
 use crate::ui::route::{Page, Router};
 use crate::ui::zoom::{Zoom, wheel_pixels};
+use crate::view::list::rows::{Content, Rows, Window};
 use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::WheelEvent;
@@ -70,7 +70,7 @@ pub fn JobTable(
         size.track();
         let first = (top_row() as u32 / SPARE_ROWS).saturating_sub(1) * SPARE_ROWS;
         let count = (window_height() / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS;
-        Some(Request::Rows {
+        Some(RowsQuery {
             list: router.list.get(),
             window: Window {
                 first,
@@ -146,7 +146,7 @@ pub fn JobTable(
             "End" if is_in_table => move_to(u32::MAX),
             "e" => client.attempt(async move {
                 client
-                    .ask(Request::NextFailure { list: router.list.get_untracked(), after: cursor })
+                    .ask(NextFailureQuery { list: router.list.get_untracked(), after: cursor })
                     .await
                     .map(move_to)
                     .map(|()| "")

@@ -1,0 +1,68 @@
+//! The page of all jobs: what passes the filter, in what order and groups, and what it adds up to.
+
+mod chance;
+
+pub mod failures;
+pub mod filter;
+pub mod groups;
+
+pub mod order;
+pub mod property;
+
+pub mod suggest;
+pub mod terms;
+pub mod totals;
+
+use crate::privacy::Redactor;
+use crate::slurm::field::Field;
+use crate::slurm::value::Value;
+use crate::store::Store;
+use crate::store::history::History;
+use crate::store::summary::Summary;
+use rustc_hash::FxHashMap as HashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Any field's latest value for every job, gathered the first time that a column or a filter asks for it.
+#[derive(Default)]
+pub struct FieldColumns(RefCell<HashMap<Field, Rc<[Value]>>>);
+
+/// The loaded jobs, as the functions here see them.
+#[derive(Clone, Copy)]
+pub struct Jobs<'a> {
+    pub store: &'a Store,
+    pub fields: &'a FieldColumns,
+    /// Filters match what is on screen, so that a hidden name can't be found by guessing.
+    pub redactor: Redactor<'a>,
+}
+
+impl<'a> Jobs<'a> {
+    #[inline]
+    pub fn get(self, index: u32) -> &'a Summary {
+        &self.store.jobs[index as usize]
+    }
+
+    pub fn each(self, selection: &[u32]) -> impl Iterator<Item = &'a Summary> + Clone {
+        selection.iter().map(move |index| self.get(*index))
+    }
+
+    /// The job's own value or, for a field that only steps have, the largest of theirs.
+    pub fn field_value(self, index: u32, field: Field, history: &mut History) -> Value {
+        let job = self.store.replay(index as usize, history);
+        let own = job.latest(|record| Some(record.get(field)).filter(|value| !value.is_unset()));
+        let of_steps = || {
+            let steps =
+                job.attempt_records().next_back()?.steps().filter_map(|step| Some(step.with(field)?.get(field)));
+            steps.max_by_key(|value| order::figure_of(*value, field, job.pool()))
+        };
+        own.or_else(of_steps).unwrap_or_default()
+    }
+
+    fn field_column(self, field: Field) -> Rc<[Value]> {
+        let gather = || {
+            let mut history = History::default();
+            (0..self.store.jobs.len() as u32).map(|index| self.field_value(index, field, &mut history)).collect()
+        };
+        Rc::clone(self.fields.0.borrow_mut().entry(field).or_insert_with(gather))
+    }
+}

@@ -1,0 +1,1 @@
+//! The errors in a program's output.

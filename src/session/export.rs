@@ -1,0 +1,103 @@
+//! Queries for what people take away.
+
+use super::State;
+use super::job;
+use super::list::ListView;
+use super::list_cache::Selected;
+use super::protocol::{Answer, Query, requests};
+use crate::export::report::{PICTURE_WIDTH, Report, ReportFormat};
+use crate::export::{self, ListFormat, Part, markup};
+use crate::privacy::Redactor;
+use crate::query::Jobs;
+use crate::store::history::History;
+use crate::view::draw::axis::Span;
+use crate::view::job::JobView;
+use crate::view::list::dashboard;
+use crate::view::list::load::LoadUnit;
+use serde::{Deserialize, Serialize};
+
+/// One job by its address, or all that pass a filter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    Job(String),
+    Filter(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WrittenReport {
+    pub report: Report,
+    pub text: String,
+}
+
+requests!(Export: ExportQuery, SvgQuery, ReportQuery);
+
+/// The part of an export that starts at job number `from` of the list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportQuery {
+    pub list: ListView,
+    pub format: ListFormat,
+    pub from: u32,
+    pub revision: u32,
+}
+
+impl Query for ExportQuery {
+    type Reply = Part;
+
+    fn answer(self, state: &mut State) -> Answer<Part> {
+        if self.revision != state.revision {
+            return Err("The export was stopped, because files or the hiding of identities changed meanwhile.".into());
+        }
+        let (jobs, list) = state.list();
+        Ok(export::part(jobs, list.order(jobs, &self.list)?, self.format, self.from))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SvgQuery {
+    pub job: String,
+    pub view: Option<Span>,
+}
+
+impl Query for SvgQuery {
+    type Reply = String;
+
+    fn answer(self, state: &mut State) -> Answer<String> {
+        let (job, open) = state.open_job(&self.job)?;
+        markup::timeline_file(&job, &open.timeline, self.view)
+            .ok_or_else(|| "These files give no times to draw.".into())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReportQuery {
+    pub subject: Subject,
+    pub format: ReportFormat,
+    pub hides_identities: bool,
+}
+
+impl Query for ReportQuery {
+    type Reply = WrittenReport;
+
+    fn answer(self, state: &mut State) -> Answer<WrittenReport> {
+        let masker = self.hides_identities.then(|| state.hiding.new_masker(&state.store));
+        let redactor = Redactor::new(state.store.pool(), masker.as_ref());
+        let report = match &self.subject {
+            Subject::Job(address) => {
+                let index = job::find(&state.store, address)?;
+                Report::of_job(&JobView::replay(&state.store, index, &mut History::default(), redactor))
+            }
+            Subject::Filter(filter) => {
+                // The jobs are found as the page shows them, and written as the report is to show them.
+                let selected = Selected::new(state.jobs(), filter)?;
+                let jobs = Jobs { redactor, ..state.jobs() };
+                Report::of_group(
+                    selected.dashboard(jobs, PICTURE_WIDTH),
+                    jobs.store.jobs.len(),
+                    selected.own_load(jobs, LoadUnit::Jobs, PICTURE_WIDTH),
+                    dashboard::advice(jobs, &selected.jobs),
+                )
+            }
+        };
+        Ok(WrittenReport { text: report.write(self.format), report })
+    }
+}

@@ -1,0 +1,111 @@
+//! One value as written, beside its readable form.
+
+use crate::privacy::Redactor;
+use crate::read::record::Slot;
+use crate::slurm::amount::{MIB, Per, parse_request};
+use crate::slurm::exit::Exit;
+use crate::slurm::field::{Field, Kind};
+use crate::slurm::reason;
+use crate::slurm::state::Stage;
+use crate::slurm::time::{MINUTE, Stamp};
+use crate::view::format::readable_duration;
+use crate::view::format::readable_size;
+
+use crate::slurm::value::Value;
+use crate::store::record::{Place, Record};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    pub text: String,
+    /// The readable form, or a word on how to take the value.
+    pub note: String,
+    /// The readable form of a list.
+    pub chips: Vec<String>,
+    /// `None` where the record has no such field.
+    pub place: Option<Place>,
+    pub is_unset: bool,
+    pub is_changed: bool,
+    /// How many columns it stands for.
+    pub span: u32,
+}
+
+impl Cell {
+    pub fn absent() -> Self {
+        Self { note: "not reported".into(), is_unset: true, span: 1, ..Self::default() }
+    }
+
+    pub fn of(record: &Record, slot: &Slot, value: Value, redactor: Redactor) -> Self {
+        let (text, kind) = (redactor.value(value).into_owned(), slot.field.kind());
+        let chips = match kind {
+            Kind::Tres | Kind::TresUsed
+                if value.text(record.pool).is_some() && slot.field < Field::UsageInTotal
+                    || kind == Kind::TresUsed && !value.is_cut() =>
+            {
+                crate::view::format::readable_tres(&text, if kind == Kind::Tres { MIB } else { 1 })
+            }
+            _ => Vec::new(),
+        };
+        let note =
+            if value.is_cut() { Some("cut off by the column's width".into()) } else { note(record, slot.field, value) };
+        let is_unset = value.is_unset() || (kind == Kind::Time && text == "0");
+        Self {
+            note: note.filter(|note| *note != text).unwrap_or_default(),
+            text,
+            chips,
+            place: Some(record.place_of(slot)),
+            is_unset,
+            is_changed: false,
+            span: 1,
+        }
+    }
+}
+
+fn note(record: &Record, field: Field, value: Value) -> Option<String> {
+    let (pool, stage) = (record.pool, record.meta.stage);
+    // A field that comes more than once is read from this value, not from the record's first.
+    let bytes = |unit| value.amount(pool)?.scaled(unit).filter(|bytes| *bytes >= 1024).map(readable_size);
+    match (field, field.kind()) {
+        (Field::NodeGres, _)
+            if value == Value::EMPTY && stage >= Stage::Finishing && record.text(Field::JobGres).is_some() =>
+        {
+            Some("released".into())
+        }
+        (Field::Reason, _) => reason::meaning(value.text(pool)?).map(|meaning| meaning.what.into()),
+        (Field::AveCpuFreq, _) => Some("unreliable, and not interpreted".into()).filter(|_| value != Value::EMPTY),
+        (_, Kind::Time) => time_note(record, field, value),
+        (_, Kind::Duration | Kind::Seconds | Kind::Minutes) => {
+            record.seconds(field).filter(|seconds| *seconds >= MINUTE).map(readable_duration)
+        }
+        (_, Kind::CaptureSize) => {
+            record.bytes(field).map(|bytes| if bytes == 0 { "not measured".into() } else { readable_size(bytes) })
+        }
+        (_, Kind::Size) => bytes(1),
+        (_, Kind::Memory) => bytes(MIB).or_else(|| {
+            let (bytes, per) = parse_request(value.text(pool)?).filter(|(bytes, _)| *bytes > 0)?;
+            Some(format!("{} per {}", readable_size(bytes), if per == Per::Cpu { "CPU" } else { "node" }))
+        }),
+        (_, Kind::Exit) if stage < Stage::Finishing && record.meta.state.is_some() => {
+            value.text(pool).map(|_| "not final".into())
+        }
+        (_, Kind::Exit) => Exit::parse(value.text(pool)?).map(Exit::readable),
+        _ => None,
+    }
+}
+
+fn time_note(record: &Record, field: Field, value: Value) -> Option<String> {
+    let Some(time) = record.time(field) else {
+        return value.text(record.pool).map(|_| "can't be placed, so not drawn".into());
+    };
+    let has_no_nodes = record.get(Field::NodeList) != Value::ABSENT && record.get(Field::NodeList).is_unset();
+    let how_to_take = match (field, record.meta.stage) {
+        (Field::Start | Field::End, Stage::Waiting) => Some("a forecast"),
+        (Field::End, Stage::Live) => Some("the limit"),
+        (Field::Start, Stage::Ended) if has_no_nodes && record.run_seconds().is_none_or(|seconds| seconds == 0) => {
+            Some("it never started")
+        }
+        _ => None,
+    };
+    let respelled = (!matches!(value.stamp(record.pool), Some(Stamp::Written(_)))).then(|| time.readable());
+    Some(respelled.into_iter().chain(how_to_take.map(String::from)).collect::<Vec<_>>().join(", "))
+}

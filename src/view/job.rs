@@ -1,0 +1,71 @@
+//! A job together with the redactor that its text is shown through.
+
+use crate::analysis::detail::JobDetail;
+use crate::analysis::steps::Step;
+use crate::privacy::Redactor;
+use crate::read::log::Clue;
+use crate::slurm::field::Field;
+use crate::store::Store;
+use crate::store::history::History;
+use crate::store::record::{Place, SourceId};
+use crate::text::TextId;
+
+pub struct JobView<'a> {
+    pub detail: JobDetail<'a>,
+    pub redactor: Redactor<'a>,
+}
+
+impl<'a> std::ops::Deref for JobView<'a> {
+    type Target = JobDetail<'a>;
+
+    fn deref(&self) -> &JobDetail<'a> {
+        &self.detail
+    }
+}
+
+impl<'a> JobView<'a> {
+    /// Replays job number `index` into `history`, whose memory is reused.
+    pub fn replay(store: &'a Store, index: usize, history: &'a mut History, redactor: Redactor<'a>) -> Self {
+        Self { detail: JobDetail::new(store, store.replay(index, history), index), redactor }
+    }
+
+    pub fn shown(&self, id: TextId) -> String {
+        self.redactor.text(id).into()
+    }
+
+    /// A field's latest value in the latest attempt, if it is set.
+    pub fn field(&self, field: Field) -> Option<String> {
+        Some(self.redactor.value(self.latest.records.with(field)?.get(field)).into())
+    }
+
+    /// A loaded file's name, without its folders.
+    pub fn file_name(&self, id: SourceId) -> String {
+        self.store.source(id).map(|source| self.redactor.show(&source.base_name())).unwrap_or_default()
+    }
+
+    /// The telling lines of its logs, the most specific first.
+    pub fn clues(&self) -> Vec<(Clue, Place, String)> {
+        let mut clues = Vec::new();
+        for source in &self.logs {
+            for (clue, line) in &source.log.clues {
+                clues.push((
+                    *clue,
+                    Place { source: source.id, line: line.line },
+                    self.redactor.show(&line.text.as_str().into()),
+                ));
+            }
+        }
+        clues.sort_by_key(|(clue, ..)| *clue);
+        clues
+    }
+}
+
+impl Step<'_> {
+    /// `batch`, or `0 train`
+    pub fn title(&self, redactor: Redactor) -> String {
+        match self.records.with(Field::JobName) {
+            Some(record) if self.is_launched() => format!("{} {}", self.id, redactor.value(record.get(Field::JobName))),
+            _ => self.id.into(),
+        }
+    }
+}

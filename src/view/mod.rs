@@ -1,0 +1,19 @@
+//! Facts in, words and charts out. All wording is here.
+
+pub mod advice;
+pub mod compare;
+pub mod draw;
+pub mod fields;
+pub mod figures;
+pub mod findings;
+pub mod format;
+pub mod job;
+pub mod list;
+pub mod outcome;
+pub mod overview;
+pub mod problem;
+pub mod script;
+pub mod timeline;
+pub mod tone;
+pub mod verdict;
+pub mod words;

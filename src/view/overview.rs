@@ -1,0 +1,101 @@
+//! Everything on a job's page but its timeline and its field table.
+
+use crate::analysis::steps::Step;
+use crate::slurm::field::Field;
+use crate::store::record::SourceId;
+use crate::store::source::Source;
+use crate::store::summary::Label;
+use crate::view::advice::{self, Advice};
+use crate::view::figures::{self, Figure};
+use crate::view::findings::{self, Finding};
+use crate::view::format::readable_duration;
+use crate::view::format::readable_size;
+use crate::view::job::JobView;
+use crate::view::outcome::{self, Badge};
+use crate::view::verdict;
+use serde::{Deserialize, Serialize};
+
+/// A job may have tens of thousands of steps. Those that failed are listed first among the rest.
+const LISTED_STEPS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub id: String,
+    pub name: String,
+    pub badge: Badge,
+    pub verdict: String,
+    /// Who ran it and where.
+    pub context: String,
+    pub figures: Vec<Figure>,
+    pub findings: Vec<Finding>,
+    pub advice: Advice,
+    pub steps: Vec<StepRow>,
+    pub step_count: u32,
+    pub logs: Vec<LogTail>,
+    /// Whether a file that it comes from was not read to its end.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepRow {
+    /// Its place among the latest attempt's steps.
+    pub index: u32,
+    pub title: String,
+    pub badge: Badge,
+    /// Run time, CPU time and peak memory.
+    pub cells: [String; 3],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LogTail {
+    pub source: SourceId,
+    pub name: String,
+    pub lines: Vec<(u32, String)>,
+}
+
+pub fn describe(case: &JobView) -> Overview {
+    let pool = case.job.pool();
+    let mut steps: Vec<_> = Step::all(&case.latest).zip(0..).collect();
+    let step_count = steps.len() as u32;
+    if steps.len() > LISTED_STEPS {
+        steps.sort_by_key(|(step, _)| step.is_launched() && !step.state.is_some_and(|state| state.is_failure()));
+        steps.truncate(LISTED_STEPS);
+    }
+    let step_row = |(step, index): &(Step, u32)| StepRow {
+        index: *index,
+        title: step.title(case.redactor),
+        badge: Badge::new(step.state, step.exit),
+        cells: [
+            step.run.seconds.map(readable_duration),
+            step.usage.cpu_millis.map(figures::cpu_time),
+            step.usage.peak.map(|peak| readable_size(peak.bytes)),
+        ]
+        .map(|cell| cell.unwrap_or_else(|| "–".into())),
+    };
+    let log_tail = |source: &&Source| {
+        let lines =
+            source.log.tail.iter().map(|line| (line.line, case.redactor.show(&line.text.as_str().into()))).collect();
+        LogTail { source: source.id, name: case.redactor.show(&source.name), lines }
+    };
+    let labelled = |(word, label)| Some(format!("{word} {}", case.shown(case.summary.label(label)?)));
+    let context = [("user", Label::User), ("account", Label::Account), ("partition", Label::Partition)]
+        .into_iter()
+        .filter_map(labelled);
+    let cluster = case.field(Field::Cluster).map(|cluster| format!("cluster {cluster}"));
+    Overview {
+        id: case.summary.written_id(pool),
+        name: outcome::name(case.summary, case.redactor)
+            .or_else(|| outcome::cut_name(case.job, case.redactor))
+            .unwrap_or_default(),
+        badge: Badge::new(case.latest.state, case.latest.exit),
+        verdict: verdict::of(case),
+        context: context.chain(cluster).collect::<Vec<_>>().join(" · "),
+        figures: figures::of(case),
+        findings: findings::of(case),
+        advice: advice::for_one(&case.latest),
+        steps: steps.iter().map(step_row).collect(),
+        step_count,
+        logs: case.logs.iter().map(log_tail).collect(),
+        is_partial: case.job.is_partial(),
+    }
+}

@@ -1,0 +1,1 @@
+//! A batch script and its faults, in words.
