@@ -3,6 +3,7 @@
 mod capture;
 pub mod errors;
 pub mod excerpt;
+mod format;
 mod json;
 mod line;
 pub mod log;

@@ -1,5 +1,6 @@
 //! What every format is read into: a record is a job's id, a shape and one value for each slot of the shape.
 
+pub use super::format::{Format, Trust};
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
@@ -8,27 +9,6 @@ use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 
 use std::rc::Rc;
-
-/// In rising order of trust, where two sources show a job at the same stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Format {
-    Log,
-    Sstat,
-    QueueJson,
-    SacctJson,
-    Sacct,
-    Scontrol,
-}
-
-impl Format {
-    pub fn label(self) -> &'static str {
-        ["log", "sstat", "queue JSON", "sacct JSON", "sacct", "scontrol"][self as usize]
-    }
-
-    pub fn is_accounting(self) -> bool {
-        matches!(self, Self::Sacct | Self::SacctJson)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
@@ -67,7 +47,7 @@ pub struct ShapeId(pub u32);
 pub struct Interner {
     pub pool: Pool,
     shapes: Vec<Rc<Shape>>,
-    shape_ids: [HashMap<Rc<[Slot]>, ShapeId>; Format::Scontrol as usize + 1],
+    shape_ids: HashMap<Format, HashMap<Rc<[Slot]>, ShapeId>>,
 }
 
 impl Interner {
@@ -77,7 +57,7 @@ impl Interner {
     }
 
     pub fn shape_id(&mut self, format: Format, slots: &[Slot]) -> ShapeId {
-        let known = &mut self.shape_ids[format as usize];
+        let known = self.shape_ids.entry(format).or_default();
         if let Some(id) = known.get(slots) {
             return *id;
         }

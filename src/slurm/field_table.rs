@@ -235,7 +235,9 @@ fields! {
     UsageOutMin "" "TRESUsageOutMin" Usage TresUsed "The least that any one task wrote.",
     UsageOutMinNode "" "TRESUsageOutMinNode" Usage Tres "The nodes of the tasks that wrote least.",
     UsageOutMinTask "" "TRESUsageOutMinTask" Usage List "The indexes of the tasks that wrote least.",
-    // Named by the readers of JSON and logs.
+    // Named by the readers of JSON, logs and seff.
+    MemoryUtilized "" "" Usage Size "The most memory that any one step used, as seff rounds it.",
+    MemoryEstimate "" "" Usage Size "seff's upper estimate of memory: the largest task's peak multiplied by the tasks.",
     KilledBy "" "" Outcome Names(User) "Who asked for it to be cancelled.",
     SuspendedRaw "" "" Times Seconds "How long it was suspended in all, in seconds.",
     Message "" "" Outcome Text "What Slurm wrote in the job's log.",
