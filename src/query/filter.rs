@@ -12,7 +12,7 @@ use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 
 const SEARCHED: [Label; 7] =
-    [Label::Name, Label::Script, Label::User, Label::Account, Label::Partition, Label::NodeList, Label::GpuType];
+    [Label::Title, Label::Script, Label::User, Label::Account, Label::Partition, Label::NodeList, Label::GpuType];
 
 /// In order of id.
 pub fn select<'a>(jobs: Jobs, terms: impl Iterator<Item = &'a Term>) -> Vec<u32> {
@@ -79,7 +79,7 @@ pub fn narrow(jobs: Jobs, term: &Term, selection: &mut Vec<u32>) {
                         once_per_text(jobs, |text| fits(text) || (*label == Label::NodeList && has_host(text)));
                     let passes_if_none = patterns.iter().any(String::is_empty);
                     keep(jobs, term, selection, |_, job| {
-                        job.title_label(*label).map_or(passes_if_none, |text| passes(Some(text)))
+                        job.label(*label).map_or(passes_if_none, |text| passes(Some(text)))
                     });
                 }
                 _ => {}

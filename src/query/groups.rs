@@ -22,7 +22,7 @@ impl Grouping {
     pub const ALL: [(&str, Self); 8] = [
         ("none", Self::None),
         ("array", Self::Array),
-        ("name", Self::By(Label::Name)),
+        ("name", Self::By(Label::Title)),
         ("script", Self::By(Label::Script)),
         ("user", Self::By(Label::User)),
         ("account", Self::By(Label::Account)),
@@ -109,7 +109,7 @@ pub fn gather(jobs: Jobs, order: &[u32], grouping: Grouping) -> Vec<Group> {
         Grouping::By(label) => {
             let mut slots = vec![u32::MAX; jobs.store.pool().count() + 1];
             for (job, place) in jobs.each(order).zip(0..) {
-                let text = job.title_label(label);
+                let text = job.label(label);
                 add(&mut slots[text.map_or(0, |text| text.index() + 1)], &|| Key::Text(text), place);
             }
         }

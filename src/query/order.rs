@@ -77,7 +77,7 @@ pub fn sorted(jobs: Jobs, selection: &[u32], sort: &Sort) -> Vec<u32> {
             jobs.get(index).exit.map(|exit| i64::from(exit.signal) << 8 | i64::from(exit.status))
         }),
         Property::Figure(figure) => by(selection, sort, |index| Some(figure.of(jobs.get(index))? >> shift)),
-        Property::Text(label) => by_text(&|index| jobs.get(index).title_label(label)),
+        Property::Text(label) => by_text(&|index| jobs.get(index).label(label)),
         Property::Field(field) => {
             let column = jobs.field_column(field);
             match field.kind() {

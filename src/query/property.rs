@@ -42,7 +42,7 @@ pub enum Property {
 /// The key in a filter, the title of the column, and the property.
 pub const PROPERTIES: &[(&str, &str, Property)] = &[
     ("id", "Job", Property::Id),
-    ("name", "Name", Property::Text(Label::Name)),
+    ("name", "Name", Property::Text(Label::Title)),
     ("state", "Outcome", Property::State),
     ("user", "User", Property::Text(Label::User)),
     ("account", "Account", Property::Text(Label::Account)),
@@ -115,16 +115,13 @@ impl Figure {
             Self::Attempts => Some(job.attempts.into()),
             Self::MemoryShare => share(job.get(Measure::PeakBytes)?, job.get(Measure::MemoryBytes)?),
             Self::TimeShare => share(job.get(Measure::RunSeconds)?, job.get(Measure::LimitSeconds)?),
-            Self::CpuShare => {
-                let held = job.get(Measure::RunSeconds)?.saturating_mul(job.get(Measure::Cpus)?).saturating_mul(1000);
-                share(job.get(Measure::CpuMillis)?, held)
-            }
+            Self::CpuShare => job.cpu_share().map(|share| (share * WHOLE as f64).round() as i64),
         }
     }
 
     /// A peak that is only a bound says so.
     pub fn text(self, job: &Summary) -> Option<String> {
-        let bound = match (self, job.peak_basis) {
+        let bound = match (self, job.latest.peak_basis) {
             (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::UpperEstimate)) => "≤ ",
             (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::LargestTask | Basis::FirstNode)) => "≥ ",
             _ => "",

@@ -166,7 +166,10 @@ fn test(key: &str, operator: &str, value: &str) -> Result<Test, String> {
         _ => {
             // People remember part of a name, but the whole of a login or a partition.
             let is_partial = operator == ":"
-                && matches!(property, Property::Text(Label::Name | Label::Script | Label::Reason) | Property::Field(_));
+                && matches!(
+                    property,
+                    Property::Text(Label::Title | Label::Script | Label::Reason) | Property::Field(_)
+                );
             let pattern =
                 |item: &String| if is_partial { format!("*{}*", item.to_lowercase()) } else { item.to_lowercase() };
             Ok(Test::Text { of: property, patterns: items.iter().map(pattern).collect(), is_exact: operator == "=" })

@@ -79,7 +79,10 @@ impl Totals {
     pub fn add(&mut self, job: &Summary) {
         self.jobs += 1;
         self.by_state[job.state.map_or(STATES - 1, |state| state as usize)] += 1;
-        let (latest, earlier) = (job.get(Measure::RunSeconds), job.get(Measure::EarlierSeconds));
+        let (latest, earlier) = (
+            job.get(Measure::RunSeconds),
+            job.earlier_rows().iter().filter_map(|row| row.run_seconds.get()).reduce(|a, b| a + b),
+        );
         let run = latest.map(|latest| latest + earlier.unwrap_or(0)).or(earlier);
         let times = |measure, seconds: Option<i64>| Some(job.get(measure)? as f64 * seconds? as f64);
         let core = times(Measure::Cpus, run);

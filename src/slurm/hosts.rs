@@ -3,8 +3,10 @@
 use super::digits;
 
 /// More hosts than any cluster has. A list is never expanded past this.
-const MAX_HOSTS: usize = 200_000;
+pub const MAX_HOSTS: u64 = 200_000;
 const MAX_HOSTS_IN_ALL: usize = 5_000_000;
+/// The longest name that DNS allows.
+const MAX_NAME_BYTES: usize = 253;
 /// Slurm allows five bracket groups in a name.
 const MAX_GROUPS: usize = 5;
 
@@ -49,6 +51,90 @@ fn matches(pattern: &str, host: &str) -> bool {
     })
 }
 
+/// Names that differ only in their last number, which has the same count of digits in each: `cn001` and `cn064`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Series {
+    prefix: String,
+    suffix: String,
+    /// 0 for a name without a number.
+    digits: usize,
+}
+
+impl Series {
+    pub fn name(&self, number: u64) -> String {
+        match self.digits {
+            0 => self.prefix.clone(),
+            digits => format!("{}{number:0digits$}{}", self.prefix, self.suffix),
+        }
+    }
+}
+
+/// Hosts with consecutive numbers, `last` included.
+#[derive(Debug, PartialEq)]
+pub struct HostRange {
+    pub series: Series,
+    pub first: u64,
+    pub last: u64,
+}
+
+impl HostRange {
+    /// One host, by its whole name.
+    pub fn named(name: &str) -> Self {
+        let before_suffix = name.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let prefix = before_suffix.trim_end_matches(|c: char| c.is_ascii_digit());
+        let figures = &before_suffix[prefix.len()..];
+        let (series, number) = match digits(figures.as_bytes()) {
+            Some(number) => {
+                let suffix = name[before_suffix.len()..].into();
+                (Series { prefix: prefix.into(), suffix, digits: figures.len() }, number)
+            }
+            None => (Series { prefix: name.into(), suffix: String::new(), digits: 0 }, 0),
+        };
+        Self { series, first: number, last: number }
+    }
+}
+
+/// The hosts of a list. `None` if it is malformed, or has more than `most`.
+pub fn ranges(list: &str, most: u64) -> Option<Vec<HostRange>> {
+    let (mut found, mut room) = (Vec::new(), most);
+    for pattern in split_list(list) {
+        let bytes_outside_groups: usize = pattern.split(['[', ']']).step_by(2).map(str::len).sum();
+        if bytes_outside_groups > MAX_NAME_BYTES || pattern.matches('[').count() > MAX_GROUPS {
+            return None;
+        }
+        add_ranges("", pattern, &mut room, &mut found)?;
+    }
+    Some(found)
+}
+
+/// Adds the hosts of `pattern`, each with `start` before it. `room` is how many more there may be.
+fn add_ranges(start: &str, pattern: &str, room: &mut u64, found: &mut Vec<HostRange>) -> Option<()> {
+    let Some((prefix, ranges, rest)) = first_group(pattern) else {
+        *room = room.checked_sub(1)?;
+        found.push(HostRange::named(&format!("{start}{pattern}")));
+        return Some(());
+    };
+    let room_before = *room;
+    let is_last_number = !rest.contains(|c: char| c.is_ascii_digit());
+    for (mut number, last, width) in ranges {
+        while number <= last {
+            let head = format!("{start}{prefix}{number:0width$}");
+            let mut count = 1;
+            add_ranges(&head, rest, room, found)?;
+            if let Some(range) = found.last_mut().filter(|range| is_last_number && range.series.digits > 0) {
+                // The series lasts until the number gains a digit: n[8-12] is n[8-9] and n[10-12].
+                let figures = (head.len() - start.len() - prefix.len()) as u32;
+                count = last.min(10_u64.checked_pow(figures)? - 1) - number + 1;
+                *room = room.checked_sub(count - 1)?;
+                range.last += count - 1;
+            }
+            number += count;
+        }
+    }
+    // A group that gives no host, such as `[5-1]` or `[a-c]`, is malformed.
+    if *room < room_before { Some(()) } else { None }
+}
+
 /// Bounds the expanding of many lists, since each is a few bytes that can stand for a whole cluster.
 pub struct Budget(usize);
 
@@ -70,7 +156,8 @@ impl Budget {
                     .clone()
                     .map(|(first, last, _)| last.saturating_sub(first).saturating_add(1))
                     .fold(0, u64::saturating_add);
-                if count.saturating_mul(starts.len() as u64) > MAX_HOSTS.min(self.0).saturating_sub(hosts.len()) as u64
+                if count.saturating_mul(starts.len() as u64)
+                    > (MAX_HOSTS as usize).min(self.0).saturating_sub(hosts.len()) as u64
                 {
                     return None;
                 }

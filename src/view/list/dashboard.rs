@@ -102,7 +102,7 @@ pub fn advice(jobs: Jobs, selection: &[u32]) -> Advice {
     let mut history = History::default();
     let observe = |index: &u32| Observation::of(&jobs.store.replay(*index as usize, &mut history).latest_attempt());
     let mut advice = advice::for_group(&selection.iter().filter_map(observe).collect::<Vec<_>>());
-    let mut names = jobs.each(selection).map(|job| job.title_label(Label::Name));
+    let mut names = jobs.each(selection).map(|job| job.label(Label::Title));
     if names.next().is_some_and(|first| names.any(|name| name != first)) {
         advice
             .reasons

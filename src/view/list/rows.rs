@@ -155,7 +155,7 @@ pub fn cell(jobs: Jobs, index: u32, property: Property, history: &mut History) -
         Property::Id => Some(job.written_id(pool)),
         Property::State => Some(Badge::new(job.state, job.exit).text),
         Property::Exit => job.exit.map(|exit| exit.to_string()),
-        Property::Text(Label::Name) => outcome::name(job, jobs.redactor)
+        Property::Text(Label::Title) => outcome::name(job, jobs.redactor)
             .or_else(|| outcome::cut_name(jobs.store.replay(index as usize, history), jobs.redactor)),
         Property::Text(label) => job.label(label).map(|text| jobs.redactor.text(text).into()),
         Property::Figure(figure) => figure.text(job),

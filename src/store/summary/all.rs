@@ -1,0 +1,105 @@
+//! Every job's summary, in order of id.
+
+use super::Summary;
+use super::nodes::NodeTable;
+use crate::slurm::id::{Owner, Part, task_count, task_ranges};
+use crate::slurm::pool::Pool;
+use crate::slurm::tres::gpu_type;
+use crate::store::Store;
+use crate::store::job::Job;
+use crate::store::logs::base_name;
+use crate::text::TextId;
+use rustc_hash::FxHashMap as HashMap;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct Summaries {
+    jobs: Vec<Summary>,
+    nodes: OnceCell<NodeTable>,
+}
+
+impl std::ops::Deref for Summaries {
+    type Target = [Summary];
+
+    fn deref(&self) -> &[Summary] {
+        &self.jobs
+    }
+}
+
+impl Store {
+    /// The nodes that any attempt of any job ran on. The table is made when first asked for.
+    pub fn nodes(&self) -> &NodeTable {
+        self.jobs.nodes.get_or_init(|| {
+            let rows = self.jobs.iter().flat_map(Summary::rows);
+            NodeTable::new(rows.flat_map(|row| row.node_list.into_iter().chain(row.failed_node)), self.pool())
+        })
+    }
+}
+
+impl Summaries {
+    pub(in crate::store) fn with_capacity(count: usize) -> Self {
+        Self { jobs: Vec::with_capacity(count), nodes: OnceCell::new() }
+    }
+
+    /// Jobs come in order of id. `owner` tells apart those that share one.
+    pub(in crate::store) fn add(&mut self, job: Job, owner: u8, links: Range<u32>, own_number: u32) {
+        let Some(mut summary) = Summary::new(job, owner, links, own_number) else { return };
+        if let (Some(count), Some(rare)) = (self.tasks_still_waiting(&summary, job.pool()), &mut summary.rare) {
+            if count == 0 {
+                return;
+            }
+            rare.job_count = count.try_into().unwrap_or(u32::MAX);
+        }
+        if self.jobs.len() == self.jobs.capacity() {
+            // Growing by doubling would ask for as much again as a million jobs take.
+            self.jobs.reserve_exact(1024 + self.jobs.len() / 16);
+        }
+        self.jobs.push(summary);
+    }
+
+    /// For an array's waiting range: how many of its tasks have not since got records of their own.
+    fn tasks_still_waiting(&self, range: &Summary, pool: &Pool) -> Option<u64> {
+        let ranges = task_ranges(range.waiting_tasks(pool)?)?;
+        let siblings = self.jobs.iter().rev().take_while(|job| job.id.number == range.id.number);
+        let is_in_range = |job: &&Summary| match job.id.part {
+            Part::Task(task) => job.owner == 0 && ranges.iter().any(|range| range.contains(task)),
+            _ => false,
+        };
+        Some(task_count(&ranges).saturating_sub(siblings.filter(is_in_range).count() as u64))
+    }
+
+    /// The pool can't grow while jobs are replayed from it, so texts that are part of a field are cut out afterwards.
+    pub(in crate::store) fn finish(&mut self, pool: &mut Pool) {
+        let mut logins = TextParts::new(|user| Some(Owner::parse(user).name));
+        let mut gpu_types = TextParts::new(gpu_type);
+        let mut file_names = TextParts::new(|path| Some(base_name(path)));
+        for job in &mut self.jobs {
+            job.user = logins.cut(job.user, pool);
+            job.gpu_type = gpu_types.cut(job.gpu_type, pool);
+            if !job.is_named {
+                job.title = file_names.cut(job.script, pool).or(job.title);
+            }
+        }
+    }
+}
+
+/// Cuts a part out of each distinct text only once.
+struct TextParts {
+    find: fn(&str) -> Option<&str>,
+    known: HashMap<TextId, Option<TextId>>,
+}
+
+impl TextParts {
+    fn new(find: fn(&str) -> Option<&str>) -> Self {
+        Self { find, known: HashMap::default() }
+    }
+
+    fn cut(&mut self, whole: Option<TextId>, pool: &mut Pool) -> Option<TextId> {
+        let whole = whole?;
+        *self.known.entry(whole).or_insert_with(|| {
+            let part = (self.find)(pool.raw(whole))?.to_owned();
+            Some(pool.intern(&part))
+        })
+    }
+}
