@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToWorker {
     Ask(u32, Box<Request>),
-    /// A number and a name for each `File` that comes with the message, and why it is not to be read, if so.
-    Open(Vec<(u32, String, Option<String>)>),
-    /// The files of this opening have all been sent.
-    Commit,
+    /// One entry for each `File` that comes with the message.
+    Open(Vec<FileToOpen>),
+    /// The files of this opening have all been sent. `replaced` are older copies of some of them.
+    Commit {
+        replaced: Vec<u32>,
+    },
     /// One file, or all.
     Remove(Option<u32>),
     Cancel,
@@ -24,5 +26,15 @@ pub enum FromWorker {
     /// The file that is being read, should the worker die of it.
     Reading(u32),
     /// One `Commit` or `Remove` has taken effect.
-    Committed,
+    Committed {
+        replaced: Vec<u32>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FileToOpen {
+    pub number: u32,
+    pub name: String,
+    /// Why it is not to be read.
+    pub refusal: Option<String>,
 }

@@ -39,12 +39,17 @@ pub fn save(blob: &Blob, name: &str) {
 }
 
 pub async fn copy(text: &str) -> Result<(), String> {
-    let clipboard = Some(window().navigator().clipboard()).filter(|clipboard| !clipboard.is_undefined());
-    let written = JsFuture::from(
-        clipboard.ok_or("The browser allows copying only on pages served over HTTPS.")?.write_text(text),
-    )
-    .await;
-    written.map(drop).map_err(|_| "The browser did not allow copying. Select the text and copy it by hand.".into())
+    if text.is_empty() {
+        return Err("There is nothing to copy.".into());
+    }
+    let clipboard = window().navigator().clipboard();
+    if clipboard.is_undefined() {
+        return Err("Not copied: the browser allows that only over HTTPS. Select the text and copy it.".into());
+    }
+    match JsFuture::from(clipboard.write_text(text)).await {
+        Ok(_) => Ok(()),
+        Err(_) => Err("Not copied: the browser refused. Select the text and copy it.".into()),
+    }
 }
 
 /// The inner width and height of an element, once it is on the page.
@@ -102,4 +107,11 @@ pub fn on_key(handle: impl Fn(&str, &KeyboardEvent) -> bool + 'static) {
         }
     });
     on_cleanup(move || listener.remove());
+}
+
+/// Moves the focus to the first element that `selector` matches. Returns whether there is one.
+pub fn focus(selector: &str) -> bool {
+    let Ok(Some(element)) = document().query_selector(selector) else { return false };
+    // SVG elements have the same method.
+    element.unchecked_into::<web_sys::HtmlElement>().focus().is_ok()
 }

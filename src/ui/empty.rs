@@ -1,37 +1,59 @@
-//! The page before any job is loaded.
+//! The page before any job is loaded, and the samples.
 
 use super::client::Client;
+use super::dialog::Dialogs;
 use super::help::{Commands, OfflineCopy};
-use super::open::text_file;
+use super::open::{start_over, text_file};
+use super::paste::PasteBox;
 use leptos::prelude::*;
 
-macro_rules! sample {
+macro_rules! files {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../public/samples/", $name)))),*] };
 }
 
-type Files = &'static [(&'static str, &'static str)];
+struct Sample {
+    title: &'static str,
+    about: &'static str,
+    /// Each file's name and text. They are part of the page, so that they work offline.
+    files: &'static [(&'static str, &'static str)],
+}
 
-/// They are part of the page, so that they work offline and cost no request.
-const SAMPLES: [(&str, &str, Files); 3] = [
-    (
-        "Five captures",
-        "Real jobs that completed, failed and were cancelled, with identities replaced",
-        sample!("59010.txt", "190290.txt", "380120.txt", "797381.txt", "964132.txt"),
-    ),
-    ("A recorded job", "One job from queue to end, with its steps and charts of its use", sample!("recorded.txt")),
-    (
-        "An invented sweep",
-        "300 made-up array tasks, with something to find out about their failures",
-        sample!("invented-sweep.txt"),
-    ),
+const SAMPLES: [Sample; 3] = [
+    Sample {
+        title: "Five captures",
+        about: "Real jobs that completed, failed or were cancelled. Names are replaced.",
+        files: files!("59010.txt", "190290.txt", "380120.txt", "797381.txt", "964132.txt"),
+    },
+    Sample {
+        title: "A recorded job",
+        about: "One job from submit to end, with its steps, memory and CPU use.",
+        files: files!("recorded.txt"),
+    },
+    Sample {
+        title: "An invented sweep",
+        about: "An array of 300 tasks. Find out why some of them failed.",
+        files: files!("invented-sweep.txt"),
+    },
+];
+
+/// What people have, and what they get for it.
+const INPUTS: [(&str, &str); 4] = [
+    ("A job's log", "The error that ended it, and what to do"),
+    ("Its batch script", "Mistakes in the script and its #SBATCH lines"),
+    ("squeue or scontrol", "Why it is waiting, and whether waiting helps"),
+    ("sacct or seff", "What it used, and what to ask for next time"),
 ];
 
 #[component]
-pub fn Empty() -> impl IntoView {
-    let client: Client = expect_context();
-    document().set_title("Jobscope");
-    let sample = move |(title, about, files): (&'static str, &'static str, Files)| {
-        let open = move |_| client.open(files.iter().map(|(name, text)| text_file(name, text)).collect());
+pub fn Samples() -> impl IntoView {
+    let (client, dialogs): (Client, Dialogs) = (expect_context(), expect_context());
+    let start_over = start_over();
+    let sample = move |Sample { title, about, files }| {
+        let open = move |_| {
+            start_over();
+            dialogs.close();
+            client.open(files.iter().map(|(name, text)| text_file(name, text)).collect());
+        };
         view! {
             <button type="button" class="sample" on:click=open>
                 <strong>{title}</strong>
@@ -39,18 +61,31 @@ pub fn Empty() -> impl IntoView {
             </button>
         }
     };
+    view! { <div class="samples">{SAMPLES.map(sample)}</div> }
+}
+
+#[component]
+pub fn Empty() -> impl IntoView {
+    document().set_title("Jobscope");
+    let input = |(what, answer): (&'static str, &'static str)| {
+        view! {
+            <li>
+                <strong>{what}</strong>
+                <span class="quiet">{answer}</span>
+            </li>
+        }
+    };
     view! {
         <div class="empty">
             <section class="invitation">
                 <h1>"See what happened to a Slurm job"</h1>
-                <p>
-                    "Drop or paste the output of "<code>"scontrol show job"</code>", "<code>"sacct"</code>" or "
-                    <code>"sstat"</code>", or a job's log, anywhere on this page."
-                </p>
+                <p>"Paste what you have, or drop files and folders anywhere on this page."</p>
+                <PasteBox />
+                <ul class="inputs">{INPUTS.map(input)}</ul>
             </section>
             <h2>"Try a sample"</h2>
-            <div class="samples">{SAMPLES.map(sample)}</div>
-            <h2>"Make a file of your own"</h2>
+            <Samples />
+            <h2>"Get the data from your cluster"</h2>
             <section class="card">
                 <Commands />
             </section>

@@ -25,12 +25,16 @@ fn problem(problem: FileProblem) -> AnyView {
 #[component]
 pub fn Problems() -> impl IntoView {
     let (client, dialogs): (Client, Dialogs) = (expect_context(), expect_context());
-    // They stay dismissed until the count of files or of problems changes.
-    let (counts, dismissed) =
-        (move || client.status.with(|status| (status.files, status.problem_count)), RwSignal::new((0, 0)));
+    // They stay dismissed until the problems change. A file that is opened later has another id, and so counts.
+    let is_dismissed = RwSignal::new(false);
+    let places = Memo::new(move |_| {
+        let status = client.status.read();
+        (status.problem_count, status.problems.iter().map(|problem| problem.place).collect::<Vec<_>>())
+    });
+    Effect::watch(move || places.track(), move |_, _, _| is_dismissed.set(false), false);
     let problems = move || {
         let (first, count) = client.status.with(|status| (status.problems.clone(), status.problem_count));
-        (count > 0 && dismissed.get() != counts()).then(|| {
+        (count > 0 && !is_dismissed.get()).then(|| {
             let more = count - first.len() as u32;
             view! {
                 <section class="banner" aria-label="Problems">
@@ -43,7 +47,7 @@ pub fn Problems() -> impl IntoView {
                                 move || dialogs.show(Shown::Files),
                             ))}
                     </div>
-                    {button("link", "Dismiss", move || dismissed.set(counts()))}
+                    {button("link", "Dismiss", move || is_dismissed.set(true))}
                 </section>
             }
         })
@@ -88,8 +92,9 @@ pub fn Files() -> impl IntoView {
             </li>
         }
     };
+    let start_over = super::open::start_over();
     let remove_all = move || {
-        client.remove(None);
+        start_over();
         dialogs.close();
     };
     view! {
@@ -105,7 +110,7 @@ pub fn Files() -> impl IntoView {
                         (files.more > 0)
                             .then(|| {
                                 format!(
-                                    "And {}. Search by name to reach them.",
+                                    "{} not shown. Search by name to find them.",
                                     counted(files.more.into(), "more file"),
                                 )
                             })

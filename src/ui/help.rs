@@ -12,13 +12,14 @@ const COMMANDS: [(&str, &str); 3] = [
     ("All your jobs of the last 30 days", "sacct -P -D -o ALL -S now-30days > jobs.txt"),
 ];
 
-const KEYS: [(&str, &str); 9] = [
-    ("W S or + −", "Zoom in and out. So do the wheel, a pinch, and ↑ ↓ on the timeline"),
-    ("A D", "Pan. So do a drag, and ← → on the timeline"),
+const KEYS: [(&str, &str); 10] = [
+    ("W S or + −", "Zoom in and out. On the timeline: also ↑ ↓, the wheel or a pinch"),
+    ("A D", "Pan. On the timeline: also ← → or a drag"),
     ("0", "Fit"),
     (", .", "Previous and next capture"),
+    ("[ ]", "Previous and next job"),
     ("j k", "Next and previous row of the list"),
-    ("Enter, x", "Open the row, select the row"),
+    ("Enter, x", "Open the row, tick the row"),
     ("e", "Next failure"),
     ("/", "Filter jobs, or find a field"),
     ("?", "This help"),
@@ -28,8 +29,8 @@ const TERMS: [(&str, &str); 8] = [
     ("train 8812", "Text in the id, name, script, user, account, partition or nodes"),
     ("state:failed,timeout", "Any of these. state:failure is every kind of failure"),
     ("node:gpu07", "Also inside lists such as gpu[05-08]"),
-    ("-partition:test", "A minus turns any term round"),
-    ("mem>90% cpu<25% time>80%", "Use against what was held"),
+    ("-partition:test", "A minus excludes what the term matches"),
+    ("mem>90% cpu<25% time>80%", "Use as a share of what was allocated"),
     ("wait>2h run<30s peak>16G", "Amounts"),
     ("during:2026-05-02..2026-05-03", "Waiting or running in a period"),
     ("qos:long", "Any of Slurm's fields"),
@@ -65,7 +66,7 @@ pub fn Commands() -> impl IntoView {
                 }
             })}
         <p>
-            "A job's whole life, with charts of its use: copy "
+            "To chart a job's use while it runs, copy "
             {button("link", "record-job.sh", || save(&text_blob(RECORDER, "text/x-shellscript"), "record-job.sh"))}
             " to the cluster, and run"
         </p>
@@ -99,8 +100,10 @@ pub fn Help() -> impl IntoView {
         {definitions(&KEYS)}
         <h3>"Filter"</h3>
         {definitions(&TERMS)}
-        <h3>"Making a file"</h3>
+        <h3>"Get the data from your cluster"</h3>
         <Commands />
+        <h3>"Replace what is loaded with a sample"</h3>
+        <super::empty::Samples />
         <OfflineCopy />
     }
 }

@@ -1,5 +1,6 @@
 //! Leptos components. They draw what the worker returns, and compute nothing about jobs.
 
+mod address;
 mod browser;
 mod chart;
 mod client;
@@ -15,6 +16,7 @@ mod job;
 mod list;
 mod open;
 mod parts;
+mod paste;
 mod report;
 mod route;
 mod source;
@@ -34,16 +36,23 @@ pub fn start() {
 
 #[component]
 fn App() -> impl IntoView {
-    let (client, router) = (Client::start(), Router::start());
+    let client = Client::start();
+    address::open_linked_files(client);
+    let router = Router::start();
     provide_context(client);
     provide_context(router);
     provide_context(dialog::Dialogs::default());
+    provide_context(open::Pastes::new(client));
     provide_context(job::ShownJob::default());
     provide_context(list::ListState::default());
     // One job opens straight onto its page, and several onto the list.
     let page = Memo::new(move |_| {
         let status = client.status.read();
-        (status.jobs > 0).then(|| status.only_job.clone().map_or_else(|| router.page.get(), Page::Job))
+        match &status.only_job {
+            Some(address) => Some(Page::Job(address.clone())),
+            None if status.jobs > 0 => Some(router.page.get()),
+            None => None,
+        }
     });
     let view = move || match page.get() {
         None => view! { <empty::Empty /> }.into_any(),
@@ -59,8 +68,6 @@ fn App() -> impl IntoView {
         </main>
         <open::DropZone />
         <dialog::Dialog />
-        <div class="notice" aria-live="polite">
-            {move || client.notice.get()}
-        </div>
+
     }
 }

@@ -2,14 +2,60 @@
 
 use super::browser::{TEXT_FIELDS, is_in};
 use super::client::Client;
+use super::list::ListState;
+use super::route::Router;
 use crate::read::unpack::is_clutter;
 use js_sys::{Array, Promise, Reflect};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
+
+/// More files than this in one drop are a set of results, and are not watched for changes.
+const MAX_FOLLOWED: u32 = 20;
+
+/// Returns the action that removes every file, with the filter and the ticks that went with them.
+pub fn start_over() -> impl Fn() + Copy + Send + Sync + 'static {
+    let (client, router, list): (Client, Router, ListState) = (expect_context(), expect_context(), expect_context());
+    move || {
+        client.remove(None);
+        client.fault.set(None);
+        list.selected.set(Vec::new());
+        router.reset();
+    }
+}
+
+/// Opens pasted texts as files. The same text always gets the same name, and so counts once.
+#[derive(Clone, Copy)]
+pub struct Pastes {
+    client: Client,
+    hashes: StoredValue<Vec<u64>>,
+}
+
+impl Pastes {
+    pub fn new(client: Client) -> Self {
+        Self { client, hashes: StoredValue::default() }
+    }
+
+    /// Returns whether there was anything in `text`.
+    pub fn open(self, text: &str) -> bool {
+        if text.trim().is_empty() {
+            self.client.tell("There is no text to read. Paste some first.");
+            return false;
+        }
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
+        let mut hashes = self.hashes.write_value();
+        let index = hashes.iter().position(|known| *known == hash).unwrap_or(hashes.len());
+        if index == hashes.len() {
+            hashes.push(hash);
+        }
+        self.client.open(vec![text_file(&format!("Pasted text {}", index + 1), text)]);
+        true
+    }
+}
 
 pub fn text_file(name: &str, text: &str) -> (File, String) {
     (File::new_with_str_sequence(&Array::of1(&text.into()), name).unwrap_throw(), name.into())
@@ -20,18 +66,20 @@ fn is_passed_over(path: &str) -> bool {
     is_clutter(path) || path.contains("/.git/")
 }
 
-fn named(files: Option<FileList>) -> Vec<(File, String)> {
-    let files = files.into_iter().flat_map(|files| (0..files.length()).filter_map(move |index| files.get(index)));
+/// Each file with its path inside the chosen folder, or else its name.
+fn named(list: Option<FileList>) -> Vec<(File, String)> {
+    let Some(list) = list else { return Vec::new() };
     let key = JsValue::from("webkitRelativePath");
-    let with_name = |file: File| match Reflect::get(&file, &key)
-        .ok()
-        .and_then(|path| path.as_string())
-        .filter(|path| !path.is_empty())
-    {
-        Some(path) => (!is_passed_over(&path)).then_some((file, path)),
-        None => Some((file.clone(), file.name())),
-    };
-    files.filter_map(with_name).collect()
+    let mut files = Vec::new();
+    for file in (0..list.length()).filter_map(|index| list.get(index)) {
+        let path = Reflect::get(&file, &key).ok().and_then(|path| path.as_string()).unwrap_or_default();
+        if path.is_empty() {
+            files.push((file.clone(), file.name()));
+        } else if !is_passed_over(&path) {
+            files.push((file, path));
+        }
+    }
+    files
 }
 
 #[component]
@@ -88,7 +136,9 @@ async fn files_under(mut entries: Vec<FileSystemEntry>) -> Vec<(File, String)> {
 #[component]
 pub fn DropZone() -> impl IntoView {
     let client: Client = expect_context();
-    let (depth, pastes) = (RwSignal::new(0), StoredValue::new(0));
+    let pastes: Pastes = expect_context();
+    // How many elements a drag has entered and not left.
+    let depth = RwSignal::new(0);
     let take = move |data: DataTransfer| {
         let items = data.items();
         let entries: Vec<_> =
@@ -97,13 +147,20 @@ pub fn DropZone() -> impl IntoView {
         if entries.iter().any(FileSystemEntry::is_directory) {
             spawn_local(async move {
                 let files = files_under(entries).await;
-                if files.is_empty() { client.tell("That folder has no files in it.") } else { client.open(files) }
+                if client.open(files).is_empty() {
+                    client.tell("That folder is empty.");
+                }
             });
         } else if !files.is_empty() {
-            client.open(files);
+            let numbers = client.open(files);
+            if items.length() <= MAX_FOLLOWED {
+                let dropped = (0..items.length()).filter_map(|index| items.get(index));
+                for (item, number) in dropped.filter(|item| item.kind() == "file").zip(numbers) {
+                    client.follow(&item, number);
+                }
+            }
         } else if !text.trim().is_empty() {
-            *pastes.write_value() += 1;
-            client.open(vec![text_file(&format!("Pasted text {}", pastes.get_value()), &text)]);
+            pastes.open(&text);
         }
     };
     // Text that is dragged within the page is not a new file.

@@ -1,5 +1,6 @@
 //! Small pieces that several pages use.
 
+use super::browser::focus;
 use super::client::Client;
 use super::dialog::{Dialogs, Shown};
 use crate::store::record::Place;
@@ -76,6 +77,49 @@ pub fn select(
         .into_any()
     }
     build(label, options, chosen, Box::new(choose))
+}
+
+/// A row of tabs. `choose` gets the index of the tab, on a click or an arrow key.
+pub fn tabs(
+    label: &'static str,
+    names: Signal<Vec<String>>,
+    chosen: Signal<usize>,
+    choose: impl Fn(usize) + Send + Sync + 'static,
+) -> AnyView {
+    let choose = Callback::new(choose);
+    let names = Memo::new(move |_| names.get());
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        let count = names.read().len().max(1);
+        let index = match event.key().as_str() {
+            "ArrowRight" => (chosen.get() + 1) % count,
+            "ArrowLeft" => (chosen.get() + count - 1) % count,
+            "Home" => 0,
+            "End" => count - 1,
+            _ => return,
+        };
+        event.prevent_default();
+        choose.run(index);
+        focus(&format!(".tabs[aria-label='{label}'] > :nth-child({})", index + 1));
+    };
+    let tab = move |(index, name): (usize, String)| {
+        view! {
+            <button
+                type="button"
+                role="tab"
+                aria-selected=move || (chosen.get() == index).to_string()
+                tabindex=move || if chosen.get() == index { 0 } else { -1 }
+                on:click=move |_| choose.run(index)
+            >
+                {name}
+            </button>
+        }
+    };
+    view! {
+        <div class="tabs" role="tablist" aria-label=label on:keydown=on_key>
+            {move || names.get().into_iter().enumerate().map(tab).collect_view()}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn search_box(label: &'static str, text: Signal<String>, set: impl Fn(String) + Send + 'static) -> AnyView {

@@ -54,7 +54,7 @@ pub fn ReportPreview(subject: Subject) -> impl IntoView {
             {button("primary", "Save", save_file)}
         </div>
         <p class="quiet">
-            "Read it before you send it: job names, paths and log lines can say more than a login does."
+            "Read it before you send it. Job names, paths and log lines can still identify people."
         </p>
         <div class="preview report" tabindex="0" role="group" aria-label="Preview">
             {move || written.value.get().map(preview)}

@@ -58,7 +58,7 @@ pub fn Source(place: Place) -> impl IntoView {
                 {text.has_more.then(|| button("", "Later lines", move || middle.update(|line| *line += page)))}
             </div>
             {if text.lines.is_empty() {
-                view! { <p>"There is no text here to show."</p> }.into_any()
+                view! { <p>"There are no lines here."</p> }.into_any()
             } else {
                 numbered_lines(text.lines, Some(place.line))
             }}

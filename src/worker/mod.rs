@@ -10,7 +10,7 @@ use crate::session::Session;
 use crate::session::files;
 use crate::session::files::SourceQuery;
 use crate::session::intake::{CANCELLED, Intake, Rereading};
-use crate::session::messages::{FromWorker, ToWorker};
+use crate::session::messages::{FileToOpen, FromWorker, ToWorker};
 use crate::session::protocol::encode;
 use crate::session::{Answer, Request};
 use file::Opened;
@@ -34,7 +34,9 @@ enum Task<F> {
         name: String,
         file: Result<F, String>,
     },
-    Commit,
+    Commit {
+        replaced: Vec<u32>,
+    },
     Remove(Option<u32>),
     /// Everything that was queued before a cancel has been passed over.
     Resume,
@@ -98,11 +100,11 @@ impl Worker {
             }
             ToWorker::Open(files) => {
                 self.has_had_files.set(true);
-                for ((number, name, refusal), file) in files.into_iter().zip(parts.iter().skip(1)) {
+                for (FileToOpen { number, name, refusal }, file) in files.into_iter().zip(parts.iter().skip(1)) {
                     queue(Task::Load { number, name, file: refusal.map_or(Ok(file.unchecked_into()), Err) });
                 }
             }
-            ToWorker::Commit => queue(Task::Commit),
+            ToWorker::Commit { replaced } => queue(Task::Commit { replaced }),
             ToWorker::Remove(number) => queue(Task::Remove(number)),
             ToWorker::Cancel => {
                 self.cancels.update(|cancels| cancels + 1);
@@ -133,7 +135,7 @@ impl Worker {
             Task::Load { number, name, file } => {
                 Task::Load { number, name, file: Err(file.err().unwrap_or(CANCELLED.into())) }
             }
-            Task::Commit => Task::Commit,
+            Task::Commit { replaced } => Task::Commit { replaced },
             Task::Remove(number) => Task::Remove(number),
             Task::Resume => Task::Resume,
         });
@@ -143,21 +145,30 @@ impl Worker {
                 Task::Load { number, name, file } => {
                     self.load(number, &name, file, &pause, done).await;
                     done += 1.0;
-                    continue;
                 }
-                Task::Resume => {
-                    self.cancels.update(|cancels| cancels - 1);
-                    continue;
-                }
+                Task::Resume => self.cancels.update(|cancels| cancels - 1),
                 Task::Remove(number) => {
-                    let is_removed = |file: u32| number.is_none_or(|number| number == file);
-                    self.files.borrow_mut().retain(|file, _| !is_removed(*file));
-                    self.session.remove_files(is_removed);
+                    self.remove(|file| number.is_none_or(|number| number == file));
+                    post(&FromWorker::Committed { replaced: Vec::new() });
                 }
-                Task::Commit => self.session.commit(),
+                // A load that was cancelled must not cost the older copies.
+                Task::Commit { replaced } if replaced.is_empty() || self.cancels.get() > 0 => {
+                    self.session.commit();
+                    post(&FromWorker::Committed { replaced: Vec::new() });
+                }
+                Task::Commit { mut replaced } => {
+                    replaced.sort_unstable();
+                    self.remove(|file| replaced.binary_search(&file).is_ok());
+                    post(&FromWorker::Committed { replaced });
+                }
             }
-            post(&FromWorker::Committed);
         }
+    }
+
+    /// Removes files, and commits.
+    fn remove(&self, is_removed: impl Fn(u32) -> bool) {
+        self.files.borrow_mut().retain(|file, _| !is_removed(*file));
+        self.session.remove_files(is_removed);
     }
 
     /// `done` is how many files have been read before this one.

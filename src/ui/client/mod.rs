@@ -1,7 +1,9 @@
 //! The page's side of the worker: it keeps the `File`s, sends requests, and starts a new worker if one dies.
 
+mod follow;
 mod link;
 mod query;
+mod replace;
 
 pub use query::{Query, query};
 
@@ -9,7 +11,7 @@ use super::browser;
 use crate::session::files::{Status, StatusQuery};
 use crate::session::hiding::HideQuery;
 use crate::session::intake::CANCELLED;
-use crate::session::messages::{FromWorker, ToWorker};
+use crate::session::messages::{FileToOpen, FromWorker, ToWorker};
 use crate::session::{self, protocol::decode};
 use crate::session::{Answer, Request};
 use futures::channel::oneshot;
@@ -17,43 +19,72 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::Link;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use web_sys::File;
 
 /// Posting thousands of `File`s at once blocks the page for over a second.
 const BATCH: usize = 32;
+/// How long the page may post files before it lets the browser draw.
+const BUSY_MILLIS: f64 = 10.0;
 /// A worker that keeps dying with no file to blame is left dead.
 const MAX_RESTARTS: u32 = 3;
 const NOTICE_MILLIS: i32 = 4000;
-const STOPPED_THE_READER: &str =
-    "Reading this file stopped the reader, most likely for want of memory. It was left out.";
+const STOPPED_THE_READER: &str = "Reading this file stopped the reader, probably for lack of memory. It was left out.";
 
 #[derive(Clone)]
-struct Held {
+struct OpenFile {
     file: File,
     name: String,
     /// Why it is not to be read.
     refusal: Option<String>,
 }
 
+impl OpenFile {
+    fn is_cancelled(&self) -> bool {
+        self.refusal.as_deref() == Some(CANCELLED)
+    }
+}
+
 #[derive(Default)]
 struct State {
     link: Option<Link>,
-    files: BTreeMap<u32, Held>,
-    /// Numbers files, requests and notices alike.
+    /// By number, which is the order that they are read in.
+    files: BTreeMap<u32, OpenFile>,
+    /// The next number for a file or a request.
     serial: u32,
     asked: BTreeMap<u32, oneshot::Sender<Answer<Vec<u8>>>>,
     /// Openings and removals that have not taken effect.
-    unsettled: u32,
-    /// How many files this worker had been sent when it was last idle, and has been by now.
-    sent: (f64, f64),
+    uncommitted: u32,
+    /// How many files this worker has been sent, and how many of them before the present load.
+    sent: usize,
+    sent_before: usize,
     reading: Option<u32>,
-    cancels: u32,
+    /// The files with lower numbers have been read.
+    first_unread: u32,
     restarts: u32,
     /// Counts workers, so that what was meant for a dead one is dropped.
     generation: u32,
 }
 
-#[derive(Clone, Copy)]
+impl State {
+    fn next_serial(&mut self) -> u32 {
+        self.serial += 1;
+        self.serial - 1
+    }
+
+    /// Marks the file that the worker died of. Returns whether there was one.
+    fn blame_file(&mut self) -> bool {
+        match self.reading.take().and_then(|number| self.files.get_mut(&number)) {
+            Some(open) if open.refusal.is_none() => {
+                open.refusal = Some(STOPPED_THE_READER.into());
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Client {
     state: StoredValue<State, LocalStorage>,
     pub status: RwSignal<Status>,
@@ -69,9 +100,7 @@ pub struct Client {
 
 impl Client {
     pub fn start() -> Self {
-        let (status, progress, is_hiding, fault, notice, epoch) = Default::default();
-        let client =
-            Self { state: StoredValue::new_local(State::default()), status, progress, is_hiding, fault, notice, epoch };
+        let client = Self::default();
         client.connect();
         client
     }
@@ -80,11 +109,8 @@ impl Client {
         act(&mut self.state.write_value())
     }
 
-    fn next_serial(self) -> u32 {
-        self.with(|state| {
-            state.serial += 1;
-            state.serial
-        })
+    fn is_connected(self) -> bool {
+        self.with(|state| state.link.is_some())
     }
 
     fn post(self, message: &ToWorker, files: &[File]) {
@@ -101,29 +127,35 @@ impl Client {
     }
 
     async fn answer(self, request: Request) -> Answer<Vec<u8>> {
-        let (id, (sender, answer)) = (self.next_serial(), oneshot::channel());
-        if self.with(|state| state.link.is_some() && state.asked.insert(id, sender).is_none()) {
-            self.post(&ToWorker::Ask(id, Box::new(request)), &[]);
+        const STOPPED: &str = "The reader stopped before it could answer.";
+        if !self.is_connected() {
+            return Err(STOPPED.into());
         }
-        answer.await.unwrap_or_else(|_| Err("The reader stopped before it could answer.".into()))
+        let id = self.with(State::next_serial);
+        let (sender, answer) = oneshot::channel();
+        self.with(|state| state.asked.insert(id, sender));
+        self.post(&ToWorker::Ask(id, Box::new(request)), &[]);
+        answer.await.unwrap_or_else(|_| Err(STOPPED.into()))
     }
 
+    /// Shows a notice for a few seconds.
     pub fn tell(self, text: impl Into<String>) {
         let text = Some(text.into());
         self.notice.set(text.clone());
         spawn_local(async move {
             browser::sleep(NOTICE_MILLIS).await;
-            self.notice.maybe_update(|shown| *shown == text && shown.take().is_some());
+            if self.notice.get_untracked() == text {
+                self.notice.set(None);
+            }
         });
     }
 
-    /// Runs something that the user asked for, and says how it went.
-    pub fn attempt(self, action: impl Future<Output = Result<&'static str, String>> + 'static) {
+    /// Runs something that the user asked for, and says how it went. An empty text says nothing.
+    pub fn attempt<T: Into<String>>(self, action: impl Future<Output = Result<T, String>> + 'static) {
         spawn_local(async move {
-            match action.await {
-                Ok("") => {}
-                Ok(done) => self.tell(done),
-                Err(why) => self.tell(why),
+            let text = action.await.map_or_else(|why| why, T::into);
+            if !text.is_empty() {
+                self.tell(text);
             }
         });
     }
@@ -132,68 +164,96 @@ impl Client {
         self.attempt(async move { browser::copy(&text).await.map(|()| "Copied.") });
     }
 
-    /// Each file comes with the name to show for it.
-    pub fn open(self, files: Vec<(File, String)>) {
-        let numbered: Vec<_> =
-            files.into_iter().map(|(file, name)| (self.next_serial(), Held { file, name, refusal: None })).collect();
-        if !numbered.is_empty() {
-            self.with(|state| {
-                state.files.extend(numbered.iter().cloned());
-                state.restarts = 0;
-            });
-            // New files are a reason to try a dead worker again.
-            if self.with(|state| state.link.is_none()) {
-                self.fault.set(None);
-                self.reload();
-            } else {
-                self.send(numbered);
+    /// Each file comes with the name to show for it, and replaces any older copy of itself. Returns their numbers.
+    pub fn open(self, files: Vec<(File, String)>) -> Range<u32> {
+        let numbers = self.with(|state| {
+            let first = state.serial;
+            for (file, name) in files {
+                let number = state.next_serial();
+                state.files.insert(number, OpenFile { file, name, refusal: None });
             }
+            first..state.serial
+        });
+        if numbers.is_empty() {
+            return numbers;
         }
+        self.with(|state| state.restarts = 0);
+        if self.is_connected() {
+            self.send(numbers.start);
+        } else {
+            // New files are a reason to try a dead worker again.
+            self.fault.set(None);
+            self.reload();
+        }
+        numbers
     }
 
-    fn send(self, files: Vec<(u32, Held)>) {
-        let (cancels, generation) = self.begin_change(files.len());
+    /// Sends the files from number `first` on.
+    fn send(self, first: u32) {
+        let numbers: Vec<u32> = self.with(|state| state.files.range(first..).map(|(number, _)| *number).collect());
+        let namesakes = self.with(|state| replace::namesakes(&state.files, first));
+        let generation = self.with(|state| state.generation);
+        let is_same_worker = move || self.with(|state| state.generation == generation);
+        self.begin_change(numbers.len());
         spawn_local(async move {
             let mut rested = js_sys::Date::now();
-            for batch in files.chunks(BATCH) {
-                if js_sys::Date::now() - rested > 10.0 {
+            for batch in numbers.chunks(BATCH) {
+                if js_sys::Date::now() - rested > BUSY_MILLIS {
                     browser::sleep(0).await;
                     rested = js_sys::Date::now();
                 }
-                if self.with(|state| state.generation != generation) {
+                if !is_same_worker() {
                     return;
                 }
-                let cancelled = self.with(|state| state.cancels != cancels).then(|| CANCELLED.to_owned());
-                let about = batch
-                    .iter()
-                    .map(|(number, held)| (*number, held.name.clone(), held.refusal.clone().or(cancelled.clone())));
-                self.post(
-                    &ToWorker::Open(about.collect()),
-                    &batch.iter().map(|(_, held)| held.file.clone()).collect::<Vec<_>>(),
-                );
+                self.post_files(batch);
             }
-            self.post(&ToWorker::Commit, &[]);
+            let replaced = replace::older_copies(namesakes).await;
+            if is_same_worker() {
+                // A copy that was cancelled replaces nothing.
+                let is_cancelled =
+                    |number| self.with(|state| state.files.get(number).is_some_and(OpenFile::is_cancelled));
+                let replaced = if numbers.iter().any(is_cancelled) { Vec::new() } else { replaced };
+                self.post(&ToWorker::Commit { replaced }, &[]);
+            }
         });
     }
 
-    fn begin_change(self, files: usize) -> (u32, u32) {
-        self.progress.update(|share| *share = share.or(Some(0.0)));
-        self.with(|state| {
-            state.unsettled += 1;
-            state.sent.1 += files as f64;
-            (state.cancels, state.generation)
-        })
+    fn post_files(self, numbers: &[u32]) {
+        let (mut about, mut files) = (Vec::new(), Vec::new());
+        for &number in numbers {
+            if let Some(OpenFile { file, name, refusal }) = self.with(|state| state.files.get(&number).cloned()) {
+                about.push(FileToOpen { number, name, refusal });
+                files.push(file);
+            }
+        }
+        self.post(&ToWorker::Open(about), &files);
     }
 
+    fn begin_change(self, files: usize) {
+        self.progress.update(|share| *share = share.or(Some(0.0)));
+        self.with(|state| {
+            state.uncommitted += 1;
+            state.sent += files;
+        });
+    }
+
+    /// The files are marked here too, so that a new worker does not read them after all.
     pub fn cancel(self) {
-        self.with(|state| state.cancels += 1);
+        self.with(|state| {
+            for (_, open) in state.files.range_mut(state.first_unread..) {
+                open.refusal.get_or_insert_with(|| CANCELLED.into());
+            }
+        });
         self.post(&ToWorker::Cancel, &[]);
     }
 
     /// One file, or all.
     pub fn remove(self, number: Option<u32>) {
-        self.with(|state| state.files.retain(|held, _| number.is_some_and(|number| number != *held)));
-        if self.with(|state| state.link.is_some()) {
+        self.with(|state| match number {
+            Some(number) => _ = state.files.remove(&number),
+            None => state.files.clear(),
+        });
+        if self.is_connected() {
             self.begin_change(0);
             self.post(&ToWorker::Remove(number), &[]);
         }
@@ -218,73 +278,83 @@ impl Client {
         match message {
             FromWorker::Ready => _ = self.with(|state| state.link.as_mut().map(Link::flush)),
             FromWorker::Answer(id, answer) => {
-                _ = self.with(|state| state.asked.remove(&id)).map(|sender| sender.send(answer))
+                if let Some(sender) = self.with(|state| state.asked.remove(&id)) {
+                    _ = sender.send(answer);
+                }
             }
-            FromWorker::Reading(number) => self.with(|state| state.reading = Some(number)),
-            FromWorker::Progress(done) => self
-                .progress
-                .set(Some(self.with(|State { sent: (before, all), .. }| (done - *before) / (*all - *before).max(1.0)))),
-            FromWorker::Committed => spawn_local(self.settled()),
+            FromWorker::Reading(number) => self.with(|state| {
+                state.reading = Some(number);
+                state.first_unread = number;
+            }),
+            FromWorker::Progress(done) => {
+                let (before, all) = self.with(|state| (state.sent_before as f64, state.sent as f64));
+                self.progress.set(Some((done - before) / (all - before).max(1.0)));
+            }
+            FromWorker::Committed { replaced } => {
+                self.with(|state| {
+                    state.uncommitted = state.uncommitted.saturating_sub(1);
+                    if let Some(last) = state.reading.take() {
+                        state.first_unread = last + 1;
+                    }
+                    for number in replaced {
+                        state.files.remove(&number);
+                    }
+                });
+                spawn_local(self.finish_load());
+            }
         }
     }
 
-    async fn settled(self) {
-        self.with(|state| (state.unsettled, state.reading) = (state.unsettled.saturating_sub(1), None));
+    /// The load is over only when the view that it opens has all its answers.
+    async fn finish_load(self) {
         self.refresh().await;
-        // The load is over only when the view that it opens has all its answers.
         loop {
             browser::sleep(0).await;
-            match self.with(|state| (state.unsettled, state.asked.len())) {
-                (0, 0) => break,
-                (0, _) => {}
-                _ => return,
+            if self.with(|state| state.uncommitted > 0) {
+                return;
+            }
+            if self.with(|state| state.asked.is_empty()) {
+                break;
             }
         }
-        self.with(|state| state.sent.0 = state.sent.1);
+        self.with(|state| state.sent_before = state.sent);
         self.progress.set(None);
     }
 
     /// The worker has panicked, run out of memory or failed to start.
     fn recover(self) {
-        let (has_started, is_blamed, restarts) = self.with(|state| {
-            let has_started = state.link.take().is_some_and(|link| link.is_ready());
-            let blamed = state
-                .reading
-                .take()
-                .and_then(|number| state.files.get_mut(&number))
-                .filter(|held| held.refusal.is_none());
-            let is_blamed = blamed.map(|held| held.refusal = Some(STOPPED_THE_READER.into())).is_some();
+        let has_started = self.with(|state| state.link.take()).is_some_and(|link| link.is_ready());
+        let is_file_blamed = self.with(State::blame_file);
+        let gives_up = self.with(|state| {
             state.asked.clear();
-            (state.unsettled, state.sent) = Default::default();
+            (state.uncommitted, state.sent, state.sent_before, state.first_unread) = (0, 0, 0, 0);
             state.generation += 1;
-            state.restarts += u32::from(!is_blamed);
-            (has_started, is_blamed, state.restarts)
+            state.restarts += u32::from(!is_file_blamed);
+            state.restarts > MAX_RESTARTS
         });
-        self.fault.set(match (has_started, restarts > MAX_RESTARTS) {
+        let fault = match (has_started, gives_up) {
             (false, false) => None,
-            (false, true) => Some("The part of Jobscope that reads files could not be loaded. Check the connection, and reload the page.".into()),
-            (true, true) => Some("The reader keeps stopping, most likely for want of memory. Reload the page, and open fewer files.".into()),
-            (true, false) if is_blamed => Some("The reader stopped and was started again. Everything has been loaded again but the file that it was reading.".into()),
-            (true, false) => Some("The reader stopped and was started again. Your files have been loaded again.".into()),
-        });
-        if restarts <= MAX_RESTARTS {
-            self.reload();
-        } else {
+            (false, true) => Some("The file reader could not be loaded. Check your connection and reload the page."),
+            (true, true) => Some("The reader keeps running out of memory. Reload the page and open fewer files."),
+            (true, false) if is_file_blamed => {
+                Some("The reader restarted. One file was left out; the rest are loaded.")
+            }
+            (true, false) => Some("The reader restarted. Your files have been loaded again."),
+        };
+        self.fault.set(fault.map(String::from));
+        if gives_up {
             self.progress.set(None);
             self.status.set(Status::default());
+        } else {
+            self.reload();
         }
     }
 
     fn reload(self) {
         self.connect();
-        // Before any file, so that no answer can go out unmasked.
-        self.post(
-            &ToWorker::Ask(
-                0,
-                Box::new(HideQuery { is_on: self.is_hiding.get_untracked(), filter: String::new() }.into()),
-            ),
-            &[],
-        );
-        self.send(self.with(|state| state.files.clone().into_iter().collect()));
+        // Before any file, so that no answer can go out with names in it.
+        let hide = HideQuery { is_on: self.is_hiding.get_untracked(), filter: String::new() };
+        self.post(&ToWorker::Ask(self.with(State::next_serial), Box::new(hide.into())), &[]);
+        self.send(0);
     }
 }
