@@ -1,1 +1,257 @@
 //! The line that explains a failure.
+
+use jobscope::analysis::log_cause::{JobFacts, LogCause, find_cause, fingerprint};
+use jobscope::read::errors::{CauseKind, LogErrors, Role, is_error_line, signature_of, signatures};
+use jobscope::slurm::exit::Exit;
+use jobscope::slurm::state::State;
+use jobscope::slurm::time::Time;
+use std::collections::HashSet;
+
+const TIME_LIMIT: &str = "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-05-02T09:40:00 DUE TO TIME LIMIT ***\n";
+const TASK_EXIT: &str = "srun: error: n1: task 0: Exited with exit code 1\n";
+const UNKNOWN_MODULE: &str = "Lmod has detected the following error: The following module(s) are unknown: \"heron\"\n";
+
+fn epochs(count: u32) -> String {
+    (0..count).map(|epoch| format!("epoch {epoch} loss 0.{}\n", 900 - epoch)).collect()
+}
+
+fn traceback(exception: &str) -> String {
+    format!("Traceback (most recent call last):\n  File \"fit.py\", line 12, in <module>\n    main()\n{exception}\n")
+}
+
+fn in_state(state: State) -> JobFacts {
+    JobFacts { state: Some(state), ..JobFacts::default() }
+}
+
+fn cause_given(parts: &[&str], job: JobFacts) -> Option<LogCause> {
+    find_cause(&[&LogErrors::scan(&parts.concat())], &job)
+}
+
+/// The cause as `kind: quote`, after `probably ` if it is not certain.
+fn told_given(parts: &[&str], job: JobFacts) -> String {
+    let Some(cause) = cause_given(parts, job) else { return "none".into() };
+    format!("{}{}: {}", if cause.is_certain { "" } else { "probably " }, cause.kind.key(), cause.quote.as_written())
+}
+
+fn told(parts: &[&str]) -> String {
+    told_given(parts, JobFacts::default())
+}
+
+fn kind(parts: &[&str]) -> Option<CauseKind> {
+    cause_given(parts, JobFacts::default()).map(|cause| cause.kind)
+}
+
+#[test]
+fn every_signature_is_found_in_its_example() {
+    let mut names = HashSet::new();
+    for signature in signatures::all() {
+        assert!(names.insert(signature.name), "{} is used twice", signature.name);
+        assert_eq!(signature_of(signature.example).map(|found| found.name), Some(signature.name));
+        assert_eq!(signature.advice.is_empty(), signature.role == Role::Noise, "{}", signature.name);
+        assert!(signature.patterns.iter().all(|pattern| **pattern == pattern.to_lowercase()), "{}", signature.name);
+    }
+}
+
+#[test]
+fn slurms_harmless_errors_are_no_cause() {
+    let chdir = "slurmstepd: error: couldn't chdir to `/a/b': No such file or directory: going to /tmp instead\n";
+    assert_eq!(told(&[chdir, "hello\n"]), "none");
+}
+
+#[test]
+fn a_cancelled_step_gives_way_to_the_error_before_it() {
+    let step = "slurmstepd: error: *** STEP 7.0 ON n1 CANCELLED AT 2026-05-02T09:40:00 ***\n";
+    assert_eq!(told(&["ERROR: the mesh has no cells\n", TASK_EXIT, step]), "program: ERROR: the mesh has no cells");
+    assert!(told(&[&epochs(5), step]).starts_with("probably cancelled"));
+}
+
+#[test]
+fn errors_that_a_kill_makes_are_not_its_cause() {
+    let after = traceback("RuntimeError: the socket is closed");
+    assert_eq!(kind(&[&epochs(9), TIME_LIMIT, &after, &epochs(40)]), Some(CauseKind::TimeLimit));
+}
+
+#[test]
+fn a_job_that_hung_after_losing_a_rank_did_not_need_more_time() {
+    let error = traceback("KeyError: 'lr'");
+    assert_eq!(told(&[&error, TASK_EXIT, TIME_LIMIT]), "probably program: KeyError: 'lr'");
+    assert_eq!(kind(&[&error, TASK_EXIT, &epochs(5), TIME_LIMIT]), Some(CauseKind::TimeLimit));
+}
+
+#[test]
+fn mpis_advice_does_not_hide_rejected_input() {
+    let advice = "------------\nA process or daemon was unable to complete a TCP connection\nto another process:\n  \
+                  Local host: n1\nThis is usually caused by a firewall.\n------------\n";
+    let abort = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n";
+    assert_eq!(told(&["ERROR: No cells\n", abort, &advice.repeat(30)]), "program: ERROR: No cells");
+    assert!(told(&[advice]).starts_with("probably communication"));
+}
+
+#[test]
+fn a_missing_file_gives_way_to_what_left_it_missing() {
+    let missing = "./run.sh: line 9: ./solve: No such file or directory\n";
+    for (earlier, expected) in [
+        ("./run.sh: line 8: 4410 Killed                  ./prepare\n", CauseKind::Memory),
+        ("cp: error writing 'solve': Disk quota exceeded\n", CauseKind::Disk),
+        ("a.c:(.text+0x54): undefined reference to `dgemm_'\nmake: *** [solve] Error 1\n", CauseKind::Program),
+        (UNKNOWN_MODULE, CauseKind::Environment),
+        ("", CauseKind::MissingFile),
+    ] {
+        assert_eq!(kind(&[earlier, missing]), Some(expected), "{earlier}");
+    }
+}
+
+#[test]
+fn setup_errors_explain_only_missing_software() {
+    assert_eq!(told(&[UNKNOWN_MODULE, &epochs(3)]), "none");
+    assert_eq!(told_given(&[UNKNOWN_MODULE], in_state(State::Completed)), "none");
+    assert_eq!(told(&[UNKNOWN_MODULE, &traceback("KeyError: 'lr'")]), "program: KeyError: 'lr'");
+    assert!(told(&[UNKNOWN_MODULE, &traceback("ModuleNotFoundError: No module named 'heron'")]).contains("Lmod"));
+    let crashed = JobFacts { exit: Exit::parse("139:0"), ..in_state(State::Failed) };
+    assert_eq!(told_given(&[UNKNOWN_MODULE], crashed), "none");
+}
+
+#[test]
+fn what_good_runs_print_is_no_cause() {
+    let ignored = format!("Exception ignored in: <function Pool.__del__>\n{}", traceback("OSError: handle is closed"));
+    for scary in [
+        "ERROR: Method overwriting is not permitted during Module precompilation.\n",
+        "2026-05-02 09:40:00.1: E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE\n",
+        "WARNING: CUDA out of memory at batch size 512\n",
+        "ERROR: the request failed, retrying\n",
+        "Error of the fit = 0.031\n",
+        "12 passed, 0 failed\n",
+        "+ echo 'ERROR: no input'\n",
+        "Warning message:\nIn file(name) :\n  cannot open file 'a.csv': No such file or directory\n",
+        &ignored,
+    ] {
+        assert_eq!(told(&[&epochs(3), scary]), "none", "{scary}");
+    }
+}
+
+#[test]
+fn an_error_that_progress_follows_is_discounted() {
+    assert_eq!(told(&["ERROR: no cache\n", &epochs(4)]), "none");
+    assert_eq!(told(&[&traceback("KeyError: 'lr'"), &epochs(50)]), "none");
+    let routine = format!("{}ERROR: sample 4 is empty\n", epochs(10));
+    assert_eq!(told(&[&routine.repeat(3)]), "none");
+}
+
+#[test]
+fn wrappers_give_way_to_the_root() {
+    let ranked: String = traceback("KeyError: 'lr'").lines().map(|line| format!("[rank1]: {line}\nstep 9\n")).collect();
+    let torchrun = traceback("torch.distributed.elastic.multiprocessing.errors.ChildFailedError:");
+    assert_eq!(told(&[&ranked, &torchrun, TASK_EXIT]), "program: [rank1]: KeyError: 'lr'");
+    let snakemake = "Error in rule align:\n    shell:\n        bwa mem || fail 'Error: no reads'\n\
+                     Exiting because a job execution failed. Look above for error message\n";
+    assert_eq!(told(&["[E::main] bad index\n", snakemake]), "program: [E::main] bad index");
+    let nextflow = "ERROR ~ Error executing process > 'ALIGN'\n\nCommand executed:\n\n  die 'Error: no reads'\n\n\
+                    Command error:\n  .command.sh: line 2: bwa: command not found\n\nWork dir:\n  /w/3f\n";
+    assert_eq!(told(&[nextflow]), "environment: .command.sh: line 2: bwa: command not found");
+    assert_eq!(told(&[&epochs(3), TASK_EXIT]), format!("probably program: {}", TASK_EXIT.trim()));
+}
+
+#[test]
+fn a_calm_ending_proves_nothing() {
+    let epilogue = "done\n\nreal 0m3s\nuser 0m2s\nJob ID: 7\nState: COMPLETED\nCores: 4\nCPU Utilized: 00:00:02\n";
+    assert_eq!(kind(&["./run.sh: line 3: swim: command not found\n", epilogue]), Some(CauseKind::Environment));
+    assert_eq!(kind(&["forrtl: severe (24): end-of-file during read\n", &epochs(20)]), Some(CauseKind::Program));
+    let bar = " 10%|#   | 1/10 [00:01<00:09, 1it/s]\r 20%|##  | 2/10 [00:02<00:08, 1it/s]";
+    assert_eq!(told(&[bar, TIME_LIMIT]), format!("time_limit: {}", TIME_LIMIT.trim()));
+}
+
+#[test]
+fn the_message_may_be_on_another_line() {
+    let r = "Error in solve(m) : \n  the system is singular\nCalls: fit -> solve\nExecution halted\n";
+    assert_eq!(told(&["Error in try(a) : caught\n", r]), "program: Error in solve(m) :\nthe system is singular");
+    let matlab = "Error using load\nUnable to read file 'a.mat'.\n\nError in fit (line 3)\nload('a.mat')\n";
+    assert_eq!(told(&[matlab]), "missing_file: Error using load\nUnable to read file 'a.mat'.");
+    assert_eq!(told(&["Sizes differ.\n\nError in fit (line 3)\nx = a + b;\n"]), "program: Sizes differ.");
+    let gromacs = cause_given(&["Program: gmx\n\nFatal error:\nAtom OW is unknown\n"], JobFacts::default()).unwrap();
+    assert_eq!((gromacs.line, gromacs.quote.as_written()), (4, "Atom OW is unknown"));
+}
+
+#[test]
+fn an_unknown_program_is_judged_by_its_last_words() {
+    assert_eq!(told(&[&epochs(3), "Could not read the mesh\n"]), "probably program: Could not read the mesh");
+    let hint = "The grid must be square\n";
+    assert_eq!(told(&[hint]), "none");
+    assert_eq!(told(&[hint, TASK_EXIT]), "probably program: The grid must be square");
+    assert_eq!(told_given(&[hint], in_state(State::Failed)), "probably program: The grid must be square");
+    assert_eq!(told_given(&[&epochs(3)], in_state(State::Failed)), "none");
+}
+
+#[test]
+fn of_chained_exceptions_the_one_that_says_more_is_quoted() {
+    let first = traceback("FileNotFoundError: [Errno 2] No such file or directory: 'cache'");
+    let last = traceback("ValueError: no model");
+    let context = "\nDuring handling of the above exception, another exception occurred:\n\n";
+    let cause = "\nThe above exception was the direct cause of the following exception:\n\n";
+    assert_eq!(told(&[&first, context, &last]), "program: ValueError: no model");
+    assert_eq!(kind(&[&first, cause, &last]), Some(CauseKind::MissingFile));
+    let java = "Exception in thread \"main\" java.lang.RuntimeException: stopped\n\tat a.B.c(B.java:3)\n\
+                Caused by: java.lang.OutOfMemoryError: Java heap space\n\tat a.B.d(B.java:9)\n";
+    assert_eq!(cause_given(&[java], JobFacts::default()).unwrap().signature.name, "java_heap");
+}
+
+#[test]
+fn only_the_latest_attempt_counts() {
+    let requeue = "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-05-02T09:40:00 DUE TO JOB REQUEUE ***\n";
+    let full = "OSError: [Errno 28] No space left on device\n";
+    let error = traceback("KeyError: 'lr'");
+    assert_eq!(told(&[full, requeue, &epochs(5), &error]), "program: KeyError: 'lr'");
+    assert_eq!(told(&[full, requeue, &epochs(5)]), "none");
+    assert_eq!(kind(&[full, requeue]), Some(CauseKind::Cluster));
+    let restarted = JobFacts { start: Time::parse_standard("2026-05-02T10:00:00"), ..JobFacts::default() };
+    assert_eq!(told_given(&[full, requeue], restarted), "none");
+}
+
+#[test]
+fn a_bare_kill_is_certain_only_with_slurms_word() {
+    let killed = "./run.sh: line 8: 4410 Killed   ./fit\n";
+    assert!(told(&[killed]).starts_with("probably memory"));
+    assert!(told_given(&[killed], in_state(State::OutOfMemory)).starts_with("memory"));
+}
+
+#[test]
+fn the_launchers_line_in_one_log_confirms_the_error_in_another() {
+    let (err, out) = (LogErrors::scan(TASK_EXIT), LogErrors::scan("reading\nERROR: No cells\n"));
+    let cause = find_cause(&[&err, &out], &JobFacts::default()).unwrap();
+    assert_eq!((cause.log, cause.line, cause.is_certain), (1, 2, true));
+}
+
+#[test]
+fn a_flood_of_errors_stays_small_and_keeps_its_root() {
+    let word = |number: u32| -> String { number.to_string().bytes().map(|digit| char::from(digit + 49)).collect() };
+    let flood: String = (0..2000).map(|number| format!("ERROR: {} {}\n", word(number), "x ".repeat(900))).collect();
+    let errors = LogErrors::scan(&format!("{}{flood}{TASK_EXIT}", traceback("KeyError: 'lr'")));
+    assert!(errors.blocks.iter().map(|block| block.quote.as_written().len()).sum::<usize>() < 8000);
+    assert_eq!(find_cause(&[&errors], &JobFacts::default()).unwrap().line, 4);
+}
+
+#[test]
+fn a_jobs_log_is_told_from_prose_and_data() {
+    assert!(LogErrors::scan(&epochs(5)).is_job_log);
+    assert!(LogErrors::scan(&"[2026-05-02 09:40:00] reading the mesh\n".repeat(3)).is_job_log);
+    assert!(!LogErrors::scan("Dear Ana,\nI could not come on Monday.\nSee you soon.\n").is_job_log);
+    assert!(!LogErrors::scan(&"2026-05-02 09:40:00,3.1,4.5\n".repeat(9)).is_job_log);
+    let spooled = LogErrors::scan("/var/spool/slurmd/job00123/slurm_script: line 2: swim: command not found\n");
+    assert_eq!(spooled.spool_job_id, Some(123));
+}
+
+#[test]
+fn error_lines_are_told_from_warnings_and_measurements() {
+    assert!(["[rank0]: KeyError: 'lr'", "Segmentation fault", TASK_EXIT].into_iter().all(is_error_line));
+    assert!(
+        !["mean_error=0.3", "WARNING: ConnectionError, retrying", "raise KeyError(a)"].into_iter().any(is_error_line)
+    );
+}
+
+#[test]
+fn fingerprints_mask_what_differs_between_jobs() {
+    assert_eq!(fingerprint("[rank3]: ValueError: loss is NaN at step 135"), "ValueError: loss is NaN at step …");
+    assert_eq!(fingerprint("No such file or directory: '/home/ana/run2/last.pt'"), "No such file or directory: '…'");
+    assert_eq!(fingerprint("Tried to allocate 2.00 GiB (GPU 0)"), fingerprint("Tried to allocate 512.00 MiB (GPU 3)"));
+    assert_eq!(fingerprint(TIME_LIMIT), "slurmstepd: error: *** JOB … ON … CANCELLED AT … DUE TO TIME LIMIT ***");
+    assert_ne!(fingerprint("KeyError: 'lr'"), fingerprint("KeyError: 'wing'"));
+}

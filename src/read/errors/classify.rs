@@ -1,0 +1,90 @@
+//! Says what one line is, from its shape and the signatures.
+
+use super::prefix::{self, Level};
+use super::signatures::{self, Role, Severity, Signature, general};
+use super::{shape, sieve};
+
+/// Only this much of a line is examined.
+const LONGEST_LINE: usize = 2000;
+/// A longer line that does not look like an error is data or prose, whatever words it has.
+const LONGEST_PLAIN_MATCH: usize = 600;
+
+#[derive(Clone, Copy)]
+pub struct Class {
+    pub signature: &'static Signature,
+    pub severity: Severity,
+}
+
+/// Whether a line reads as an error when taken alone. Warnings, noise and mere complaints do not.
+pub fn is_error_line(text: &str) -> bool {
+    let class = suspect_part(text).and_then(classify);
+    class.is_some_and(|class| class.signature.role != Role::Noise && class.severity >= Severity::Error)
+}
+
+/// The signature that a line has when taken alone.
+pub fn signature_of(text: &str) -> Option<&'static Signature> {
+    Some(classify(suspect_part(text)?)?.signature)
+}
+
+/// The part of a line that may be an error, without the progress bars around it.
+pub fn suspect_part(text: &str) -> Option<&str> {
+    sieve::find(text)?;
+    let (drawn, needle) = text.rsplit('\r').find_map(|drawn| Some((drawn, sieve::find(drawn)?)))?;
+    // A message can be glued to a long row of dots.
+    let start = if needle < LONGEST_LINE / 2 { 0 } else { drawn.floor_char_boundary(needle - 100) };
+    Some(prefix::after_progress_bar(bounded(&drawn[start..])))
+}
+
+/// The part of any line that a terminal would show last.
+pub fn visible_part(text: &str) -> &str {
+    bounded(crate::read::line::last_drawn(text))
+}
+
+fn bounded(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_LINE)]
+}
+
+/// The message without the frame that some programs draw round it: `*** ERROR ***`, `| Error |`, `❌ Error`.
+pub fn undecorated(message: &str) -> &str {
+    let is_frame = |c: char| c.is_whitespace() || c.is_control() || !c.is_ascii() && !c.is_alphabetic();
+    message.trim_start_matches(|c| is_frame(c) || "*#!=->|%{?".contains(c)).trim_end()
+}
+
+pub fn classify(line: &str) -> Option<Class> {
+    let unprefixed = prefix::strip(line);
+    let message = undecorated(unprefixed);
+    let lower = message.to_ascii_lowercase();
+    let known = signatures::find(&line.to_ascii_lowercase(), &lower);
+    if let Some(signature) = known
+        && matches!(signature.role, Role::Kill | Role::Noise)
+    {
+        return Some(Class { signature, severity: signature.severity });
+    }
+    let level = prefix::level(line);
+    if level == Some(Level::Warning) || shape::is_code(line, unprefixed.trim_start()) {
+        return None;
+    }
+    let shape = shape::recognise(line, message, &lower, level);
+    let mut class = match (known, shape) {
+        (Some(signature), Some(shape)) => Class { signature, severity: signature.severity.max(shape.severity) },
+        (Some(signature), None) if line.len() <= LONGEST_PLAIN_MATCH => {
+            Class { signature, severity: signature.severity }
+        }
+        (None, Some(shape)) => Class { signature: shape.signature, severity: shape.severity },
+        _ => return None,
+    };
+    if level == Some(Level::Info) {
+        class.severity = Severity::Weak;
+    }
+    if class.severity <= Severity::Error && shape::is_handled(&lower) {
+        return None;
+    }
+    Some(class)
+}
+
+/// The signature of a line that is known to be an exception.
+pub fn exception_signature(line: &str) -> &'static Signature {
+    let message = undecorated(prefix::strip(line)).to_ascii_lowercase();
+    let known = signatures::find(&line.to_ascii_lowercase(), &message);
+    known.filter(|signature| signature.role != Role::Noise).unwrap_or(&general::EXCEPTION)
+}

@@ -1,0 +1,269 @@
+//! Recognises an error by its form, whatever the program.
+
+use super::prefix::Level;
+use super::signatures::{Severity, Signature, general};
+
+/// Every shape in this file has one of these, or a complaint. The sieve needs each to be five bytes or more.
+pub const ALARM_WORDS: &[&str] = &[
+    "error",
+    "fatal",
+    "exception",
+    "critical",
+    "severe",
+    "abort",
+    ": line ",
+    "[e::b",
+    "[e::f",
+    "[e::h",
+    "[e::m",
+    "[e::s",
+    "[e::v",
+];
+
+/// Words with which a program gives up without saying "error".
+pub const COMPLAINTS: &[&str] = &[
+    "cannot ",
+    "can't ",
+    "can not ",
+    "could not",
+    "couldn't",
+    "unable to",
+    "failed",
+    "not found",
+    "does not exist",
+    "doesn't exist",
+    "no such ",
+    "invalid ",
+    "not recognized",
+    "not a valid",
+    "has no attribute",
+    "is not defined",
+];
+
+/// Words that good runs use too, and that count only on the last line before a known failure.
+const HINTS: &[&str] = &[
+    "must ",
+    "should ",
+    "needs ",
+    "requires ",
+    "required",
+    "unknown",
+    "unexpected",
+    "expected ",
+    "illegal",
+    "wrong",
+    "bad ",
+    "missing",
+    "too many",
+    "too few",
+    "too large",
+    "too small",
+    "too long",
+    "mismatch",
+    "not ",
+    "n't ",
+    "no ",
+    "exceed",
+    "insufficient",
+    "incorrect",
+    "unsupported",
+    "exiting",
+    "stopping",
+    "stop ",
+    "please ",
+    "diverge",
+    "fail",
+];
+
+/// A complaint is a short sentence. A longer line is data or prose.
+const LONGEST_COMPLAINT: usize = 300;
+
+pub struct Shape {
+    pub signature: &'static Signature,
+    pub severity: Severity,
+}
+
+/// `message` has no prefix or decoration, and `lower` is the same in lower case.
+pub fn recognise(line: &str, message: &str, lower: &str, level: Option<Level>) -> Option<Shape> {
+    let usual = |signature: &'static Signature| Some(Shape { signature, severity: signature.severity });
+    if let Some(severity) = exception_severity(message) {
+        return Some(Shape { signature: &general::EXCEPTION, severity });
+    }
+    if is_compiler_error(lower) {
+        return usual(&general::COMPILER_ERROR);
+    }
+    if is_shell_error(lower) {
+        return usual(&general::SHELL_ERROR);
+    }
+    if is_measurement(lower) {
+        return None;
+    }
+    if message.starts_with("Error in ") && (message.contains(" : ") || message.ends_with(':')) {
+        return usual(&general::R_ERROR);
+    }
+    if level == Some(Level::Fatal) || lower.starts_with("fatal") || lower.contains("fatal error") {
+        return Some(Shape { signature: &general::ERROR_MESSAGE, severity: Severity::Exception });
+    }
+    // htslib and bwa write `[E::bwa_idx_load]`.
+    let is_tagged =
+        level == Some(Level::Error) || line.contains("[E::") || line.contains("[error]") || line.contains("[Error]");
+    if is_tagged || opens_with_error(lower) || names_error(message, lower) {
+        return usual(&general::ERROR_MESSAGE);
+    }
+    let complains = COMPLAINTS.iter().chain(&["aborting", "aborted"]).any(|word| lower.contains(word));
+    if complains && lower.len() <= LONGEST_COMPLAINT && !lower.contains("0 failed") && !lower.starts_with('(') {
+        return usual(&general::COMPLAINT);
+    }
+    None
+}
+
+/// The dotted name before the first colon, or the whole message if it is only a name.
+pub fn leading_name(message: &str) -> Option<&str> {
+    let name = message.split_once(':').map_or(message, |(name, _)| name);
+    let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"._$<>".contains(&b));
+    is_name.then_some(name)
+}
+
+/// `KeyError` and `java.io.IOException`, but not `Error` alone.
+pub fn is_exception_name(name: &str) -> bool {
+    name != "Error" && ["Error", "Exception", "Interrupt"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn exception_severity(message: &str) -> Option<Severity> {
+    if message.starts_with("Exception in thread \"main\"") {
+        return Some(Severity::Fatal);
+    }
+    if message.starts_with("Exception in thread \"") {
+        return Some(Severity::Exception);
+    }
+    let name = leading_name(message.strip_prefix("Caused by: ").unwrap_or(message))?;
+    is_exception_name(name).then_some(Severity::Error)
+}
+
+/// `solve.c:41:6: error: …`, Intel's `solve.f90(41): error #6404: …`, and gfortran's `Error: … at (1)`.
+fn is_compiler_error(lower: &str) -> bool {
+    if lower.starts_with("error: ") && lower.contains(" at (1)") {
+        return true;
+    }
+    let Some((place, after)) = lower.split_once(": ") else { return false };
+    let is_place = place.contains('.') && place.contains([':', '(']) && !place.contains(' ');
+    is_place
+        && place.trim_end_matches(')').ends_with(|c: char| c.is_ascii_digit())
+        && ["error", "fatal error", "catastrophic error"].iter().any(|word| after.starts_with(word))
+}
+
+/// `./run.sh: line 9: …`
+fn is_shell_error(lower: &str) -> bool {
+    let Some((script, after)) = lower.split_once(": line ") else { return false };
+    let is_numbered = after.split_once(": ").is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+    is_numbered && !script.contains(' ')
+}
+
+/// `Error of the fit = 0.03`, `Errors: 0`, `reads failed: 1752`, `Error: None`.
+fn is_measurement(lower: &str) -> bool {
+    let Some((label, value)) = lower.rsplit_once([':', '=']) else { return false };
+    let value = value.split_whitespace().next().unwrap_or("").trim_end_matches(['%', ',', ')']);
+    if matches!(value, "0" | "none" | "false" | "null" | "[]") {
+        return !label.contains(": ");
+    }
+    let is_count = value.parse::<u64>().is_ok() && !label.contains("error") && !label.contains("fatal");
+    let is_fraction = value.contains(['.', 'e']) && value.parse::<f64>().is_ok();
+    (is_count || is_fraction) && !label.contains(": ")
+}
+
+/// `Error: …`, `error reading mesh`, but not `Error rate by cycle`.
+fn opens_with_error(lower: &str) -> bool {
+    let Some(after) = ["error", "exception"].iter().find_map(|word| lower.strip_prefix(word)) else { return false };
+    if after.trim_start().starts_with([':', '!', '-', ',', '(', '[', '#', '*', '>']) {
+        return true;
+    }
+    let next = after.strip_prefix(' ').and_then(|after| after.split([' ', ':']).next()).unwrap_or("");
+    let joins = ["in", "at", "on", "while", "during", "when", "from", "with", "occurred", "code", "message", "caught"];
+    joins.contains(&next) || next.ends_with("ing") && next != "correcting" || next.parse::<u32>().is_ok()
+}
+
+/// `fit.py: error: …`, `An error occurred …`, `worker 3 stopped: KeyError: 'lr'`.
+fn names_error(message: &str, lower: &str) -> bool {
+    let phrases = [
+        ": error",
+        "] error",
+        " error: ",
+        " error! ",
+        "error occurred",
+        "error has occurred",
+        "error encountered",
+        "encountered an error",
+        "error while ",
+        "exception occurred",
+        "exception caught",
+        "caught exception",
+        "unhandled exception",
+        "uncaught exception",
+        "with error",
+        "due to error",
+        ": fatal",
+    ];
+    phrases.iter().any(|phrase| lower.contains(phrase))
+        || message.contains("Error: ")
+        || message.contains("Exception: ")
+}
+
+/// Source code that a shell, an interpreter or a compiler echoes: `+ echo ERROR`, `raise KeyError(key)`.
+pub fn is_code(line: &str, message: &str) -> bool {
+    let openings = [
+        "+ ",
+        "++ ",
+        "raise ",
+        "except ",
+        "except:",
+        "echo ",
+        "print(",
+        "printf",
+        "if ",
+        "if(",
+        "throw ",
+        "return ",
+        "warnings.warn",
+        "logger.",
+        "logging.",
+        "#SBATCH",
+        "export ",
+        "trap ",
+    ];
+    let is_listing = line.split_once(" | ").is_some_and(|(number, _)| number.trim().parse::<u32>().is_ok());
+    is_listing
+        || openings.iter().any(|opening| message.starts_with(opening))
+        || message.contains(" <- ") && !message.contains("rror in ")
+        || message.contains("|| echo")
+}
+
+/// Whether the program says that it carries on: `request failed, retrying`.
+pub fn is_handled(lower: &str) -> bool {
+    let words = [
+        "retrying",
+        "will retry",
+        "trying again",
+        "ignoring",
+        "ignored",
+        "ignore this",
+        "continuing",
+        "falling back",
+        "fall back",
+        "skipping",
+        "non-fatal",
+        "not fatal",
+        "using default",
+        "no error",
+        "without error",
+        " 0 errors",
+    ];
+    words.iter().any(|word| lower.contains(word))
+}
+
+pub fn is_hint(line: &str) -> bool {
+    let lower = line.to_ascii_lowercase();
+    let starts_word = |start: usize| !lower[..start].ends_with(|c: char| c.is_ascii_alphabetic());
+    let has = |hint: &&str| lower.match_indices(hint).any(|(start, _)| hint.starts_with("n't") || starts_word(start));
+    lower.len() <= LONGEST_COMPLAINT && HINTS.iter().any(has) && !is_measurement(&lower) && !is_handled(&lower)
+}
