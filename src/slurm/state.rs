@@ -18,10 +18,17 @@ macro_rules! states {
         impl State {
             pub const ALL: &[State] = &[$(State::$variant),*];
 
-            pub fn name(self) -> &'static str { [$($name),*][self as usize] }
-            pub fn label(self) -> &'static str { [$($label),*][self as usize] }
-            pub fn stage(self) -> Stage { [$(Stage::$stage),*][self as usize] }
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
 
+            pub fn label(self) -> &'static str {
+                match self { $(Self::$variant => $label),* }
+            }
+
+            pub fn stage(self) -> Stage {
+                match self { $(Self::$variant => Stage::$stage),* }
+            }
 
             fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$variant),)* _ => None }
@@ -61,17 +68,38 @@ states! {
 impl State {
     /// Reads `FAILED`, `CANCELLED by 5001`, and a cut-off `OUT_OF_ME+` that can be only one state.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::named(text).or_else(|| {
-            // JSON lists a base state and flags. Only a flag on a live job, or a kind of waiting, says more than its base.
-            if let Some((base, flags)) = text.split_once(',') {
-                let base = Self::named(base)?;
-                let flag = flags.split(',').filter_map(Self::named).find(|flag| flag.stage() != Stage::Ended);
-                return flag.filter(|flag| base.stage() == Stage::Live || flag.stage() == base.stage()).or(Some(base));
-            }
-            let word = text.split([' ', '+']).next()?.to_ascii_uppercase();
-            let mut fitting = Self::ALL.iter().filter(|state| text.ends_with('+') && state.name().starts_with(&word));
-            Self::named(&word).or_else(|| fitting.next().copied().filter(|_| fitting.next().is_none()))
-        })
+        if let Some((base, flags)) = text.split_once(',') {
+            return Some(Self::named(base)?.with_flags(flags));
+        }
+        let word = text.split([' ', '+']).next()?.to_ascii_uppercase();
+        if let Some(state) = Self::named(&word) {
+            return Some(state);
+        }
+        if !text.ends_with('+') {
+            return None;
+        }
+        let mut fitting = Self::ALL.iter().filter(|state| state.name().starts_with(&word));
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) => Some(*only),
+            _ => None,
+        }
+    }
+
+    /// JSON lists a base state and then flags, as in `["RUNNING", "COMPLETING"]`.
+    fn with_flags(self, flags: &str) -> Self {
+        let mut flags = flags.split(',').filter_map(Self::named);
+        // Accounting stores REQUEUED and RESIZING as flags alone, and a base state of 0 is spelled PENDING.
+        if self == Self::Pending
+            && !flags.clone().any(|flag| flag == Self::Completing)
+            && let Some(flag) = flags.clone().find(|flag| matches!(flag, Self::Requeued | Self::Resizing))
+        {
+            return flag;
+        }
+        // Only a flag on a live job, or a kind of waiting, says more than its base.
+        match flags.find(|flag| flag.stage() != Stage::Ended) {
+            Some(flag) if self.stage() == Stage::Live || flag.stage() == self.stage() => flag,
+            _ => self,
+        }
     }
 
     /// Whether Slurm often puts a job that ends so back in the queue.
@@ -81,7 +109,10 @@ impl State {
 
     /// Ended by a fault of the job or the cluster, and not by someone's choice.
     pub fn is_failure(self) -> bool {
-        (Self::Failed..=Self::Deadline).contains(&self)
+        matches!(
+            self,
+            Self::Failed | Self::OutOfMemory | Self::Timeout | Self::NodeFail | Self::BootFail | Self::Deadline
+        )
     }
 }
 

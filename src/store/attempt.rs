@@ -1,9 +1,13 @@
-//! What happened in one attempt at a job. The design's rules of meaning on times, states and exit codes live here.
+//! What happened in one attempt at a job: its state, reason, exit code and times.
 
-use super::history::{RecordMeta, Role};
-use super::job::Records;
+pub use super::run::Run;
+
+use super::history::Role;
+use super::job::{Job, Records};
 use super::record::Record;
 use super::resources;
+use super::run::seconds_between;
+use super::segment::{self, Segment};
 use super::usage::Usage;
 use crate::read::record::Format;
 use crate::slurm::exit::Exit;
@@ -11,7 +15,6 @@ use crate::slurm::field::Field;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::{HOUR, Time};
 use crate::slurm::tres::Resources;
-use crate::slurm::value::Value;
 use crate::text::TextId;
 
 pub struct Attempt<'a> {
@@ -22,7 +25,10 @@ pub struct Attempt<'a> {
     pub state: Option<State>,
     /// Known even where a table has no State column.
     pub stage: Stage,
+    /// Why it is waiting, or why it ended, as of the latest record.
     pub reason: Option<TextId>,
+    /// Accounting's Reason: something that once kept it waiting, and may have passed long ago.
+    pub past_reason: Option<TextId>,
     pub exit: Option<Exit>,
     pub submit: Option<Time>,
     /// Only events that happened, never forecasts.
@@ -33,51 +39,28 @@ pub struct Attempt<'a> {
     pub wait_seconds: Option<i64>,
     pub run_seconds: Option<i64>,
     pub limit_seconds: Option<i64>,
+    /// Whether it is known to have no time limit. `limit_seconds` is then `None`.
+    pub is_unlimited: bool,
+    /// After the last resize, if there was one.
     pub node_list: Option<TextId>,
-    /// Allocated, or else requested.
+    /// Allocated, or else requested. After the last resize, if there was one.
     pub resources: Resources,
     pub usage: Usage<'a>,
 }
 
-/// While a job is being requeued it shows COMPLETING with the moment of the requeue as its start.
-fn is_being_requeued(record: &Record) -> bool {
-    record.meta.state == Some(State::Completing)
-        && record.run_seconds() == Some(0)
-        && record.count(Field::Restarts).is_some_and(|restarts| restarts > 0)
-        && record.get(Field::End) != record.get(Field::Start)
-}
+impl<'a> Job<'a> {
+    /// Earliest first. A job known only from its log has none.
+    pub fn attempts(self) -> Vec<Attempt<'a>> {
+        let mut attempts: Vec<_> = self.attempt_records().map(Attempt::from_records).collect();
+        for index in 1..attempts.len() {
+            let requeued = attempts[index].submit;
+            attempts[index - 1].close_as_requeued(requeued);
+        }
+        attempts
+    }
 
-/// Reads what a job or a step shows of its own run.
-pub struct Run {
-    pub start: Option<Time>,
-    pub end: Option<Time>,
-    pub seconds: Option<i64>,
-}
-
-impl Run {
-    pub fn from_records(records: Records) -> Self {
-        let stage = records.entries.last().map_or(Stage::Waiting, |entry| entry.stage);
-        let from = |least: Stage| {
-            records.iter().rev().take_while(move |s| s.meta.stage >= least).filter(|s| !is_being_requeued(s))
-        };
-        let start = from(Stage::Live).find_map(|record| record.time(Field::Start));
-        let end = from(Stage::Finishing).find_map(|record| record.time(Field::End));
-        // An ended job's run time is not that of a record from while it ran.
-        let reported =
-            from(if end.is_some() || stage == Stage::Ended { Stage::Finishing } else { stage.min(Stage::Live) })
-                .find_map(|record| record.run_seconds());
-        let subtracted = || {
-            let resumed = records.latest(|s| Some((s.time(Field::SuspendTime)?, s.seconds(Field::SecsPreSuspend)?)));
-            let (since, before) = resumed.or(start.map(|start| (start, 0)))?;
-            let is_suspended = records.entries.last().is_some_and(|entry| entry.state == Some(State::Suspended));
-            let paused = records.latest(|s| s.seconds(Field::Suspended)).filter(|_| resumed.is_none()).unwrap_or(0);
-            if is_suspended {
-                resumed.map(|_| before)
-            } else {
-                Some(end?.since(since) + before - paused).filter(|seconds| *seconds >= 0)
-            }
-        };
-        Self { start, end, seconds: reported.or_else(subtracted) }
+    pub fn latest_attempt(self) -> Attempt<'a> {
+        Attempt::from_records(self.latest_attempt_records())
     }
 }
 
@@ -85,86 +68,100 @@ impl<'a> Attempt<'a> {
     pub fn from_records(all: Records<'a>) -> Self {
         let records = all.with_role(Role::Job);
         let stage = records.entries.last().map_or(Stage::Live, |entry| entry.stage);
-        let stated = records.iter().rev().find(|record| record.meta.state.is_some());
-        let stated = stated.filter(|record| record.meta.stage >= stage);
-        let state = stated.and_then(|record| record.meta.state);
-        let current = || records.iter().rev().take_while(|record| record.meta.stage == stage);
+        // What a record from an earlier stage says of the state, the reason and the exit code is out of date.
+        let current = records.since_stage(stage);
+        let state = current.entries.iter().rev().find_map(|entry| entry.state);
+        let has_exited = stage == Stage::Ended || (stage == Stage::Finishing && state.is_none());
 
-        let (mut run, mut submit) = (Run::from_records(records), records.latest(|record| record.time(Field::Submit)));
-        if records.entries.iter().any(RecordMeta::is_before_resize) {
-            join_resized(records, &mut run, &mut submit);
-        }
-        // While a job completes, its list shrinks to the nodes still being cleaned.
-        let node_list = (stage > Stage::Waiting)
-            .then(|| {
-                let settled =
-                    records.latest(|s| s.text_id(Field::NodeList).filter(|_| s.meta.state != Some(State::Completing)));
-                settled.or_else(|| records.latest(|s| s.text_id(Field::NodeList)))
-            })
-            .flatten();
+        let run = segment::whole_run(records);
+        let node_list = if stage == Stage::Waiting { None } else { resources::node_list(records) };
         let never_started = stage == Stage::Waiting || (node_list.is_none() && was_given_nothing(all, state, &run));
-        let start = run.start.filter(|_| !never_started);
-        let resources = resources::of(records);
+        let start = if never_started { None } else { run.start };
+        let first_records = records.before_resizes();
+        let submit = first_records.latest(|record| record.time(Field::Submit));
+        let limit = records.latest(time_limit);
+        let resources = resources::held(records);
+        let reason = present_reason(current, never_started);
         Self {
             all,
             records,
             state,
             stage,
-            // Accounting keeps the last reason for waiting, which says nothing of a job that then ran.
-            reason: current()
-                .find(|s| s.get(Field::Reason) != Value::ABSENT)
-                .filter(|s| never_started || !s.format().is_accounting())
-                .and_then(|s| s.text_id(Field::Reason)),
-            exit: current()
-                .filter(|_| stage == Stage::Ended || (state.is_none() && stage == Stage::Finishing))
-                .find_map(|record| exit(&record)),
+            reason,
+            past_reason: records.latest(accounted_reason).filter(|past| Some(*past) != reason),
+            exit: if has_exited { current.latest(exit) } else { None },
             submit,
             start,
             end: run.end,
             never_started,
-            wait_seconds: start
-                .zip(submit)
-                .map(|(start, submit)| wait(records, submit, start))
-                .filter(|wait| *wait >= 0),
+            wait_seconds: wait_seconds(first_records, submit, start),
             run_seconds: run.seconds,
-            limit_seconds: records.latest(limit).flatten(),
+            limit_seconds: limit.and_then(TimeLimit::seconds),
+            is_unlimited: limit == Some(TimeLimit::Unlimited),
             node_list,
             resources,
-            usage: Usage::of(all, stage, resources.nodes),
+            usage: Usage::of_attempt(all, stage, resources.nodes),
         }
     }
 
     /// A later attempt exists, so this one is over even if no record saw it end.
-    pub(super) fn close_as_requeued(&mut self, requeued: Option<Time>) {
-        if self.stage != Stage::Ended {
-            (self.state, self.stage, self.reason) = (Some(State::Requeued), Stage::Ended, None);
-            self.end = self.end.or(requeued);
-            self.run_seconds =
-                self.start.zip(self.end).map(|(start, end)| end.since(start)).filter(|seconds| *seconds >= 0);
+    fn close_as_requeued(&mut self, requeued: Option<Time>) {
+        if self.stage == Stage::Ended {
+            return;
         }
+        self.state = Some(State::Requeued);
+        self.stage = Stage::Ended;
+        self.reason = None;
+        self.end = self.end.or(requeued);
+        self.run_seconds = seconds_between(self.start, self.end);
+    }
+
+    /// Earliest first. There is always at least one.
+    pub fn segments(&self) -> impl Iterator<Item = Segment> + use<> {
+        let earlier = if self.never_started { Vec::new() } else { segment::ended_by_resize(self.records) };
+        let earlier_seconds: Option<i64> = earlier.iter().map(|segment| segment.run_seconds).sum();
+        let run_seconds = match (self.run_seconds, earlier_seconds) {
+            (Some(whole), Some(earlier)) if !self.never_started => Some((whole - earlier).max(0)),
+            _ => None,
+        };
+        let last = Segment {
+            start: earlier.last().map_or(self.start, |segment| segment.end),
+            end: self.end,
+            run_seconds,
+            node_list: self.node_list,
+            resources: self.resources,
+        };
+        earlier.into_iter().chain([last])
     }
 
     /// When holds, dependencies and `--begin` allowed it, or will allow it, to start.
     pub fn eligible(&self) -> Option<Time> {
-        self.records.iter().rev().find(|s| s.get(Field::Eligible) != Value::ABSENT)?.time(Field::Eligible)
+        self.records.before_resizes().iter().rfind(|record| record.has(Field::Eligible))?.time(Field::Eligible)
     }
 
-    /// The scheduler's latest guess at a waiting job's start.
+    /// The scheduler's latest guess at a waiting job's start. Accounting makes none.
     pub fn forecast_start(&self) -> Option<Time> {
-        self.records.iter().next_back().filter(|_| self.stage == Stage::Waiting)?.time(Field::Start)
+        if self.stage != Stage::Waiting {
+            return None;
+        }
+        self.records
+            .iter()
+            .rfind(|record| record.has(Field::Start) && !record.format().is_accounting())?
+            .time(Field::Start)
     }
 
     /// The latest moment at which it is known to have been as the files show it.
     pub fn last_seen(&self) -> Option<Time> {
+        if self.end.is_some() {
+            return self.end;
+        }
         let last = self.records.iter().next_back();
         let considered = last.and_then(|record| record.time(Field::LastSchedEval));
-        let resumed = last
-            .filter(|s| s.meta.state != Some(State::Suspended))
-            .and_then(|s| Some(s.time(Field::SuspendTime)?.plus(-s.seconds(Field::SecsPreSuspend)?)));
-        let run_until = resumed.or(self.start).zip(self.run_seconds).map(|(start, seconds)| start.plus(seconds));
-        let captured =
-            self.all.entries.iter().filter(|entry| entry.role != Role::Note).filter_map(|entry| entry.captured).max();
-        self.end.or([captured, considered, run_until, self.start, self.submit].into_iter().flatten().max())
+        let run_from = last.and_then(|record| start_without_suspensions(&record)).or(self.start);
+        let run_until = run_from.zip(self.run_seconds).map(|(start, seconds)| start.plus(seconds));
+        let polls = self.all.entries.iter().filter(|entry| entry.role != Role::Note);
+        let captured = polls.filter_map(|entry| entry.captured).max();
+        [captured, considered, run_until, self.start, self.submit].into_iter().flatten().max()
     }
 
     /// The last record that measured its use.
@@ -173,9 +170,12 @@ impl<'a> Attempt<'a> {
             let usage = Usage::of_record(record);
             usage.peak.is_some() || usage.read_bytes.is_some() || usage.cpu_millis.is_some()
         };
+        let is_accounted = self.is_accounted();
         let runs = self.all.steps().chain([self.records]);
-        let last_of_each = runs.filter_map(|records| records.iter().rev().find(is_measured));
-        last_of_each.max_by_key(|s| (s.format().is_accounting() && self.is_accounted(), s.captured(), s.run_seconds()))
+        runs.filter_map(|records| records.iter().rfind(is_measured)).max_by_key(|record| {
+            let is_final = is_accounted && record.format().is_accounting();
+            (is_final, record.captured(), record.run_seconds())
+        })
     }
 
     /// How long it had run when its use was last measured.
@@ -183,15 +183,18 @@ impl<'a> Attempt<'a> {
         let sample = self.last_sample()?;
         match sample.format() {
             Format::Scontrol => sample.run_seconds(),
-            Format::Sstat => Some(sample.captured()?.since(self.start?).min(self.run_seconds.unwrap_or(i64::MAX)))
-                .filter(|seconds| *seconds >= 0),
-            _ => self.run_seconds.filter(|_| self.is_accounted()),
+            Format::Sstat => {
+                let since_start = seconds_between(self.start, sample.captured())?;
+                Some(self.run_seconds.map_or(since_start, |run| run.min(since_start)))
+            }
+            _ if self.is_accounted() => self.run_seconds,
+            _ => None,
         }
     }
 
     /// Whether accounting's record of its end is loaded.
     pub fn is_accounted(&self) -> bool {
-        self.records.iter().rev().take_while(|s| s.meta.stage >= Stage::Finishing).any(|s| s.format().is_accounting())
+        self.records.since_stage(Stage::Finishing).entries.iter().any(|entry| entry.format.is_accounting())
     }
 
     pub fn tasks(&self) -> Option<u64> {
@@ -199,66 +202,103 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// Accounting's last row of a resized job covers only the time since the last resize.
-#[inline(never)]
-fn join_resized(records: Records, run: &mut Run, submit: &mut Option<Time>) {
-    let earlier = records
-        .iter()
-        .filter(|s| s.meta.is_before_resize() && s.meta.state != records.entries.last().and_then(|it| it.state));
-    let mut parts: Vec<_> = earlier.map(|s| (s.time(Field::Start), s.time(Field::Submit), s.run_seconds())).collect();
-    parts.sort();
-    parts.dedup();
-    if let Some(first) =
-        parts.first().filter(|_| records.iter().next_back().is_some_and(|s| s.format().is_accounting()))
-    {
-        (run.start, *submit) = (first.0, first.1);
-        run.seconds = parts.iter().map(|part| part.2).chain([run.seconds]).sum();
+/// When a resumed job would have started, had it never been suspended.
+fn start_without_suspensions(record: &Record) -> Option<Time> {
+    if record.meta.state == Some(State::Suspended) {
+        return None;
     }
+    Some(record.time(Field::SuspendTime)?.plus(-record.seconds(Field::SecsPreSuspend)?))
+}
+
+fn accounted_reason(record: &Record) -> Option<TextId> {
+    if record.format().is_accounting() { record.text_id(Field::Reason) } else { None }
+}
+
+/// Accounting keeps the last reason other than Priority and Resources, and does not clear it: a job that was released
+/// hours ago still shows `JobHeldUser`. Only a dependency that can never be met does not pass.
+fn present_reason(current: Records, never_started: bool) -> Option<TextId> {
+    if let Some(record) = current.iter().rfind(|record| !record.format().is_accounting() && record.has(Field::Reason)) {
+        return record.text_id(Field::Reason);
+    }
+    if !never_started {
+        return None;
+    }
+    let row = current.with(Field::Reason)?;
+    let is_for_good =
+        row.text(Field::Reason) == Some("DependencyNeverSatisfied") && row.time(Field::Eligible).is_none();
+    if is_for_good { row.text_id(Field::Reason) } else { None }
 }
 
 /// A job that ends while it waits has its StartTime set all the same.
 fn was_given_nothing(all: Records, state: Option<State>, run: &Run) -> bool {
-    let was_live = |s: Record| {
-        s.meta.role == Role::Step
-            || s.meta.state.is_some_and(|state| state.stage() == Stage::Live)
-            || (s.format() == Format::Log && s.meta.state.is_some())
+    let shows_a_run = |record: Record| {
+        record.meta.role == Role::Step
+            || record.meta.state.is_some_and(|state| state.stage() == Stage::Live)
+            || (record.format() == Format::Log && record.meta.state.is_some())
     };
-    if run.seconds.is_some_and(|seconds| seconds > 0) || all.iter().any(was_live) {
+    if run.seconds.is_some_and(|seconds| seconds > 0) || all.iter().any(shows_a_run) {
         return false;
     }
-    let shows_nothing = |s: &Record| match [Field::NodeList, Field::Start].map(|field| s.get(field)) {
-        [nodes, _] if nodes != Value::ABSENT => Some(nodes.is_unset()),
-        [_, start] if start != Value::ABSENT && start.is_unset() => Some(true),
-        _ => None,
+    let shows_nothing_given = |record: &Record| {
+        if record.has(Field::NodeList) {
+            Some(record.get(Field::NodeList).is_unset())
+        } else if record.has(Field::Start) && record.get(Field::Start).is_unset() {
+            Some(true)
+        } else {
+            None
+        }
     };
     let ended_at_once = matches!(state, Some(State::Cancelled | State::Deadline)) && run.seconds == Some(0);
-    all.latest(shows_nothing).unwrap_or(ended_at_once)
+    all.latest(shows_nothing_given).unwrap_or(ended_at_once)
 }
 
 fn exit(record: &Record) -> Option<Exit> {
+    let exit = record.exit(Field::ExitCode)?;
     // Accounting's JSON in Slurm 23.02 and before reports every normal exit as 0, failures included.
-    let is_doubtful = |exit: &Exit| {
-        record.format() == Format::SacctJson && record.meta.state == Some(State::Failed) && exit.is_zero()
-    };
-    record.exit(Field::ExitCode).filter(|exit| !is_doubtful(exit))
+    let is_doubtful =
+        record.format() == Format::SacctJson && record.meta.state == Some(State::Failed) && exit.is_zero();
+    if is_doubtful { None } else { Some(exit) }
 }
 
-/// `Some(None)` where the record says that there is no limit.
-fn limit(record: &Record) -> Option<Option<i64>> {
-    [Field::TimeLimit, Field::TimeLimitRaw].into_iter().find_map(|field| match record.seconds(field) {
-        Some(seconds) => Some(Some(seconds).filter(|seconds| *seconds > 0)),
-        None => (record.text(field) == Some("UNLIMITED")).then_some(None),
-    })
+#[derive(Clone, Copy, PartialEq)]
+enum TimeLimit {
+    Seconds(i64),
+    Unlimited,
+}
+
+impl TimeLimit {
+    /// A limit of 0 is one that Slurm had not set.
+    fn seconds(self) -> Option<i64> {
+        match self {
+            Self::Seconds(seconds) if seconds > 0 => Some(seconds),
+            _ => None,
+        }
+    }
+}
+
+fn time_limit(record: &Record) -> Option<TimeLimit> {
+    for field in [Field::TimeLimit, Field::TimeLimitRaw] {
+        if let Some(seconds) = record.seconds(field) {
+            return Some(TimeLimit::Seconds(seconds));
+        }
+        // Older JSON writes Slurm's INFINITE as the number that it is.
+        if record.text(field) == Some("UNLIMITED") || record.count(field) == Some(u32::MAX.into()) {
+            return Some(TimeLimit::Unlimited);
+        }
+    }
+    None
 }
 
 /// Daylight saving can put a subtraction out by an hour, which the epoch times or sacct's Planned will show.
-fn wait(records: Records, submit: Time, start: Time) -> i64 {
-    let subtracted = start.since(submit);
-    let reported = records.latest(|s| {
-        let by_epoch = || Some(s.get(Field::Start).epoch()? - s.get(Field::Submit).epoch()?);
-        s.seconds(Field::Planned)
-            .and_then(|planned| Some(planned + s.time(Field::Eligible)?.since(submit)))
-            .or_else(by_epoch)
-    });
-    reported.filter(|reported| (reported - subtracted).abs() == HOUR).unwrap_or(subtracted)
+fn wait_seconds(records: Records, submit: Option<Time>, start: Option<Time>) -> Option<i64> {
+    let submit = submit?;
+    let subtracted = start?.since(submit);
+    let by_planned =
+        |record: &Record| Some(record.seconds(Field::Planned)? + record.time(Field::Eligible)?.since(submit));
+    let by_epoch = |record: &Record| Some(record.get(Field::Start).epoch()? - record.get(Field::Submit).epoch()?);
+    let seconds = match records.latest(|record| by_planned(record).or_else(|| by_epoch(record))) {
+        Some(reported) if (reported - subtracted).abs() == HOUR => reported,
+        _ => subtracted,
+    };
+    if seconds < 0 { None } else { Some(seconds) }
 }

@@ -1,21 +1,26 @@
 //! A replayed job, and runs of its records.
 
-use super::Store;
-use super::attempt::Attempt;
 use super::history::{History, RecordMeta, Role};
 use super::record::Record;
 use crate::read::record::{Format, Slot};
 use crate::slurm::field::Field;
 use crate::slurm::id::is_launched;
 use crate::slurm::pool::Pool;
+use crate::slurm::state::Stage;
+use crate::slurm::tres::Resources;
 use crate::slurm::value::Value;
 use crate::text::TextId;
-use rustc_hash::FxHashSet as HashSet;
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
+use std::cell::RefCell;
+
+/// A cluster's jobs ask for few distinct things, so each TRES list is parsed once.
+pub(super) type TresCache = RefCell<HashMap<TextId, Resources>>;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub store: &'a Store,
     pub history: &'a History,
+    pub(super) pool: &'a Pool,
+    pub(super) tres_cache: &'a TresCache,
 }
 
 /// Consecutive records of a job, earliest first.
@@ -27,12 +32,12 @@ pub struct Records<'a> {
 
 impl<'a> Job<'a> {
     pub fn pool(self) -> &'a Pool {
-        self.store.pool()
+        self.pool
     }
 
     #[inline(always)]
     pub fn record(self, entry: &'a RecordMeta) -> Record<'a> {
-        Record { job: self, meta: entry, fields: self.history.fields(entry, self.store) }
+        Record { meta: entry, fields: self.history.fields(entry, self.pool), clock: &self.history.clock }
     }
 
     pub fn all(self) -> Records<'a> {
@@ -44,103 +49,93 @@ impl<'a> Job<'a> {
         self.history.entries.chunk_by(|a, b| a.attempt == b.attempt).map(move |entries| Records { job: self, entries })
     }
 
-    pub fn attempts(self) -> Vec<Attempt<'a>> {
-        let mut attempts: Vec<_> = self.attempt_records().map(Attempt::from_records).collect();
-        for index in 1..attempts.len() {
-            let requeued = attempts[index].submit;
-            attempts[index - 1].close_as_requeued(requeued);
-        }
-        attempts
-    }
-
-    pub fn latest_attempt(self) -> Attempt<'a> {
-        Attempt::from_records(self.attempt_records().next_back().unwrap_or(self.all()))
+    pub(super) fn latest_attempt_records(self) -> Records<'a> {
+        self.attempt_records().next_back().unwrap_or(self.all())
     }
 
     /// The latest answer that any of the job's own records gives.
-    #[inline(always)]
     pub fn latest<T>(self, read: impl Fn(&Record<'a>) -> Option<T>) -> Option<T> {
-        self.all().latest(
-            #[inline(always)]
-            |record| if record.meta.role == Role::Job { read(record) } else { None },
-        )
+        let own = self.history.entries.iter().filter(|entry| entry.role == Role::Job);
+        own.rev().find_map(|entry| read(&self.record(entry)))
     }
 
-    #[inline(always)]
     pub fn text_id(self, field: Field) -> Option<TextId> {
         self.latest(|record| record.text_id(field))
     }
 
     /// Whether a file that it comes from was not read to its end.
     pub fn is_partial(self) -> bool {
-        self.history.entries.iter().any(|entry| self.store.sources[entry.source as usize].is_partial)
+        self.history.is_partial
     }
 
     /// How many records of `scontrol show job` there are.
     pub fn snapshot_count(self) -> usize {
-        self.all().iter().filter(|record| record.format() == Format::Scontrol).count()
+        self.history.entries.iter().filter(|entry| entry.format == Format::Scontrol).count()
     }
 
     /// Each field's latest value under each name that it was written with. Usage outlives captures that lack it.
     pub fn latest_values(self) -> Vec<(Record<'a>, &'a Slot, Value)> {
-        let (mut found, mut names, mut shapes) = (Vec::new(), HashSet::default(), HashSet::default());
-        let records = self.attempt_records().next_back().unwrap_or(self.all()).with_role(Role::Job);
-        for record in records.iter().rev().filter(|record| record.format() != Format::Log) {
-            if shapes.insert(std::ptr::from_ref(record.shape)) {
-                // A blank cell in accounting leaves the name to a source that has a value.
-                let is_blank = |value: Value| value == Value::EMPTY && record.format().is_accounting();
-                let is_new = |slot: &Slot, names: &HashSet<_>| !names.contains(&slot.name);
-                let first = found.len();
-                found.extend(
-                    record
-                        .slots()
-                        .filter(|(slot, value)| is_new(slot, &names) && !is_blank(*value))
-                        .map(|(slot, value)| (record, slot, value)),
-                );
-                names.extend(found[first..].iter().map(|(_, slot, _)| slot.name));
+        let mut found = Vec::new();
+        let mut names = HashSet::default();
+        let mut shapes = HashSet::default();
+        for record in self.latest_attempt_records().with_role(Role::Job).iter().rev() {
+            if record.format() == Format::Log || !shapes.insert(std::ptr::from_ref(record.shape)) {
+                continue;
             }
+            let first = found.len();
+            for (slot, value) in record.slots() {
+                // A blank cell in accounting leaves the name to a source that has a value.
+                let is_blank = value == Value::EMPTY && record.format().is_accounting();
+                if !is_blank && !names.contains(&slot.name) {
+                    found.push((record, slot, value));
+                }
+            }
+            // A name may be repeated within one record, as `Nodes=` is.
+            names.extend(found[first..].iter().map(|(_, slot, _)| slot.name));
         }
         found
+    }
+
+    pub(super) fn parse_tres(self, list: TextId) -> Resources {
+        *self.tres_cache.borrow_mut().entry(list).or_insert_with(|| Resources::parse(self.pool.raw(list)))
     }
 }
 
 impl<'a> Records<'a> {
-    #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Record<'a>> + ExactSizeIterator + Clone {
         self.entries.iter().map(move |entry| self.job.record(entry))
     }
 
     /// Only for the records of one attempt, which are sorted by role.
-    #[inline(always)]
     pub fn with_role(self, role: Role) -> Self {
-        let start = if role == Role::Job { 0 } else { self.entries.partition_point(|entry| entry.role < role) };
-        let rest = &self.entries[start..];
-        let is_last = rest.last().is_none_or(|entry| entry.role == role);
-        Self { entries: if is_last { rest } else { &rest[..rest.partition_point(|entry| entry.role == role)] }, ..self }
+        let start = self.entries.partition_point(|entry| entry.role < role);
+        let end = self.entries.partition_point(|entry| entry.role <= role);
+        Self { entries: &self.entries[start..end], ..self }
+    }
+
+    /// Those that show it at this stage or a later one. Only for a job's own records in one attempt, or one step's.
+    pub(super) fn since_stage(self, stage: Stage) -> Self {
+        Self { entries: &self.entries[self.entries.partition_point(|entry| entry.stage < stage)..], ..self }
     }
 
     /// Each step's records, in one attempt.
     pub fn steps(self) -> impl Iterator<Item = Self> {
-        self.with_role(Role::Step)
-            .entries
-            .chunk_by(|a, b| a.step == b.step)
-            .map(move |entries| Self { entries, ..self })
+        let steps = self.with_role(Role::Step).entries.chunk_by(|a, b| a.step == b.step);
+        steps.map(move |entries| Self { entries, ..self })
     }
 
     /// For one step's records: whether `srun` started it.
-    #[inline]
     pub fn is_launched(self) -> bool {
         self.entries[0].step.is_some_and(is_launched)
     }
 
+    /// The latest answer that any of them gives.
     #[inline(always)]
     pub fn latest<T>(self, read: impl Fn(&Record<'a>) -> Option<T>) -> Option<T> {
-        let mut entries = self.entries;
-        while let [earlier @ .., entry] = entries {
-            if let found @ Some(_) = read(&self.job.record(entry)) {
-                return found;
+        for entry in self.entries.iter().rev() {
+            if let Some(found) = read(&self.job.record(entry)) {
+                return Some(found);
             }
-            entries = earlier;
         }
         None
     }

@@ -32,6 +32,15 @@ pub struct Chain {
     end: u32,
 }
 
+/// A record read back from a chain.
+pub struct Replayed<'a> {
+    pub shape: &'a Rc<Shape>,
+    pub line: u32,
+    pub values: &'a [Value],
+    /// Where `values` start among all those read back.
+    pub start: usize,
+}
+
 #[derive(Default)]
 struct OpenChain {
     own_number: u32,
@@ -50,7 +59,7 @@ pub struct Journal {
     pub records: u64,
     pub longest_chain: u32,
     /// One bit for each `Format` seen.
-    pub formats: u8,
+    pub formats: u32,
     pages: Vec<Vec<u8>>,
     /// Polled jobs interleave, so each stays open.
     polled: HashMap<JobId, OpenChain>,
@@ -181,15 +190,8 @@ impl Journal {
         self.chains.shrink_to_fit();
     }
 
-    /// Appends every value of each of the chain's records to `values`, and tells `found` its shape, line, values and
-    /// their start.
-    pub fn replay(
-        &self,
-        chain: usize,
-        interner: &Interner,
-        values: &mut Vec<Value>,
-        mut found: impl FnMut(&Rc<Shape>, u32, &[Value], usize),
-    ) {
+    /// Appends every value of each of the chain's records to `values`, and shows each record to `found`.
+    pub fn replay(&self, chain: usize, interner: &Interner, values: &mut Vec<Value>, mut found: impl FnMut(Replayed)) {
         let chain = &self.chains[chain];
         let (page, mut at) = (&self.pages[chain.page as usize][..], chain.start as usize);
         let mut last_shape = None;
@@ -209,7 +211,7 @@ impl Journal {
                     changed &= changed - 1;
                 }
             }
-            found(shape, line, &values[start..], start);
+            found(Replayed { shape, line, values: &values[start..], start });
         }
     }
 }

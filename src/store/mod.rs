@@ -3,6 +3,7 @@
 //! There are two tiers. Each file's records are kept as changes in a `journal`, and each job has one compact
 //! `Summary` for lists. Everything else about a job is replayed from the journals into a `History` when asked for.
 
+mod address;
 pub mod attempt;
 mod clock;
 pub mod history;
@@ -10,28 +11,34 @@ mod index;
 pub mod job;
 mod journal;
 pub mod logs;
+mod order;
 mod owners;
+mod place;
 pub mod record;
+mod replay;
 pub mod resources;
+mod reuse;
+mod run;
 pub mod segment;
 pub mod source;
 mod split;
 pub mod summary;
 pub mod usage;
+mod values;
 
 use crate::read::record::Interner;
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
 use crate::slurm::time::Zone;
-use crate::slurm::tres::Resources;
-use crate::text::TextId;
+use address::Addresses;
+use clock::ClusterOffsets;
 use history::History;
-use index::Link;
-use job::Job;
+use job::{Job, TresCache};
 use record::SourceId;
+use replay::{Link, Replayer};
 use rustc_hash::FxHashMap as HashMap;
 use source::Source;
-use std::cell::RefCell;
+
 use summary::Summaries;
 
 /// Well above a large cluster's year, and within what a 4 GiB WebAssembly memory holds.
@@ -57,16 +64,16 @@ pub struct Store {
     records: u64,
     /// How many sources the jobs were built from. Any after those are still loading.
     committed: usize,
-    /// A cluster's jobs ask for few distinct things, so each TRES list is parsed once.
-    parsed_resources: RefCell<HashMap<TextId, Resources>>,
+    addresses: Addresses,
+    offsets: ClusterOffsets,
+    tres_cache: TresCache,
 }
 
 impl Store {
     /// `zone` places epoch times.
     pub fn new(zone: Zone) -> Self {
-        let (interner, parsed_resources) = Default::default();
         Self {
-            interner,
+            interner: Interner::default(),
             sources: Vec::new(),
             jobs: Summaries::default(),
             source_places: HashMap::default(),
@@ -77,7 +84,9 @@ impl Store {
             chains: 0,
             records: 0,
             committed: 0,
-            parsed_resources,
+            addresses: Addresses::default(),
+            offsets: ClusterOffsets::default(),
+            tres_cache: TresCache::default(),
         }
     }
 
@@ -101,13 +110,42 @@ impl Store {
         self.sources.sort_by(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
         self.committed = self.sources.len();
         self.source_places = self.sources.iter().enumerate().map(|(place, source)| (source.id, place)).collect();
-        index::build(self);
+        self.build_jobs();
         self.logs = logs::attach(self);
         for source in &mut self.sources {
             source.is_attached = false;
         }
         for (_, source) in &self.logs {
             self.sources[*source as usize].is_attached = true;
+        }
+    }
+
+    fn build_jobs(&mut self) {
+        // The old jobs and links are dropped first, since there may be millions.
+        self.jobs = Summaries::default();
+        self.links = Vec::new();
+        self.links = index::links(&self.sources);
+        self.offsets = ClusterOffsets::default();
+        let mut addresses = std::mem::take(&mut self.addresses);
+        let mut index = index::build(self.replayer(), &self.links, &mut addresses);
+        if index.has_job_in_browser_zone && !index.offsets.is_empty() {
+            // Some jobs showed their cluster's offset from UTC, so its other jobs can be put on the same clock.
+            self.offsets = index.offsets;
+            drop(index.jobs);
+            index = index::build(self.replayer(), &self.links, &mut addresses);
+        }
+        self.addresses = addresses;
+        self.jobs = index.jobs;
+        self.jobs.finish(&mut self.interner.pool);
+    }
+
+    fn replayer(&self) -> Replayer<'_> {
+        Replayer {
+            sources: &self.sources,
+            interner: &self.interner,
+            browser_zone: self.zone,
+            offsets: &self.offsets,
+            tres_cache: &self.tres_cache,
         }
     }
 
@@ -120,7 +158,7 @@ impl Store {
         &self.sources[..self.committed]
     }
 
-    /// The jobs with this id. There are several only if users or clusters differ.
+    /// The jobs with this id. There are several only if users or clusters differ, or the id was used again.
     pub fn with_id(&self, id: JobId) -> std::ops::Range<usize> {
         self.jobs.partition_point(|job| job.id < id)..self.jobs.partition_point(|job| job.id <= id)
     }
@@ -134,14 +172,16 @@ impl Store {
     /// Replays job number `index` into `history`, whose memory is reused.
     pub fn replay<'a>(&'a self, index: usize, history: &'a mut History) -> Job<'a> {
         let summary = &self.jobs[index];
-        history.load(self, summary.id, &self.links[summary.links.start as usize..summary.links.end as usize]);
-        history.arrange(self, summary.owner);
-        Job { store: self, history }
+        let links = &self.links[summary.links.start as usize..summary.links.end as usize];
+        if let Some(mut jobs) = self.replayer().replay(summary.id, links, history) {
+            *history = jobs.swap_remove(self.addresses.place_of(summary.id, summary.owner).unwrap_or(0));
+        }
+        self.job(history)
     }
 
     /// A job that has been replayed already.
     pub fn job<'a>(&'a self, history: &'a History) -> Job<'a> {
-        Job { store: self, history }
+        self.replayer().job(history)
     }
 
     /// The sources that are this job's logs.
@@ -151,9 +191,5 @@ impl Store {
             .iter()
             .take_while(move |(job, _)| *job as usize == index)
             .map(|(_, source)| &self.sources[*source as usize])
-    }
-
-    fn resources(&self, list: TextId) -> Resources {
-        *self.parsed_resources.borrow_mut().entry(list).or_insert_with(|| Resources::parse(self.pool().raw(list)))
     }
 }

@@ -5,51 +5,86 @@ use crate::slurm::amount::{Per, parse_request};
 use crate::slurm::field::Field;
 use crate::slurm::state::State;
 use crate::slurm::tres::{Resources, gres_gpus};
+use crate::text::TextId;
 
-pub fn of(records: Records) -> Resources {
-    let list = |field| records.latest(|record| record.text_id(field)).map(|list| records.job.store.resources(list));
-    let held = list(Field::AllocTres).or_else(|| list(Field::Tres)).unwrap_or_default();
-    let asked = list(Field::ReqTres).unwrap_or_default();
-    // A count of 0 means that nothing was allocated, and counts shrink while a job completes.
-    let count = |fields: &[Field], is_settled: bool| {
-        records.latest(|record| {
-            let is_usable = !is_settled || record.meta.state != Some(State::Completing);
-            fields.iter().filter(|_| is_usable).find_map(|field| record.count(*field).filter(|count| *count > 0))
-        })
-    };
-    let figure = |held: Option<u64>, asked: Option<u64>, [allocated, number, requested]: [Field; 3]| {
-        held.or_else(|| count(&[allocated, number], true)).or(asked).or_else(|| count(&[requested, number], false))
-    };
-    let nodes = figure(held.nodes, asked.nodes, [Field::AllocNodes, Field::NumNodes, Field::ReqNodes]);
-    let cpus = figure(held.cpus, asked.cpus, [Field::AllocCpus, Field::NumCpus, Field::ReqCpus]);
+/// From the job's own records in one attempt or segment.
+pub(super) fn held(records: Records) -> Resources {
+    let tres = |field| records.latest(|record| record.text_id(field)).map(|list| records.job.parse_tres(list));
+    let allocated = tres(Field::AllocTres).or_else(|| tres(Field::Tres));
+    let requested = tres(Field::ReqTres);
+    let (allocated, requested) = (allocated.unwrap_or_default(), requested.unwrap_or_default());
 
-    let gres = |field, times: Option<u64>| records.latest(|record| gres_gpus(record.text(field)?))?.checked_mul(times?);
-    let gpus = (held.gpus.or_else(|| gres(Field::JobGres, Some(1))).or(asked.gpus))
-        .or_else(|| gres(Field::TresPerJob, Some(1)))
-        .or_else(|| gres(Field::TresPerNode, nodes))
-        .or_else(|| gres(Field::Gres, nodes))
-        .or_else(|| gres(Field::TresPerTask, count(&[Field::NumTasks], false)));
-
-    let memory_bytes = held.memory_bytes.or(asked.memory_bytes).or_else(|| {
+    let nodes = (allocated.nodes)
+        .or_else(|| settled_count(records, [Field::AllocNodes, Field::NumNodes]))
+        .or(requested.nodes)
+        .or_else(|| count(records, [Field::ReqNodes, Field::NumNodes]));
+    let cpus = (allocated.cpus)
+        .or_else(|| settled_count(records, [Field::AllocCpus, Field::NumCpus]))
+        .or(requested.cpus)
+        .or_else(|| count(records, [Field::ReqCpus, Field::NumCpus]));
+    let gpus = (allocated.gpus)
+        .or_else(|| gpus_in(records, Field::JobGres))
+        .or(requested.gpus)
+        .or_else(|| gpus_asked_for(records, nodes));
+    let memory_bytes = allocated.memory_bytes.or(requested.memory_bytes).or_else(|| {
         let (bytes, per) = memory_request(records)?;
-        bytes.checked_mul(match per {
+        let times = match per {
             Per::Job => 1,
             Per::Node => nodes?,
             Per::Cpu => cpus?,
-            Per::Gpu => gpus?,
-        })
+            Per::Gpu => gpus.filter(|gpus| *gpus > 0)?,
+        };
+        bytes.checked_mul(times)
     });
-    Resources { nodes, cpus, gpus, memory_bytes, billing: held.billing.or(asked.billing) }
+    Resources { nodes, cpus, gpus, memory_bytes, billing: allocated.billing.or(requested.billing) }
+}
+
+/// While a job completes, its list shrinks to the nodes still being cleaned.
+pub(super) fn node_list(records: Records) -> Option<TextId> {
+    let settled = records.latest(|record| match record.meta.state {
+        Some(State::Completing) => None,
+        _ => record.text_id(Field::NodeList),
+    });
+    settled.or_else(|| records.latest(|record| record.text_id(Field::NodeList)))
+}
+
+/// The latest count in either field. A count of 0 means only that nothing is allocated.
+fn count(records: Records, fields: [Field; 2]) -> Option<u64> {
+    records.latest(|record| fields.iter().find_map(|field| record.count(*field).filter(|count| *count > 0)))
+}
+
+/// The same, but not from while the job was completing, when counts shrink.
+fn settled_count(records: Records, fields: [Field; 2]) -> Option<u64> {
+    records.latest(|record| match record.meta.state {
+        Some(State::Completing) => None,
+        _ => fields.iter().find_map(|field| record.count(*field).filter(|count| *count > 0)),
+    })
+}
+
+fn gpus_in(records: Records, field: Field) -> Option<u64> {
+    records.latest(|record| gres_gpus(record.text(field)?))
+}
+
+/// From fields such as `TresPerNode=gres/gpu:2`.
+fn gpus_asked_for(records: Records, nodes: Option<u64>) -> Option<u64> {
+    if let Some(gpus) = gpus_in(records, Field::TresPerJob) {
+        return Some(gpus);
+    }
+    if let Some(per_node) = gpus_in(records, Field::TresPerNode).or_else(|| gpus_in(records, Field::Gres)) {
+        return per_node.checked_mul(nodes?);
+    }
+    let per_task = gpus_in(records, Field::TresPerTask)?;
+    per_task.checked_mul(records.latest(|record| record.count(Field::NumTasks).filter(|tasks| *tasks > 0))?)
 }
 
 /// Memory in the form that it was asked for. A request of 0 is for all there is, which the files don't give.
 pub fn memory_request(records: Records) -> Option<(u64, Per)> {
-    let of_field =
-        |field, per| records.latest(|record| record.bytes(field).filter(|bytes| *bytes > 0)).map(|bytes| (bytes, per));
-    of_field(Field::MemoryPerCpu, Per::Cpu).or_else(|| of_field(Field::MemoryPerNode, Per::Node)).or_else(|| {
-        let total = of_field(Field::ReqMem, Per::Job);
-        total.or_else(|| {
-            records.latest(|record| parse_request(record.text(Field::ReqMem)?).filter(|(bytes, _)| *bytes > 0))
-        })
-    })
+    let forms = [(Field::MemoryPerCpu, Per::Cpu), (Field::MemoryPerNode, Per::Node), (Field::ReqMem, Per::Job)];
+    for (field, per) in forms {
+        if let Some(bytes) = records.latest(|record| record.bytes(field).filter(|bytes| *bytes > 0)) {
+            return Some((bytes, per));
+        }
+    }
+    // Before 21.08, ReqMem ends in `c` or `n`: `4Gc` is for each CPU.
+    records.latest(|record| parse_request(record.text(Field::ReqMem)?).filter(|(bytes, _)| *bytes > 0))
 }

@@ -196,7 +196,7 @@ impl<'a> Usage<'a> {
         }
     }
 
-    pub fn of(attempt: Records<'a>, stage: Stage, nodes: Option<u64>) -> Self {
+    pub(super) fn of_attempt(attempt: Records<'a>, stage: Stage, nodes: Option<u64>) -> Self {
         let records = attempt.with_role(Role::Job);
         let own = Self::over_time(records);
         let steps = Self::of_steps(attempt, nodes);

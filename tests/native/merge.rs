@@ -3,6 +3,11 @@
 use crate::assert_job;
 use crate::invent::{self, Job, stamp};
 use crate::loaded::{Loaded, load};
+use jobscope::session::job::OverviewQuery;
+use jobscope::store::Store;
+use jobscope::store::history::History;
+use jobscope::store::segment::Segment;
+use jobscope::store::source::Loading;
 
 #[test]
 fn the_same_capture_twice_counts_once() {
@@ -161,4 +166,164 @@ fn json_s_flags_and_masks_are_read() {
     let mut waiting = Job { state: "PENDING", ..Job::plain(2) }.sacct_json();
     waiting["array"] = serde_json::json!({ "job_id": 2, "task": "0x16" });
     assert_eq!(ids(&load(invent::json_document([requeued, waiting].into_iter()))), ["1 PENDING", "2_[1-2,4] PENDING"]);
+}
+
+/// A table whose times are given as `day hour`, such as `1 10`, in May 2026.
+fn table(text: &str) -> String {
+    let cell = |cell: &str| match cell.split_once(' ').map(|(day, hour)| (day.parse::<u8>(), hour.parse::<u8>())) {
+        Some((Ok(day), Ok(hour))) => format!("2026-05-{day:02}T{hour:02}:00:00"),
+        _ => cell.into(),
+    };
+    text.lines().map(|line| line.trim().split('|').map(cell).collect::<Vec<_>>().join("|") + "\n").collect()
+}
+
+fn store_of(files: &[&str]) -> Store {
+    let mut store = Store::new(|_| 0);
+    for (number, text) in (0..).zip(files) {
+        let name = format!("{number}.txt");
+        let mut loading = Loading::new(number, 0, &name, &name, 1 << 20);
+        loading.feed(text.as_bytes(), &mut store);
+        loading.finish(None, &mut store);
+    }
+    store.rebuild();
+    store
+}
+
+/// The hours, CPUs and nodes of each segment of the only job's only attempt.
+fn segments(files: &[&str]) -> Vec<String> {
+    let (store, mut history) = (store_of(files), History::default());
+    let attempts = store.replay(0, &mut history).attempts();
+    assert_eq!((store.jobs.len(), attempts.len()), (1, 1));
+    let describe = |segment: Segment| {
+        let cpus = segment.resources.cpus.map_or("?".into(), |cpus| cpus.to_string());
+        let nodes = segment.node_list.map_or("?", |list| store.pool().raw(list));
+        format!("{} h, {cpus} on {nodes}", segment.run_seconds.unwrap() / 3600)
+    };
+    attempts[0].segments().map(describe).collect()
+}
+
+#[test]
+fn each_resize_begins_a_segment_in_any_order_of_rows() {
+    let header = "JobID|State|Submit|Start|End|Elapsed|AllocCPUS|NodeList";
+    let rows = [
+        "1|RUNNING|1 9|1 10|Unknown|01:00:00|128|n[1-4]",
+        "1|RESIZING|1 9|1 10|1 12|02:00:00|128|n[1-4]",
+        "1|RESIZING|1 12|1 12|1 15|03:00:00|64|n[1-2]",
+        "1|COMPLETED|1 15|1 15|1 16|01:00:00|32|n1",
+    ];
+    for order in [[0, 1, 2, 3], [3, 2, 1, 0], [2, 0, 3, 1]] {
+        let text = table(&format!("{header}\n{}", order.map(|row| rows[row]).join("\n")));
+        assert_eq!(segments(&[&text, &text]), ["2 h, 128 on n[1-4]", "3 h, 64 on n[1-2]", "1 h, 32 on n1"]);
+        assert_job!(load(text).only_job(), { "run_seconds": 6 * 3600, "wait_seconds": 3600 });
+    }
+    let untimed = "JobID|State|Elapsed|AllocCPUS\n1|RESIZING|02:00:00|128\n1|COMPLETED|05:00:00|32\n";
+    assert_eq!(segments(&[untimed]), ["2 h, 128 on ?", "5 h, 32 on ?"]);
+}
+
+#[test]
+fn scontrol_shows_a_resize_by_its_resize_time() {
+    let poll = |rest: &str| {
+        format!(
+            "JobId=1 JobName=a\n   UserId=ada(1) JobState=RUNNING\n   \
+             SubmitTime=2026-05-01T09:00:00 StartTime=2026-05-01T10:00:00\n   {rest}\n\n"
+        )
+    };
+    let before = poll("RunTime=01:00:00 NodeList=n[1-4] NumCPUs=128");
+    let after = poll("RunTime=07:00:00 ResizeTime=2026-05-01T12:00:00 NodeList=n1 NumCPUs=32");
+    assert_eq!(segments(&[&before, &after]), ["2 h, 128 on n[1-4]", "5 h, 32 on n1"]);
+    assert_eq!(segments(&[&after]), ["2 h, ? on ?", "5 h, 32 on n1"]);
+}
+
+#[test]
+fn json_spells_a_requeued_or_resized_row_as_pending() {
+    let first = Job::plain(1);
+    for (flag, gap, attempts, runs) in [("REQUEUED", 200, 2, 1), ("RESIZING", 0, 1, 2)] {
+        let second = Job { submit: first.end(), start: first.end() + gap, ..first.clone() };
+        let mut row = first.sacct_json();
+        row["state"]["current"] = serde_json::json!(["PENDING", flag]);
+        let loaded = load(invent::json_document([row, second.sacct_json()].into_iter()));
+        assert_job!(loaded.only_job(), { "attempts": attempts, "run_seconds": first.run * runs });
+    }
+}
+
+#[test]
+fn steps_sorted_away_from_their_row_find_their_attempt() {
+    let timed = "JobID|State|Submit|Start|End|MaxRSS\n7|COMPLETED|1 11|1 12|1 19|\n7|NODE_FAIL|1 9|1 10|1 11|
+        7.batch|COMPLETED|1 12|1 12|1 19|2G\n7.batch|CANCELLED|1 10|1 10|1 11|60G";
+    let untimed = "JobID|State|MaxRSS\n7|NODE_FAIL|\n7|COMPLETED|\n7.batch|CANCELLED|60G\n7.batch|COMPLETED|2G";
+    for text in [timed, untimed] {
+        assert_job!(load(table(text)).only_job(), { "attempts": 2, "peak_memory_bytes": 2_u64 << 30 });
+    }
+}
+
+#[test]
+fn daily_dumps_that_cut_a_run_at_midnight_are_joined() {
+    // A dump made later shows the final state on every day.
+    for state in ["RUNNING", "COMPLETED"] {
+        let days = [
+            format!("7|{state}|1 9|1 10|2 0|14:00:00"),
+            format!("7|{state}|1 9|2 0|3 0|1-00:00:00"),
+            "7|COMPLETED|1 9|3 0|3 6|06:00:00".into(),
+        ];
+        for order in [&[0, 1, 2][..], &[2, 1, 0], &[0, 2]] {
+            let dump = |day: &usize| table(&format!("JobID|State|Submit|Start|End|Elapsed\n{}", days[*day]));
+            assert_job!(load(order.iter().map(dump).collect::<String>()).only_job(), {
+                "attempts": 1, "run_seconds": 44 * 3600, "wait_seconds": 3600, "end": "2026-05-03T06:00:00"
+            });
+        }
+    }
+    let without_submit = table("JobID|State|Start|End\n7|RUNNING|1 10|2 0\n7|COMPLETED|2 0|2 6");
+    assert_job!(load(without_submit).only_job(), { "attempts": 1, "run_seconds": 20 * 3600 });
+}
+
+#[test]
+fn an_id_used_again_is_another_job() {
+    let count = |first: &str, second: &str| {
+        load(table(&format!("JobID|JobName|State|Submit|End\n5|{first}|1 9|1 10\n5|{second}"))).jobs().len()
+    };
+    assert_eq!(count("a|COMPLETED", "a|FAILED|2 9|2 10"), 1);
+    assert_eq!(count("a|COMPLETED", "b|FAILED|2 9|2 10"), 2);
+    assert_eq!(count("a|COMPLETED", "a|FAILED|31 11|31 12"), 2);
+    assert_eq!(count("a|REQUEUED", "b|FAILED|2 9|2 10"), 1);
+    assert_eq!(load("JobID|JobName|State\n5|a|COMPLETED\n5|b|FAILED\n").jobs().len(), 2);
+}
+
+#[test]
+fn jobs_of_one_cluster_share_its_clock() {
+    let in_utc = |job: &Job| Job { submit: job.submit - 7200, start: job.start - 7200, ..job.clone() }.sacct_json();
+    let (first, second) = (Job::plain(1), Job::plain(2));
+    let loaded = Loaded::new(|_| 9 * 3600)
+        .with("a", invent::json_document([in_utc(&first), in_utc(&second)].into_iter()))
+        .with("b", second.scontrol(second.end()));
+    assert_job!(loaded.jobs()[0], { "start": stamp(first.start), "time_zone": "cluster" });
+}
+
+#[test]
+fn accounting_s_reason_is_a_past_one() {
+    let reasons = |reason: &str| {
+        let store = store_of(&[&format!("JobID|State|Reason|Timelimit\n1|PENDING|{reason}|UNLIMITED\n")]);
+        let mut history = History::default();
+        let attempt = store.replay(0, &mut history).latest_attempt();
+        assert!(attempt.is_unlimited);
+        (attempt.reason.is_some(), attempt.past_reason.is_some())
+    };
+    assert_eq!(reasons("JobHeldUser"), (false, true));
+    assert_eq!(reasons("DependencyNeverSatisfied"), (true, false));
+}
+
+#[test]
+fn an_address_names_the_same_job_as_files_come_and_go() {
+    let of = |user: &str| invent::sacct([&Job { user: user.into(), ..Job::plain(1) }]);
+    let user_at = |loaded: &Loaded, address: &str| {
+        let overview = format!("{:?}", loaded.try_ask(OverviewQuery { job: address.into() }));
+        ["zora", "adele", "mira"].into_iter().find(|user| overview.contains(user))
+    };
+    let users = |loaded: &Loaded| ["1", "1~1", "1~2"].map(|address| user_at(loaded, address));
+    let loaded = load(of("zora")).with("a", of("adele"));
+    assert_eq!(users(&loaded), [Some("zora"), Some("adele"), None]);
+    loaded.session.remove_files(|file| file == 0);
+    loaded.session.commit();
+    let loaded = loaded.with("b", of("mira"));
+    assert_eq!(users(&loaded), [None, Some("adele"), Some("mira")]);
+    assert_eq!(users(&loaded.with("again", of("zora"))), [Some("zora"), Some("adele"), Some("mira")]);
 }
