@@ -41,7 +41,7 @@ impl<'a> JobDetail<'a> {
 
     /// Peak memory as a share of what was held.
     pub fn memory_share(&self) -> Option<f64> {
-        memory_share(&self.latest)
+        self.summary.memory_share()
     }
 
     /// Whether it held several nodes and lists no `srun` step, so that at most the first node was measured.
@@ -49,11 +49,14 @@ impl<'a> JobDetail<'a> {
         self.latest.resources.nodes > Some(1) && !self.latest.all.steps().any(|step| step.is_launched())
     }
 
-    /// How many cores it kept busy on average, over the time that its CPU time covers.
+    /// How many cores it kept busy on average.
     pub fn busy_cores(&self) -> Option<f64> {
-        let attempt = &self.latest;
-        let seconds = if attempt.usage.is_cpu_final { attempt.run_seconds } else { attempt.sampled_seconds() };
-        Some(attempt.usage.cpu_millis? as f64 / 1000.0 / seconds.filter(|seconds| *seconds > 0)? as f64)
+        Some(self.summary.cpu_share()? * self.latest.resources.cpus? as f64)
+    }
+
+    /// How much of its run its CPU time covers.
+    pub fn cpu_seconds_covered(&self) -> Option<i64> {
+        if self.latest.usage.is_cpu_final { self.latest.run_seconds } else { self.latest.sampled_seconds() }
     }
 }
 

@@ -2,7 +2,9 @@
 
 pub mod advice;
 pub mod detail;
+pub mod findings;
 pub mod log_cause;
 pub mod script;
+pub mod series;
 pub mod steps;
 pub mod thresholds;

@@ -38,3 +38,9 @@ pub const CLIMB_SHARE: f64 = 0.02;
 pub const FALSE_ALARM_RATE: f64 = 0.01;
 /// Among many jobs a slight difference is no accident, but neither is it a lead.
 pub const LEAST_FAILURE_RATIO: f64 = 2.0;
+
+/// A job that has done nothing for this long may be hung. Start-up and checkpoints pause for less.
+pub const STALL_SECONDS: i64 = 3 * MINUTE;
+/// A heartbeat or a monitor beside a hung program uses less than this share of a core, and writes less than this.
+pub const STALL_CORES: f64 = 0.005;
+pub const STALL_BYTES_PER_SECOND: f64 = 1000.0;

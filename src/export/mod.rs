@@ -5,6 +5,7 @@ mod csv;
 mod json;
 pub mod markup;
 mod record;
+pub mod reply;
 pub mod report;
 mod trace;
 

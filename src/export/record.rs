@@ -63,4 +63,8 @@ pub const KEYS: &[(&str, Read)] = &[
     ("time_zone", |case| if case.job.history.is_in_browser_zone() { "browser" } else { "cluster" }.into()),
     ("partial", |case| case.job.is_partial().into()),
     ("verdict", |case| verdict::of(case).into()),
+    ("label", |case| label(case, Label::Title)),
+    ("core_hours", |case| case.summary.hours().core.into()),
+    ("gpu_hours", |case| case.summary.hours().gpu.into()),
+    ("billing_hours", |case| case.summary.hours().billing.into()),
 ];

@@ -6,7 +6,7 @@ use super::list::ListView;
 use super::list_cache::Selected;
 use super::protocol::{Answer, Query, requests};
 use crate::export::report::{PICTURE_WIDTH, Report, ReportFormat};
-use crate::export::{self, ListFormat, Part, markup};
+use crate::export::{self, ListFormat, Part, markup, reply};
 use crate::privacy::Redactor;
 use crate::query::Jobs;
 use crate::store::history::History;
@@ -29,7 +29,7 @@ pub struct WrittenReport {
     pub text: String,
 }
 
-requests!(Export: ExportQuery, SvgQuery, ReportQuery);
+requests!(Export: ExportQuery, SvgQuery, ReportQuery, ReplyQuery);
 
 /// The part of an export that starts at job number `from` of the list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +81,7 @@ impl Query for ReportQuery {
     fn answer(self, state: &mut State) -> Answer<WrittenReport> {
         let masker = self.hides_identities.then(|| state.hiding.new_masker(&state.store));
         let redactor = Redactor::new(state.store.pool(), masker.as_ref());
-        let report = match &self.subject {
+        let mut report = match &self.subject {
             Subject::Job(address) => {
                 let index = job::find(&state.store, address)?;
                 Report::of_job(&JobView::replay(&state.store, index, &mut History::default(), redactor))
@@ -98,6 +98,24 @@ impl Query for ReportQuery {
                 )
             }
         };
+        if self.hides_identities {
+            report.note_stand_ins();
+        }
         Ok(WrittenReport { text: report.write(self.format), report })
+    }
+}
+
+/// A reply to the job's owner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReplyQuery {
+    pub job: String,
+}
+
+impl Query for ReplyQuery {
+    type Reply = String;
+
+    fn answer(self, state: &mut State) -> Answer<String> {
+        let (job, _) = state.open_job(&self.job)?;
+        Ok(reply::write(&job))
     }
 }

@@ -97,22 +97,19 @@ pub fn compare(cases: &[JobView], options: &Options, is_aligned_at_start: bool, 
 }
 
 fn figure_rows(cases: &[JobView]) -> Vec<Row> {
-    let figures: Vec<_> = cases.iter().map(figures::of).collect();
-    let row = |(index, name): (usize, &str)| {
-        let cell = |figures: &Vec<figures::Figure>| Cell {
-            text: figures[index].value.clone(),
-            note: figures[index].note.clone(),
-            span: 1,
-            ..Cell::default()
-        };
-        Row {
-            name: name.into(),
-            aside: String::new(),
-            meaning: String::new(),
-            cells: figures.iter().map(cell).collect(),
+    let figures: Vec<_> = cases.iter().map(figures::list).collect();
+    let mut rows: Vec<Row> = Vec::new();
+    for (column, figures) in figures.into_iter().enumerate() {
+        for figure in figures {
+            let place = rows.iter().position(|row| row.name == figure.label).unwrap_or(rows.len());
+            if place == rows.len() {
+                let cells = vec![Cell::absent(); cases.len()];
+                rows.push(Row { name: figure.label, aside: String::new(), meaning: String::new(), cells });
+            }
+            rows[place].cells[column] = Cell { text: figure.value, note: figure.note, span: 1, ..Cell::default() };
         }
-    };
-    ["Run time", "Peak memory", "Read and written", "CPU use"].into_iter().enumerate().map(row).collect()
+    }
+    rows
 }
 
 fn aligned(cases: &[JobView], at_start: bool, width: u32) -> Drawing {

@@ -1,190 +1,179 @@
-//! The figures at the top of a job's page. One that the files don't give says how to get it.
+//! The strip of figures on a job's page. It holds only those that are known.
 
+use super::format::{counted, percent, readable_duration, readable_hours, readable_size};
+use super::job::JobView;
+use super::tone::Tone;
+use crate::analysis::findings::wait;
 use crate::analysis::thresholds::AT_LIMIT_SHARE;
-use crate::slurm::field::Field;
 use crate::slurm::state::Stage;
+use crate::store::summary::Label;
 use crate::store::usage::Basis;
-use crate::view::format::readable_duration;
-use crate::view::format::{counted, percent, readable_size};
-use crate::view::job::JobView;
-use crate::view::tone::Tone;
-use crate::view::words::{sacct_command, sstat_command};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
     pub label: String,
     pub value: String,
-    pub is_known: bool,
-    /// Of what was held.
+    /// Of what was allocated.
     pub share: Option<f32>,
     pub tone: Tone,
     pub note: String,
-    /// The command whose output would give it.
-    pub command: Option<String>,
 }
 
-pub fn of(case: &JobView) -> Vec<Figure> {
-    [Some(run_time(case)), Some(memory(case)), Some(io(case)), Some(cpu(case)), gpu(case)]
-        .into_iter()
-        .flatten()
-        .collect()
+pub fn list(job: &JobView) -> Vec<Figure> {
+    let figures = if job.latest.never_started {
+        vec![waited(job), request(job), reason(job), cost(job)]
+    } else {
+        vec![waited(job), run_time(job), memory(job), cpu(job), gpu(job), io(job), cost(job)]
+    };
+    figures.into_iter().flatten().collect()
 }
 
-fn known(label: &str, value: String, share: Option<f64>, note: String) -> Figure {
-    let tone = if share.is_some_and(|share| share >= AT_LIMIT_SHARE) { Tone::Warn } else { Tone::Live };
-    Figure {
-        label: label.into(),
-        value,
-        is_known: true,
-        share: share.map(|share| share as f32),
-        tone,
-        note,
-        command: None,
+impl Figure {
+    fn new(label: &str, value: impl Into<String>) -> Self {
+        Self { label: label.into(), value: value.into(), tone: Tone::Live, ..Self::default() }
+    }
+
+    /// Adds a clause to the note, if there is one.
+    fn note(mut self, clause: impl Into<Option<String>>) -> Self {
+        if let Some(clause) = clause.into() {
+            self.note = if self.note.is_empty() { clause } else { format!("{}, {clause}", self.note) };
+        }
+        self
+    }
+
+    fn share(self, share: Option<f64>) -> Self {
+        Self { share: share.map(|share| share as f32), ..self }
+    }
+
+    /// For a limit that ends the job, coming near it is a warning.
+    fn share_of_limit(self, share: Option<f64>) -> Self {
+        let tone = if share >= Some(AT_LIMIT_SHARE) { Tone::Warn } else { Tone::Live };
+        Self { tone, ..self.share(share) }
     }
 }
 
-fn unknown(case: &JobView, label: &str, note: String) -> Figure {
-    let attempt = &case.latest;
-    let (value, command) = match attempt.stage {
-        Stage::Waiting => ("Not started", None),
-        _ if attempt.never_started => ("Never started", None),
-        Stage::Live if attempt.state.is_some() => ("Not in these files", Some(sstat_command(case.summary.id))),
-        _ if attempt.is_accounted()
-            && attempt.all.with(Field::UsageInMaxNode).or(attempt.records.with(Field::DbIndex)).is_some() =>
-        {
-            ("Not measured", None)
-        }
-        _ => ("Not in these files", Some(sacct_command(case.summary.id))),
-    };
-    Figure { label: label.into(), value: value.into(), note, command, ..Figure::default() }
+fn waited(job: &JobView) -> Option<Figure> {
+    let is_waiting = job.latest.stage == Stage::Waiting;
+    // A record that doesn't say when it was printed shows a wait of nothing.
+    let total = wait::total_seconds(&job.latest).filter(|seconds| *seconds > 0 || !is_waiting)?;
+    let queued = wait::blocked_seconds(&job.latest).filter(|blocked| *blocked > 0).map(|blocked| total - blocked);
+    let note = queued.map(|queued| match queued {
+        0 => "not eligible to start".into(),
+        _ => format!("{} of it in the queue", readable_duration(queued)),
+    });
+    Some(Figure::new(if is_waiting { "Waited so far" } else { "Waited" }, readable_duration(total)).note(note))
 }
 
-fn run_time(case: &JobView) -> Figure {
-    let attempt = &case.latest;
-    let label = if attempt.stage == Stage::Live { "Run time so far" } else { "Run time" };
-    match (attempt.run_seconds.filter(|_| !attempt.never_started), attempt.limit_seconds) {
-        (Some(run), Some(limit)) => {
-            let share = run as f64 / limit as f64;
-            known(
-                label,
-                readable_duration(run),
-                Some(share),
-                format!("{} of the {} limit", percent(share), readable_duration(limit)),
-            )
-        }
-        (Some(run), None) => {
-            let is_unlimited = [Field::TimeLimit, Field::TimeLimitRaw]
-                .iter()
-                .any(|field| case.field(*field).as_deref() == Some("UNLIMITED"));
-            known(
-                label,
-                readable_duration(run),
-                None,
-                if is_unlimited { "no limit" } else { "limit not in these files" }.into(),
-            )
-        }
-        (None, limit) => {
-            let figure = unknown(
-                case,
-                label,
-                limit.map(|limit| format!("limit {}", readable_duration(limit))).unwrap_or_default(),
-            );
-            Figure { command: figure.command.as_ref().map(|_| sacct_command(case.summary.id)), ..figure }
-        }
-    }
+fn request(job: &JobView) -> Option<Figure> {
+    let asked = job.latest.resources;
+    let parts = [
+        asked.gpus.filter(|gpus| *gpus > 0).map(|gpus| counted(gpus, "GPU")),
+        asked.cpus.map(|cpus| counted(cpus, "core")),
+        asked.memory_bytes.map(readable_size),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    let nodes = asked.nodes.map(|nodes| counted(nodes, "node"));
+    let figure = if parts.is_empty() {
+        Figure::new("Asked for", nodes?)
+    } else {
+        Figure::new("Asked for", parts.join(", ")).note(nodes.map(|nodes| format!("on {nodes}")))
+    };
+    Some(figure.note(job.latest.limit_seconds.map(|limit| format!("for {}", readable_duration(limit)))))
 }
 
-fn memory(case: &JobView) -> Figure {
-    let held = case.latest.resources.memory_bytes.map(readable_size);
-    let Some(peak) = case.latest.usage.peak else {
-        let verb = if case.latest.never_started { "asked for" } else { "held" };
-        return unknown(case, "Peak memory", held.map(|held| format!("{held} {verb}")).unwrap_or_default());
+fn reason(job: &JobView) -> Option<Figure> {
+    Some(Figure::new("Reason", job.shown(job.summary.label(Label::Reason)?)))
+}
+
+fn run_time(job: &JobView) -> Option<Figure> {
+    let label = if job.latest.stage == Stage::Live { "Run so far" } else { "Ran" };
+    let share = job.summary.time_share();
+    let note = match share.zip(job.latest.limit_seconds) {
+        Some((share, limit)) => Some(format!("{} of the {} limit", percent(share), readable_duration(limit))),
+        None if job.summary.is_unlimited => Some("no limit".into()),
+        None => None,
     };
-    let share = case.memory_share().filter(|_| peak.basis != Basis::FirstNode);
-    let of_held = share.zip(held).map(|(share, held)| format!("{} of {held}", percent(share)));
+    Some(Figure::new(label, readable_duration(job.latest.run_seconds?)).share_of_limit(share).note(note))
+}
+
+fn memory(job: &JobView) -> Option<Figure> {
+    let allocated = job.latest.resources.memory_bytes.map(readable_size);
+    let Some(peak) = job.latest.usage.peak else { return Some(Figure::new("Memory allocated", allocated?)) };
+    let share = job.memory_share().filter(|_| peak.basis != Basis::FirstNode);
+    let of_allocated = share.zip(allocated).map(|(share, allocated)| format!("{} of {allocated}", percent(share)));
     let basis = match peak.basis {
         Basis::Total => None,
         Basis::UpperEstimate => Some("upper estimate".into()),
         Basis::LargestTask => Some("largest task".into()),
         Basis::FirstNode => Some("first node only".into()),
     };
-    known(
-        "Peak memory",
-        readable_size(peak.bytes),
-        share,
-        of_held.into_iter().chain(basis).collect::<Vec<_>>().join(", "),
-    )
+    Some(Figure::new("Peak memory", readable_size(peak.bytes)).share_of_limit(share).note(of_allocated).note(basis))
 }
 
 /// When use was last measured, if that was before the end.
-fn sampled(case: &JobView) -> Option<String> {
-    let attempt = &case.latest;
-    attempt.last_sample().filter(|sample| !sample.format().is_accounting())?;
-    Some(match (attempt.sampled_seconds(), attempt.run_seconds) {
-        (Some(at), Some(run)) if attempt.stage >= Stage::Finishing && at >= run => "sampled as it ended".into(),
+fn sampled(job: &JobView) -> Option<String> {
+    let attempt = &job.latest;
+    if attempt.last_sample()?.format().is_accounting() {
+        return None;
+    }
+    match (attempt.sampled_seconds(), attempt.run_seconds) {
+        (Some(at), Some(run)) if at >= run => None,
         (Some(at), Some(run)) if attempt.stage >= Stage::Finishing => {
-            format!("sampled {} before the end", readable_duration(run - at))
+            Some(format!("{} before the end", readable_duration(run - at)))
         }
-        (Some(at), _) => format!("sampled {} into the run", readable_duration(at)),
-        _ => "sampled while it ran".into(),
-    })
+        (Some(at), _) => Some(format!("{} into the run", readable_duration(at))),
+        (None, _) => Some("while it ran".into()),
+    }
 }
 
-fn io(case: &JobView) -> Figure {
-    let usage = &case.latest.usage;
-    let (label, value) = match (usage.read_bytes.map(readable_size), usage.written_bytes.map(readable_size)) {
-        (Some(read), Some(written)) => ("Read and written", format!("{read} · {written}")),
-        (Some(read), None) => ("Read", read),
-        (None, Some(written)) => ("Written", written),
-        (None, None) => return unknown(case, "Read and written", String::new()),
+fn io(job: &JobView) -> Option<Figure> {
+    let usage = &job.latest.usage;
+    let written = usage.written_bytes.map(|bytes| format!("{} written", readable_size(bytes)));
+    let figure = match usage.read_bytes {
+        Some(bytes) => Figure::new("I/O", format!("{} read", readable_size(bytes))).note(written),
+        None => Figure::new("I/O", written?),
     };
-    let notes: Vec<_> = usage.is_io_per_task.then(|| "per task".into()).into_iter().chain(sampled(case)).collect();
-    known(
-        label,
-        value,
-        None,
-        if notes.is_empty() { "over all steps, cache hits included".into() } else { notes.join(", ") },
-    )
+    Some(figure.note(usage.is_io_per_task.then(|| "per task".into())).note(sampled(job)))
 }
 
 pub fn cpu_time(millis: i64) -> String {
     if millis < 1000 { "under 1 s".into() } else { readable_duration((millis + 500) / 1000) }
 }
 
-fn cpu(case: &JobView) -> Figure {
-    let cpus = case.latest.resources.cpus;
-    let label = cpus.map_or("CPU use".into(), |cpus| format!("CPU use of {}", counted(cpus, "core")));
-    let Some(millis) = case.latest.usage.cpu_millis else { return unknown(case, &label, String::new()) };
-    let time = cpu_time(millis);
-    if case.is_unlaunched() && case.latest.all.steps().next().is_some() {
-        return known("CPU time", time, None, "first node only".into());
-    }
-    // sstat counts whole seconds, so its zero gives no share.
-    match case.busy_cores().zip(cpus).filter(|_| millis > 0) {
-        Some((busy, cpus)) => {
-            let when = sampled(case)
-                .filter(|_| !case.latest.usage.is_cpu_final)
-                .map(|when| format!(", {when}"))
-                .unwrap_or_default();
-            let share = busy / cpus as f64;
-            Figure {
-                tone: Tone::Live,
-                ..known(&label, percent(share), Some(share), format!("{time} of CPU time{when}"))
-            }
-        }
-        None => known("CPU time", time, None, sampled(case).unwrap_or_else(|| "of finished steps".into())),
-    }
+fn cpu(job: &JobView) -> Option<Figure> {
+    let millis = job.latest.usage.cpu_millis?;
+    let (Some(share), Some(cpus)) = (job.summary.cpu_share(), job.latest.resources.cpus) else {
+        let note = if job.is_unlaunched() { Some("first node only".into()) } else { sampled(job) };
+        return Some(Figure::new("CPU time", cpu_time(millis)).note(note));
+    };
+    let busy = format!("{:.1} of {}", share * cpus as f64, counted(cpus, "core"));
+    let when = if job.latest.usage.is_cpu_final { None } else { sampled(job) };
+    Some(Figure::new("CPU use", percent(share)).share(Some(share)).note(busy).note(when))
 }
 
-fn gpu(case: &JobView) -> Option<Figure> {
-    let (usage, gpus) = (&case.latest.usage, case.latest.resources.gpus.filter(|gpus| *gpus > 0)?);
-    let share = usage.gpu_percent? as f64 / 100.0 / gpus as f64;
-    let note = usage
-        .gpu_memory_bytes
-        .map_or("the highest sample".into(), |bytes| format!("and {} of GPU memory", readable_size(bytes)));
-    Some(Figure {
-        tone: Tone::Live,
-        ..known(&format!("Peak use of {}", counted(gpus, "GPU")), percent(share), Some(share), note)
-    })
+fn gpu(job: &JobView) -> Option<Figure> {
+    let (share, gpus) = (job.summary.gpu_share()?, job.latest.resources.gpus?);
+    let memory = job.latest.usage.gpu_memory_bytes.map(|bytes| format!("{} of GPU memory", readable_size(bytes)));
+    Some(
+        Figure::new("Peak GPU use", percent(share))
+            .share(Some(share))
+            .note(format!("of {}", counted(gpus, "GPU")))
+            .note(memory),
+    )
+}
+
+fn cost(job: &JobView) -> Option<Figure> {
+    let hours = job.summary.hours();
+    // Where billing is just the cores, it says nothing more.
+    let billing = hours.billing.filter(|_| hours.billing != hours.core);
+    let mut parts = Vec::new();
+    for (hours, unit) in [(billing, "billing-hours"), (hours.core, "core-hours"), (hours.gpu, "GPU-hours")] {
+        if let Some(hours) = hours.filter(|hours| *hours > 0.0) {
+            parts.push(format!("{} {unit}", readable_hours(hours)));
+        }
+    }
+    let (first, others) = parts.split_first()?;
+    let figure = others.iter().cloned().fold(Figure::new("Cost", first), Figure::note);
+    Some(figure.note((job.summary.attempts > 1).then(|| format!("over {} attempts", job.summary.attempts))))
 }

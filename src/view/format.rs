@@ -20,6 +20,17 @@ pub fn with_commas(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
 }
 
+/// `0.25`, `4.5` or `1,204`
+pub fn readable_hours(hours: f64) -> String {
+    match hours {
+        0.0 => "0".into(),
+        ..0.005 => "under 0.01".into(),
+        ..0.095 => format!("{hours:.2}"),
+        ..9.95 => format!("{hours:.1}"),
+        _ => with_commas(hours.round() as u64),
+    }
+}
+
 /// `1 job`, `1,204 jobs`
 pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", with_commas(number), if number == 1 { "" } else { "s" })

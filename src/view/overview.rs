@@ -1,5 +1,6 @@
 //! Everything on a job's page but its timeline and its field table.
 
+use crate::analysis::findings::Findings;
 use crate::analysis::steps::Step;
 use crate::slurm::field::Field;
 use crate::store::record::SourceId;
@@ -11,8 +12,8 @@ use crate::view::findings::{self, Finding};
 use crate::view::format::readable_duration;
 use crate::view::format::readable_size;
 use crate::view::job::JobView;
-use crate::view::outcome::{self, Badge};
-use crate::view::verdict;
+use crate::view::outcome::Badge;
+use crate::view::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
 /// A job may have tens of thousands of steps. Those that failed are listed first among the rest.
@@ -23,11 +24,15 @@ pub struct Overview {
     pub id: String,
     pub name: String,
     pub badge: Badge,
+    /// What happened, in one sentence.
     pub verdict: String,
     /// Who ran it and where.
     pub context: String,
     pub figures: Vec<Figure>,
+    /// The weightiest first.
     pub findings: Vec<Finding>,
+    /// Whether the first finding matters enough to stand under the verdict.
+    pub has_lead: bool,
     pub advice: Advice,
     pub steps: Vec<StepRow>,
     pub step_count: u32,
@@ -55,6 +60,8 @@ pub struct LogTail {
 
 pub fn describe(case: &JobView) -> Overview {
     let pool = case.job.pool();
+    let found = Findings::find(case);
+    let verdict = Verdict::new(case, &found);
     let mut steps: Vec<_> = Step::all(&case.latest).zip(0..).collect();
     let step_count = steps.len() as u32;
     if steps.len() > LISTED_STEPS {
@@ -84,14 +91,13 @@ pub fn describe(case: &JobView) -> Overview {
     let cluster = case.field(Field::Cluster).map(|cluster| format!("cluster {cluster}"));
     Overview {
         id: case.summary.written_id(pool),
-        name: outcome::name(case.summary, case.redactor)
-            .or_else(|| outcome::cut_name(case.job, case.redactor))
-            .unwrap_or_default(),
+        name: case.summary.label(Label::Title).map(|title| case.shown(title)).unwrap_or_default(),
         badge: Badge::new(case.latest.state, case.latest.exit),
-        verdict: verdict::of(case),
+        verdict: verdict.headline,
+        has_lead: verdict.lead.is_some(),
         context: context.chain(cluster).collect::<Vec<_>>().join(" · "),
-        figures: figures::of(case),
-        findings: findings::of(case),
+        figures: figures::list(case),
+        findings: found.iter().map(|finding| findings::describe(finding, case)).collect(),
         advice: advice::for_one(&case.latest),
         steps: steps.iter().map(step_row).collect(),
         step_count,

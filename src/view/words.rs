@@ -1,6 +1,17 @@
 //! Small pieces of the sentences and commands that the page offers.
 
+use super::format::readable_duration;
 use crate::slurm::id::{JobId, Part};
+
+/// ` after 2 h 14 min`, or nothing if the time is not known.
+pub fn after(seconds: Option<i64>) -> String {
+    seconds.map(|seconds| format!(" after {}", readable_duration(seconds))).unwrap_or_default()
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
 
 /// `a`, `a and b`, `a, b and c`
 pub fn listed(items: &[String]) -> String {

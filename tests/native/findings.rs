@@ -15,7 +15,8 @@ fn account(loaded: &Loaded) -> String {
         for finding in overview.findings {
             let more: String =
                 [finding.quote, finding.command].into_iter().flatten().map(|it| format!(" `{it}`")).collect();
-            writeln!(text, "  [{}] {} Next: {}{more}", finding.topic, finding.text, finding.next).unwrap();
+            writeln!(text, "  [{}] {} {} Next: {}{more}", finding.topic, finding.text, finding.detail, finding.next)
+                .unwrap();
             for evidence in finding.evidence {
                 assert_is_on_its_line(loaded, &evidence.name, evidence.place);
             }
@@ -25,14 +26,22 @@ fn account(loaded: &Loaded) -> String {
     text
 }
 
-/// In a record, a field's name stands on the line that is cited for it.
+/// A field's name stands on the line that is cited for it or, in a table, in the header above a row with an id.
 fn assert_is_on_its_line(loaded: &Loaded, name: &str, place: jobscope::store::record::Place) {
     let source: SourceText = loaded.ask(SourceQuery { place });
-    let (_, line) = source.lines.iter().find(|(number, _)| *number == place.line).unwrap();
-    assert!(
-        !line.starts_with("   ") || line.contains(name.rsplit('.').next().unwrap()) || !line.contains('='),
-        "{name} is not in {line}"
-    );
+    let cited = source.lines.iter().position(|(number, _)| *number == place.line).unwrap();
+    let line = &source.lines[cited].1;
+    let is_key =
+        line.contains(&format!("{name}=")) || line.contains(&format!("\"{}\"", name.rsplit('.').next().unwrap()));
+    let is_header = |line: &str| line.contains("JobID") && line.to_lowercase().contains(&name.to_lowercase());
+    let first_lines = loaded.ask(SourceQuery { place: jobscope::store::record::Place { line: 1, ..place } }).lines;
+    let has_header = source.lines[..cited].iter().chain(&first_lines).any(|(_, line)| is_header(line));
+    let is_cell = has_header
+        && !line.contains("JobID")
+        && line.contains(|c: char| c.is_ascii_digit())
+        && !line.contains("JobId=");
+    let is_from_slurm = ["slurmstepd", "Invalid job id"].iter().any(|sign| line.contains(sign));
+    assert!(is_key || is_cell || (is_from_slurm && ["Message", "JobState"].contains(&name)), "{name} is not in {line}");
 }
 
 fn accounts(folder: &str) -> String {
@@ -74,24 +83,10 @@ fn exit_codes_in_words() {
         ((137, 0), "SIGKILL"),
         ((139, 0), "segmentation fault"),
         ((0, 53), "could not open the job's output file"),
-        ((0, 125), "more memory than it was given"),
+        ((0, 125), "over the 16 GiB memory limit"),
     ] {
         let job = Job { state: "FAILED", exit, ..Job::plain(1) };
         assert_has(&findings(job.scontrol(job.end()))[0].text, words);
-    }
-}
-
-#[test]
-fn each_state_has_a_verdict_of_its_own() {
-    let verdict = |state: &jobscope::slurm::state::State| {
-        load(invent::sacct([&Job { state: state.name(), ..Job::plain(1) }])).overview(1).verdict
-    };
-    for state in jobscope::slurm::state::State::ALL {
-        assert!(
-            verdict(state).ends_with('.') && verdict(state).starts_with("Completed") == (state.name() == "COMPLETED"),
-            "{}",
-            verdict(state)
-        );
     }
 }
 
@@ -106,14 +101,14 @@ fn telling_lines() {
         let finding =
             &load(job.scontrol(job.end())).with("slurm-1.out", format!("a\n{line}\nb\n")).overview(1).findings[0];
         assert_has(&finding.text, words);
-        assert_eq!((finding.quote.as_deref(), finding.evidence[0].place.line), (Some(line), 2));
+        assert_eq!((finding.quote.as_deref(), finding.quoted_from.as_ref().unwrap().place.line), (Some(line), 2));
     }
 }
 
 #[test]
 fn one_busy_core_of_many() {
     let with_cpu_time = |cpu_seconds| findings(invent::sacct([&Job { cpu_seconds, ..Job::plain(1) }]));
-    assert_has(with_cpu_time(3500), "1.0 of its 8 cores busy. That is what a program with one thread does");
+    assert_has(with_cpu_time(3500), "1.0 of its 8 cores busy, as a program with one thread does");
     assert_lacks(with_cpu_time(20_000), "cores busy");
 }
 
@@ -141,8 +136,8 @@ fn an_idle_gpu() {
 #[test]
 fn memory_still_climbing_says_when_it_would_reach_the_limit() {
     let job = Job::plain(1);
-    assert_has(sampled(&job, |minute| minute << 20, ""), "reach the 16 GiB held in 6 min");
-    assert_lacks(sampled(&job, |minute| if minute < 9 { 1 << 20 } else { 9 << 20 }, ""), "climbing");
+    assert_has(sampled(&job, |minute| minute << 20, ""), "Memory fills in about 6 min");
+    assert_lacks(sampled(&job, |minute| if minute < 9 { 1 << 20 } else { 9 << 20 }, ""), "Memory fills");
 }
 
 #[test]
@@ -151,6 +146,16 @@ fn a_wait_that_no_capture_saw_has_no_reason() {
     assert_has(findings(job.poll(job.end())), "the reason is not recorded");
     assert_has(
         findings([60, 180, 5000].map(|age| job.poll(job.submit + age)).concat()),
-        "Priority, for at least 2 min",
+        "for at least 2 min: other jobs rank higher (Priority)",
     );
+}
+
+#[test]
+fn each_state_has_a_verdict_of_its_own() {
+    let mut seen = std::collections::HashMap::new();
+    for state in jobscope::slurm::state::State::ALL {
+        let verdict = load(invent::sacct([&Job { state: state.name(), ..Job::plain(1) }])).overview(1).verdict;
+        assert!(verdict.ends_with('.'), "{verdict}");
+        assert_eq!(seen.insert(verdict.clone(), state.name()), None, "{} is also “{verdict}”", state.name());
+    }
 }

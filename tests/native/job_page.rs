@@ -95,7 +95,9 @@ fn a_comparison_puts_differences_first_and_sets_ids_and_times_aside() {
 #[test]
 fn one_node_s_cpu_time_is_not_set_against_all_the_job_s_cores() {
     let table = "JobID|State|Elapsed|NNodes|NCPUS|TotalCPU\n1|COMPLETED|01:00:00|2|8|04:00:00\n1.batch|COMPLETED|01:00:00|1|4|04:00:00\n";
-    let cpu = |table: &str| load(table).overview(1).figures.remove(3);
+    let cpu = |table: &str| {
+        load(table).overview(1).figures.into_iter().find(|figure| figure.label.starts_with("CPU")).unwrap()
+    };
     assert_eq!((cpu(table).share, &*cpu(table).note), (None, "first node only"));
     assert_eq!(cpu(&table.replace(".batch", ".0")).share, Some(0.5));
 }

@@ -1,7 +1,7 @@
 //! One job's page.
 
+mod card;
 mod fields;
-mod findings;
 mod timeline;
 
 use super::client::{Client, Query, query};
@@ -11,7 +11,7 @@ use super::source::numbered_lines;
 use crate::session::job::OverviewQuery;
 use crate::store::record::Place;
 use crate::view::draw::axis::Span;
-use crate::view::figures::Figure;
+
 use crate::view::format::with_commas;
 use crate::view::overview::{LogTail, Overview, StepRow};
 use leptos::prelude::*;
@@ -46,6 +46,7 @@ pub fn JobPage(address: String) -> impl IntoView {
         }
     });
     let head = move |overview: Overview| {
+        let whole = overview.clone();
         view! {
             <div class="heading">
                 {(client.status.read().jobs > 1).then(|| view! { <Link to=Page::List>"‹ All jobs"</Link> })}
@@ -54,11 +55,9 @@ pub fn JobPage(address: String) -> impl IntoView {
                     {badge(overview.badge)}
                     <span class="quiet push">{overview.context}</span>
                 </div>
-                <p class="verdict">
-                    {overview.verdict}{overview.is_partial.then_some(" (Its file was read only in part.)")}
-                </p>
             </div>
-            <div class="figures">{overview.figures.into_iter().map(figure).collect_view()}</div>
+            {card::card(job.get_value(), whole)}
+            {card::figures(overview.figures)}
         }
     };
     let steps = Signal::derive(move || overview.map(|overview| overview.steps.clone()).unwrap_or_default());
@@ -66,14 +65,6 @@ pub fn JobPage(address: String) -> impl IntoView {
         {move || overview.value.get().map(head)}
         <timeline::Timeline job choice />
         <div class="columns">
-            <div class="aside">
-                {move || {
-                    overview
-                        .value
-                        .get()
-                        .map(|overview| findings::findings(job.get_value(), overview.findings, overview.advice))
-                }}
-            </div>
             <div class="body">
                 {move || overview.map(|overview| overview.logs.iter().cloned().map(log).collect_view())}
                 {move || {
@@ -87,31 +78,6 @@ pub fn JobPage(address: String) -> impl IntoView {
             </div>
         </div>
     }
-}
-
-fn figure(figure: Figure) -> AnyView {
-    let client: Client = expect_context();
-    let meter = figure.share.map(|share| {
-        view! {
-            <div class=format!("meter {}", figure.tone.class())>
-                <div style:width=format!("{}%", (share * 100.0).min(100.0)) />
-            </div>
-        }
-    });
-    let command = figure.command.map(|command| {
-        let name = if command.starts_with("sacct") { "sacct" } else { "sstat" };
-        button("link", format!("Copy the {name} command that adds it"), move || client.copy(command.clone()))
-    });
-    view! {
-        <div class="card figure">
-            <span class="quiet">{figure.label}</span>
-            <strong class:quiet=!figure.is_known>{figure.value}</strong>
-            {meter}
-            <span class="note">{figure.note}</span>
-            {command}
-        </div>
-    }
-    .into_any()
 }
 
 fn log(log: LogTail) -> AnyView {

@@ -1,92 +1,95 @@
-//! A failed job's exit status or signal, in words.
+//! Exit codes in words.
 
-use super::{Finding, Weight};
-use crate::analysis::detail::was_killed_at_memory_limit;
-use crate::slurm::exit::{OUT_OF_MEMORY_MARKER, OUTPUT_FILE_MARKER, SHELL_SIGNAL_BASE};
-use crate::slurm::field::Field;
-use crate::slurm::state::State;
-use crate::view::format::signal_in_words;
+use super::Finding;
+use crate::analysis::findings::exit::ExitFact;
+use crate::slurm::exit::SHELL_SIGNAL_BASE;
+use crate::view::format::{counted, readable_duration, signal_in_words};
 use crate::view::job::JobView;
+use crate::view::words::{after, sacct_command};
 
-const READ_THE_LOG: &str = "The program's own message, near the end of its error output, should say why.";
+const READ_THE_LOG: &str = "Read the end of its log, where the program should say why.";
 
-pub fn explained(case: &JobView) -> Option<Finding> {
-    let attempt = Some(&case.latest).filter(|_| case.is(State::Failed))?;
-    let exit = attempt.exit.filter(|exit| !exit.is_zero() && exit.signal != OUT_OF_MEMORY_MARKER)?;
-    let (text, next) = match (exit.status, exit.signal) {
-        (_, OUTPUT_FILE_MARKER) => (
-            "Exit code 0:53 is no real signal. Slurm could not open the job's output file, so the script never ran \
-             and there is no log."
-                .into(),
-            "Create the folder that --output and --error point to, and check that you can write there.",
-        ),
-        (126, _) => (
-            "Exit status 126: a command was found but could not be run.".into(),
-            "Make the file executable with chmod +x, and check its first line.",
-        ),
-        (127, _) => (
-            "Exit status 127: a command or a library was not found.".into(),
-            "Load its module or environment in the script, and check its path.",
-        ),
-        (status @ 129..=159, _) => {
-            let opening = format!("Exit status {status} is how a shell reports a program ended by");
-            of_signal(case, &opening, status - SHELL_SIGNAL_BASE)
+pub fn describe(fact: &ExitFact, job: &JobView) -> Finding {
+    match fact {
+        ExitFact::OutputNotOpened => {
+            Finding::new("Exit code", "Slurm could not open the job's output file (0:53), so the script never ran.")
+                .headline("Failed before it began.")
+                .next("Create the folder that --output and --error point to, and check that you can write there.")
         }
-        (0, signal) => of_signal(case, "The script was ended by", signal),
-        (status, _) => {
-            let caveat = lost_signal(case, status).unwrap_or_default();
-            let meaning = "which a program chooses to report an error";
-            (format!("The script ended with exit status {status}, {meaning}.{caveat}"), READ_THE_LOG)
+        ExitFact::NotExecutable => {
+            Finding::new("Exit code", "Exit status 126: a command was found but could not be run.")
+                .next("Make the file executable with chmod +x, and check its first line.")
         }
-    };
-    let next = if next == READ_THE_LOG && !case.clues().is_empty() {
-        "The line quoted from its log should say why."
-    } else {
-        next
-    };
-    let paths: &[Field] = if exit.signal == OUTPUT_FILE_MARKER { &[Field::StdOut, Field::StdErr] } else { &[] };
-    Some(
-        Finding::new("Exit code", Weight::Cause, text, next)
-            .citing(attempt.records, &[Field::ExitCode])
-            .citing(attempt.records, paths),
-    )
-}
-
-fn of_signal(case: &JobView, opening: &str, signal: u8) -> (String, &'static str) {
-    (format!("{opening} {}.{}", signal_in_words(signal), gloss(case, signal)), next_after(signal))
-}
-
-/// Only these are likely: SIGABRT, SIGBUS, SIGKILL, SIGSEGV and SIGTERM.
-fn lost_signal(case: &JobView, status: u8) -> Option<String> {
-    let is_from_sacct = case.latest.records.with(Field::ExitCode)?.format().is_accounting();
-    (is_from_sacct && [6, 7, 9, 11, 15].contains(&status)).then(|| {
-        format!(
-            " Before Slurm 25.11 sacct shows {} as {status}, so it may instead be a program ended by {}.",
-            status + SHELL_SIGNAL_BASE,
-            signal_in_words(status)
-        )
-    })
-}
-
-fn gloss(case: &JobView, signal: u8) -> &'static str {
-    match signal {
-        9 if was_killed_at_memory_limit(&case.latest) => {
-            " Its memory had reached the limit, so it was probably killed for that."
+        ExitFact::NotFound => Finding::new("Exit code", "Exit status 127: a command or a library was not found.")
+            .next("Load its module or environment in the script, and check its path."),
+        ExitFact::Signal { signal, status } => killed_by(*signal, *status, job),
+        ExitFact::Status { status, unfolded } => {
+            let text = match unfolded {
+                Some(real @ (254 | 255)) => {
+                    let usual = if *status == 127 { "command not found" } else { "could not be run" };
+                    format!("Exit status {status} is either “{usual}” or a program's own status {real}.")
+                }
+                Some(real) => format!(
+                    "Exit status {status} is either the program's own, or {}.",
+                    signal_in_words(real - SHELL_SIGNAL_BASE)
+                ),
+                None => format!("Exit status {status} means that a program reported an error, and does not say which."),
+            };
+            let finding = Finding::new("Exit code", text).next(READ_THE_LOG);
+            match unfolded {
+                Some(real) => finding.detail(format!("Before Slurm 25.11, sacct prints {real} as {status}.")),
+                None => finding,
+            }
         }
-        9 => " Running out of memory is the usual cause, but this does not prove it.",
-        11 => " The program touched memory that was not its own.",
-        4 => " The program was probably built for a newer CPU than this node has.",
-        _ => "",
+        ExitFact::DiedAtOnce { run_seconds } => {
+            let when = if *run_seconds == 0 {
+                "as it started".into()
+            } else {
+                format!("after {}", readable_duration(*run_seconds))
+            };
+            Finding::new("Died at once", format!("It failed {when}, probably before its real work began.")).next(
+                "Check the script for a wrong path, a missing module or a typing mistake. More time will not help.",
+            )
+        }
+        ExitFact::FailedSteps { count, first, exit } => {
+            let how = exit.map(|exit| format!(" with {}", exit.readable())).unwrap_or_default();
+            let text = match first {
+                None => format!("One of its srun steps ended{how}."),
+                Some(step) if *count == 1 => format!("Step {} failed{how}.", step.title(job.redactor)),
+                Some(step) => format!(
+                    "{} failed. The first was step {}{how}.",
+                    counted(*count as u64, "step"),
+                    step.title(job.redactor)
+                ),
+            };
+            let finding = Finding::new("Failed step", text)
+                .headline(format!("Completed{}, but a step failed.", after(job.latest.run_seconds)))
+                .detail("Slurm goes by the script's last command, which succeeded.")
+                .next("Check its results. With set -e, the script stops at the first command that fails.");
+            if first.is_none() { finding.collect_with(sacct_command(job.summary.id)) } else { finding }
+        }
     }
 }
 
-fn next_after(signal: u8) -> &'static str {
+fn killed_by(signal: u8, status: Option<u8>, job: &JobView) -> Finding {
+    let text = match status {
+        Some(status) => format!("Exit status {status} means that a program died of {}.", signal_in_words(signal)),
+        None => format!("The script died of {}.", signal_in_words(signal)),
+    };
+    let finding = Finding::new("Exit code", text);
+    let crashed = format!("Crashed{}.", after(job.latest.run_seconds));
     match signal {
-        9 => "Look for “oom-kill” or “memory limit” in its error output. If either is there, ask for more memory.",
-        11 => {
-            "That is a fault in the program or a library, or too small a stack. Try ulimit -s unlimited, then a debugger."
-        }
-        4 => "Build it on the nodes that it runs on, or choose nodes with --constraint.",
-        _ => READ_THE_LOG,
+        4 => finding
+            .headline(crashed)
+            .detail("The program was probably built for a newer CPU than this node has.")
+            .next("Build it on the nodes that it runs on, or choose nodes with --constraint."),
+        9 => finding
+            .detail("Running out of memory is the usual cause, but this does not prove it.")
+            .next("Look for “oom-kill” or “memory limit” in its log. If either is there, ask for more memory."),
+        11 => finding
+            .headline(crashed)
+            .detail("That is a bug in the program or a library, or too small a stack.")
+            .next("Try ulimit -s unlimited, then a debugger."),
+        _ => finding.next(READ_THE_LOG),
     }
 }

@@ -1,128 +1,115 @@
-//! What a support engineer would point out, each with its evidence and a next step.
-//!
-//! A rule is a function from a `JobView` to at most one `Finding`. To add one, write it and list it in `RULES`.
+//! Findings in words. Each file here words the facts of the same file in `analysis/findings/`.
 
+mod ending;
 mod exit;
+mod health;
+mod history;
 mod log;
-pub(super) mod outcome;
-mod unknowns;
+mod memory;
+mod unknown;
 mod usage;
 mod wait;
 
-use crate::slurm::field::Field;
-use crate::store::job::Records;
-use crate::store::record::{Place, Record};
-use crate::view::job::JobView;
-use crate::view::tone::Tone;
+use super::format::with_commas;
+use super::job::JobView;
+use super::tone::Tone;
+use crate::analysis::findings::{self, Fact, Weight};
+use crate::store::record::Place;
 use serde::{Deserialize, Serialize};
 
-type Rule = fn(&JobView) -> Option<Finding>;
-
-/// Findings of equal weight keep this order.
-const RULES: &[Rule] = &[
-    log::telling_line,
-    outcome::out_of_memory,
-    outcome::timed_out,
-    outcome::node_failure,
-    outcome::preempted,
-    outcome::deadline,
-    outcome::cancelled,
-    exit::explained,
-    outcome::died_at_once,
-    outcome::hidden_failure,
-    log::where_to_look,
-    outcome::requeued,
-    outcome::suspended,
-    outcome::component,
-    wait::explained,
-    usage::memory_climbing,
-    usage::idle_gpu,
-    usage::cpu,
-    usage::memory,
-    usage::time,
-    unknowns::outcome,
-    unknowns::usage,
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Weight {
-    Cause,
-    Warning,
-    Note,
-    Unknown,
-}
-
-impl Weight {
-    pub fn tone(self) -> Tone {
-        [Tone::Bad, Tone::Warn, Tone::Plain, Tone::Plain][self as usize]
-    }
-}
-
+/// A link to a line of a loaded file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
+    /// A field's name, or the file's.
     pub name: String,
     pub place: Place,
 }
 
+impl Evidence {
+    /// `slurm-8.out, line 1,204`
+    pub fn in_words(&self) -> String {
+        format!("{}, line {}", self.name, with_commas(self.place.line.into()))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub topic: String,
-    pub weight: Weight,
+pub struct JobLink {
+    pub address: String,
     pub text: String,
-    /// A line of the job's log.
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// A word or two.
+    pub topic: String,
+    pub tone: Tone,
+    /// The job's headline if this finding leads, where it says more than the state does.
+    pub headline: Option<String>,
+    /// One line.
+    pub text: String,
+    pub detail: String,
+    /// A line of a log or a script, and the link to it.
     pub quote: Option<String>,
+    pub quoted_from: Option<Evidence>,
+    /// What to do, if anything.
     pub next: String,
     pub command: Option<String>,
+    /// Whether the command's output is worth opening here.
+    pub command_adds_data: bool,
+    pub links: Vec<JobLink>,
     pub evidence: Vec<Evidence>,
 }
 
-pub fn of(case: &JobView) -> Vec<Finding> {
-    let mut findings: Vec<_> = RULES.iter().filter_map(|rule| rule(case)).collect();
-    findings.sort_by_key(|finding| finding.weight);
-    findings
+pub fn describe(finding: &findings::Finding, job: &JobView) -> Finding {
+    let mut words = match &finding.fact {
+        Fact::Log(fact) => log::describe(fact, job),
+        Fact::Memory(fact) => memory::describe(fact, job),
+        Fact::Ending(fact) => ending::describe(fact, job),
+        Fact::Exit(fact) => exit::describe(fact, job),
+        Fact::Health(fact) => health::describe(fact, job),
+        Fact::Usage(fact) => usage::describe(fact, job),
+        Fact::Wait(fact) => wait::describe(fact, job),
+        Fact::History(fact) => history::describe(fact, job),
+        Fact::Unknown(fact) => unknown::describe(fact, job),
+    };
+    words.tone = match finding.weight {
+        Weight::Cause => Tone::Bad,
+        Weight::Warning => Tone::Warn,
+        Weight::Tip | Weight::Note | Weight::Unknown => Tone::Plain,
+    };
+    if let Some(quote) = &finding.quote {
+        words.quote = Some(job.redactor.show(&quote.text));
+        words.quoted_from = Some(Evidence { name: job.file_name(quote.place.source), place: quote.place });
+    }
+    words.evidence = finding.evidence.iter().map(|it| Evidence { name: job.shown(it.name), place: it.place }).collect();
+    words
 }
 
 impl Finding {
-    fn new(topic: &str, weight: Weight, text: impl Into<String>, next: impl Into<String>) -> Self {
-        Self {
-            topic: topic.into(),
-            weight,
-            text: text.into(),
-            quote: None,
-            next: next.into(),
-            command: None,
-            evidence: Vec::new(),
-        }
+    fn new(topic: &str, text: impl Into<String>) -> Self {
+        Self { topic: topic.into(), text: text.into(), ..Self::default() }
     }
 
-    fn command(self, command: impl Into<Option<String>>) -> Self {
-        Self { command: command.into(), ..self }
+    fn headline(self, headline: impl Into<String>) -> Self {
+        Self { headline: Some(headline.into()), ..self }
     }
 
-    /// Cites the latest value of each of `fields` that is set.
-    fn citing(self, records: Records, fields: &[Field]) -> Self {
-        fields.iter().fold(self, |finding, field| finding.citing_in(records.with(*field), *field))
+    /// Adds a sentence to the detail.
+    fn detail(self, sentence: impl Into<String>) -> Self {
+        let detail = format!("{} {}", self.detail, sentence.into()).trim().into();
+        Self { detail, ..self }
     }
 
-    fn citing_in(mut self, record: Option<Record>, field: Field) -> Self {
-        if let Some(record) = record
-            && let Some(slot) = record.slot(field)
-        {
-            let evidence = Evidence { name: record.pool.raw(slot.name).into(), place: record.place_of(slot) };
-            if !self.evidence.contains(&evidence) {
-                self.evidence.push(evidence);
-            }
-        }
-        self
+    fn next(self, next: impl Into<String>) -> Self {
+        Self { next: next.into(), ..self }
     }
 
-    /// Cites the peak of memory, and the memory held.
-    fn citing_memory(self, case: &JobView) -> Self {
-        let (records, peak) = (case.latest.records, case.latest.usage.peak);
-        let held =
-            [Field::AllocTres, Field::Tres, Field::ReqTres, Field::ReqMem, Field::MemoryPerNode, Field::MemoryPerCpu];
-        let held = held.into_iter().find(|field| records.with(*field).is_some());
-        self.citing_in(peak.map(|peak| case.job.record(peak.meta)), peak.map_or(Field::MaxRss, |peak| peak.field))
-            .citing(records, held.as_slice())
+    fn command(self, command: impl Into<String>) -> Self {
+        Self { command: Some(command.into()), ..self }
+    }
+
+    /// A command that collects what the files lack.
+    fn collect_with(self, command: String) -> Self {
+        Self { command: Some(command), command_adds_data: true, ..self }
     }
 }

@@ -1,156 +1,98 @@
-//! Why the job waited.
+//! A wait in words.
 
-use super::{Finding, Weight};
-use crate::analysis::thresholds::NOTABLE_WAIT;
-use crate::slurm::field::Field;
-use crate::slurm::reason::{self, Meaning};
+use super::Finding;
+use crate::analysis::findings::wait::{SeenReason, Wait};
+use crate::slurm::reason::{Kind, Outlook};
 use crate::slurm::state::Stage;
-use crate::slurm::time::Time;
-use crate::store::attempt::Attempt;
-use crate::store::record::Record;
 use crate::view::format::readable_duration;
 use crate::view::job::JobView;
-use crate::view::words::{command_id, scontrol_command};
+use crate::view::words::{capitalised, command_id, scontrol_command};
 
-/// More than this, and a scheduler is flitting between the same few.
-const LISTED_REASONS: usize = 6;
-const REMOVE_THE_CAUSE: &str = "Waiting alone would not have helped, so remove that cause before you submit it again.";
-const RECORD_IT: &str = "To see why a job waits, record it from the moment that it is submitted with record-job.sh, \
-                         which Jobscope offers under Help.";
-
-struct Seen<'a> {
-    reason: String,
-    meaning: Option<Meaning>,
-    record: Record<'a>,
-    /// Between consecutive captures that both gave it.
-    seconds: i64,
-}
-
-/// In the order last seen.
-fn reasons_seen<'a>(attempt: &Attempt<'a>) -> Vec<Seen<'a>> {
-    let (mut seen, mut last): (Vec<Seen>, Option<(_, Option<Time>)>) = (Vec::new(), None);
-    // Accounting keeps the last reason for waiting, and so does a job that ended while it waited.
-    let tells = |s: &Record| s.meta.stage == Stage::Waiting || s.format().is_accounting() || attempt.never_started;
-    for record in attempt.records.iter().filter(tells) {
-        let Some(id) = record.text_id(Field::Reason) else {
-            last = None;
-            continue;
-        };
-        let (reason, is_waiting) = (record.pool.raw(id), record.meta.stage == Stage::Waiting);
-        let before = last
-            .replace((id, record.captured()))
-            .filter(|(before, _)| *before == id && is_waiting)
-            .and_then(|(_, time)| time);
-        let lasted = before.zip(record.captured()).map_or(0, |(before, now)| now.since(before).max(0));
-        match seen.iter().position(|known| known.reason == reason) {
-            Some(index) => {
-                seen[index].seconds += lasted;
-                seen[index..].rotate_left(1);
-            }
-            None => {
-                let meaning = reason::meaning(record.pool.raw(id));
-                seen.extend((is_waiting || meaning.is_some()).then(|| Seen {
-                    reason: reason.into(),
-                    meaning,
-                    record,
-                    seconds: 0,
-                }));
-            }
-        }
-        if seen.len() > LISTED_REASONS {
-            seen.remove(0);
-        }
-    }
-    seen
-}
-
-pub fn explained(case: &JobView) -> Option<Finding> {
-    let attempt = &case.latest;
-    let (seen, is_waiting) = (reasons_seen(attempt), attempt.stage == Stage::Waiting);
-    let until = attempt.start.or(attempt.last_seen().filter(|_| attempt.never_started));
-    let total = attempt.wait_seconds.or_else(|| Some(until?.since(attempt.submit?))).filter(|seconds| *seconds >= 0);
-    let is_notable = total.is_some_and(|seconds| seconds >= NOTABLE_WAIT);
-    let was_held = seen.iter().any(|seen| seen.meaning.is_some_and(|meaning| meaning.is_hold));
-    (is_notable || is_waiting || was_held).then_some(())?;
-
-    let mut sentences: Vec<String> =
-        total.filter(|total| *total > 0).map(|total| split(attempt, total)).into_iter().collect();
-    sentences.extend(seen.iter().map(|seen| {
-        let lasted = if seen.seconds > 0 {
-            format!(", for at least {}", readable_duration(seen.seconds))
+pub fn describe(wait: &Wait, job: &JobView) -> Finding {
+    let mut finding = if job.latest.stage == Stage::Waiting { still_waiting(wait, job) } else { past_wait(wait, job) };
+    for reason in wait.reasons.iter().filter(|reason| wait.present.is_none_or(|present| present.text != reason.text)) {
+        let lasted = if reason.seconds > 0 {
+            format!(", for at least {}", readable_duration(reason.seconds))
         } else {
             String::new()
         };
-        let meaning = seen.meaning.map_or(" Jobscope does not know this reason.".into(), |meaning| {
-            format!(" Slurm says that when {}.", meaning.what)
-        });
-        format!("Slurm gave the reason {}{lasted}.{meaning}", seen.reason)
-    }));
-    let current = seen.last().filter(|_| !is_waiting || attempt.reason.is_some()).and_then(|seen| seen.meaning);
-    if seen.is_empty() {
-        let was_captured =
-            attempt.records.iter().any(|s| s.meta.stage == Stage::Waiting && s.slot(Field::Reason).is_some());
-        sentences.push(
-            if was_captured {
-                "Slurm had not yet given a reason."
-            } else {
-                "No capture was taken while it waited, so the reason is not recorded."
-            }
-            .into(),
-        );
+        finding = finding.detail(format!("At one point{lasted}: {}.", in_words(reason, job)));
     }
-    let id = case.summary.id;
-    let (weight, next, command) = match current {
-        Some(meaning) if !meaning.passes && attempt.never_started => {
-            let is_own_hold = is_waiting && seen.last().is_some_and(|seen| seen.reason == "JobHeldUser");
-            let next =
-                if is_waiting { format!("Waiting will not help. {}", meaning.next) } else { REMOVE_THE_CAUSE.into() };
-            (
-                if is_waiting { Weight::Cause } else { Weight::Warning },
-                next,
-                is_own_hold.then(|| format!("scontrol release {}", command_id(id))),
-            )
-        }
-        Some(meaning) if is_waiting => (Weight::Warning, format!("This passes by itself. {}", meaning.next), None),
-        None if is_waiting => {
-            (Weight::Warning, "Capture it again later, and drop that file here too:".into(), Some(scontrol_command(id)))
-        }
-        Some(meaning) if meaning.is_hold => {
-            (Weight::Note, "A smaller request would not have shortened the time that it was held.".into(), None)
-        }
-        Some(_) => (Weight::Note, "A shorter time limit and a smaller request fit into gaps sooner.".into(), None),
-        None => (Weight::Note, RECORD_IT.into(), None),
-    };
-    let finding = Finding::new("Wait", weight, sentences.join(" "), next)
-        .command(command)
-        .citing(attempt.records, &[Field::Submit, Field::Eligible]);
-    Some(seen.iter().fold(finding, |finding, seen| finding.citing_in(Some(seen.record), Field::Reason)))
+    if let Some(seconds) = wait.aging_seconds {
+        finding =
+            finding.detail(format!("It gained priority with age only in the last {}.", readable_duration(seconds)));
+    }
+    finding
 }
 
-/// The wait, split at EligibleTime.
-fn split(attempt: &Attempt, total: i64) -> String {
-    let verb = if attempt.stage == Stage::Waiting { "had waited" } else { "waited" };
-    let held = attempt.eligible().zip(attempt.submit).map(|(eligible, submit)| eligible.since(submit).clamp(0, total));
-    let accrued =
-        attempt.records.latest(|record| record.time(Field::Accrue)).zip(attempt.eligible()).zip(attempt.start);
-    let aging =
-        accrued.filter(|((accrue, eligible), start)| accrue.since(*eligible) >= NOTABLE_WAIT && accrue <= start);
-    let aging = aging
-        .map(|((accrue, _), start)| {
-            format!(" It gained priority with age only in the last {}.", readable_duration(start.since(accrue)))
-        })
-        .unwrap_or_default();
-    match held {
-        None => format!("It {verb} {}.", readable_duration(total)),
-        Some(0) => format!("It was eligible at once, and {verb} {} in the queue.{aging}", readable_duration(total)),
-        Some(held) if held == total => {
-            format!("It {verb} {}, all of it held back before it was eligible to start.", readable_duration(total))
-        }
-        Some(held) => format!(
-            "It {verb} {}: {} held back before it was eligible, then {} in the queue.{aging}",
-            readable_duration(total),
-            readable_duration(held),
-            readable_duration(total - held)
+/// `other jobs rank higher (Priority)`
+fn in_words(reason: &SeenReason, job: &JobView) -> String {
+    let code = job.shown(reason.text);
+    match reason.meaning {
+        // Some reasons are whole sentences, which the meaning already says better.
+        Some(meaning) if code.contains([' ', '_']) && !code.contains(':') => meaning.what.into(),
+        Some(meaning) => format!("{} ({code})", meaning.what),
+        None => format!("Slurm's reason is {code}"),
+    }
+}
+
+fn still_waiting(wait: &Wait, job: &JobView) -> Finding {
+    let id = job.summary.id;
+    if let Some(node) = wait.lost_node {
+        return Finding::new("Wait", format!("It lost node {}, and Slurm found no other that fits (BadConstraints).", job.shown(node)))
+            .headline("Stuck after a node failure.")
+            .next("The request ran before, so leave it as it is. Once such a node is back, release the job or submit it again:")
+            .command(format!("scontrol release {}", command_id(id)));
+    }
+    let Some(reason) = &wait.present else {
+        return Finding::new("Wait", "These files don't give its present reason for waiting.")
+            .next("Slurm does:")
+            .collect_with(scontrol_command(id));
+    };
+    let mut finding = Finding::new("Wait", format!("{}.", capitalised(&in_words(reason, job))));
+    if let Some(time) = job.latest.forecast_start() {
+        finding = finding.detail(format!("Slurm expects it to start at {}, which may change.", time.readable()));
+    }
+    let Some(meaning) = reason.meaning else {
+        return finding.next("Ask the administrators what that means on this cluster.");
+    };
+    finding = finding.next(meaning.next);
+    if meaning.outlook == Outlook::Stuck {
+        finding = finding.headline("Stuck in the queue: waiting will not help.");
+    }
+    if meaning.kind == Kind::UserHold {
+        finding = finding.command(format!("scontrol release {}", command_id(id)));
+    }
+    finding
+}
+
+fn past_wait(wait: &Wait, job: &JobView) -> Finding {
+    let total = wait.total_seconds.map(readable_duration);
+    let text = match (total, wait.blocked_seconds, wait.queued_seconds()) {
+        _ if wait.total_seconds.is_none_or(|total| total == 0) => "It was held before it could start.".into(),
+        (Some(total), Some(_), Some(0)) => format!("It waited {total}, and was not eligible to start for any of it."),
+        (Some(total), Some(blocked @ 1..), Some(queued)) => format!(
+            "It waited {total}: {} until it was eligible, then {} in the queue.",
+            readable_duration(blocked),
+            readable_duration(queued)
         ),
+        (total, ..) => format!("It waited {} in the queue.", total.unwrap_or_default()),
+    };
+    let mut finding = Finding::new("Wait", text);
+    if wait.reasons.is_empty() {
+        finding = finding.detail("No capture from that time gives a reason, so the reason is not recorded.");
+    }
+    let last = wait.reasons.last().and_then(|reason| reason.meaning);
+    // Accounting's reason may be that of a short hold before a long time in the queue.
+    let was_mostly_queued = match wait.queued_seconds() {
+        Some(queued) => Some(queued) > wait.blocked_seconds,
+        None => last.is_none_or(|meaning| !meaning.is_hold),
+    };
+    match last {
+        Some(meaning) if meaning.outlook == Outlook::Stuck && job.latest.never_started => {
+            finding.next("Remove that cause before you submit it again.")
+        }
+        _ if was_mostly_queued => finding.next("A shorter time limit and a smaller request fit into gaps sooner."),
+        _ => finding,
     }
 }

@@ -1,0 +1,79 @@
+//! How the job ended.
+
+use super::Finding;
+use crate::analysis::findings::ending::{Canceller, Ending};
+use crate::text::TextId;
+use crate::view::format::readable_duration;
+use crate::view::job::JobView;
+use crate::view::words::{after, command_id};
+
+pub fn describe(ending: &Ending, job: &JobView) -> Finding {
+    match ending {
+        Ending::TimedOut { overrun_seconds } => {
+            let finding =
+                Finding::new("Time limit", "Slurm stopped it before it finished, so how long it needs is not known.")
+                    .next("Ask for more time, or save checkpoints and resume from them.");
+            match overrun_seconds {
+                Some(seconds) => finding.detail(format!(
+                    "It ran {} over, since Slurm checks limits only now and then.",
+                    readable_duration(*seconds)
+                )),
+                None => finding,
+            }
+        }
+        Ending::NodeFailed { node } => node_failure(*node, "went down or stopped answering", job),
+        Ending::BootFailed { node } => node_failure(*node, "did not boot", job),
+        Ending::Preempted => Finding::new("Preempted", "A job of higher priority took its resources.")
+            .next("Save checkpoints and add --requeue, or use a partition or QOS that is not preempted."),
+        Ending::MissedDeadline { deadline } => {
+            let deadline = deadline.map(|time| format!(" of {}", time.readable())).unwrap_or_default();
+            let text = if job.latest.never_started {
+                format!("Its time limit no longer fitted before its deadline{deadline}.")
+            } else {
+                format!("It had not finished by its deadline{deadline}.")
+            };
+            Finding::new("Deadline", text).next("Submit it with a later --deadline or a shorter --time.")
+        }
+        Ending::Cancelled { by } => cancelled(by.as_ref(), job),
+    }
+}
+
+fn node_failure(node: Option<TextId>, what: &str, job: &JobView) -> Finding {
+    let node = node.map_or("One of its nodes".into(), |node| format!("Node {}", job.shown(node)));
+    Finding::new("Node failure", format!("{node} {what}. That is rarely the job's fault."))
+        .next("Submit it again. If it happens again, tell the administrators.")
+}
+
+fn cancelled(by: Option<&Canceller>, job: &JobView) -> Finding {
+    let (who, finding) = match by {
+        Some(Canceller::Owner) => (
+            " by its owner".into(),
+            Finding::new("Cancelled", "Its owner ran scancel, or a tool did so for them.")
+                .next("If that was not meant, look for a script or workflow tool that cancels jobs."),
+        ),
+        Some(Canceller::Root) => (
+            " by root".into(),
+            Finding::new("Cancelled", "Root is an administrator, or Slurm itself.").next("Ask the administrators why."),
+        ),
+        Some(Canceller::Uid(uid)) => {
+            let uid = job.redactor.show(uid);
+            let finding = Finding::new("Cancelled", "Someone ran scancel.")
+                .next("If that uid is not the owner's, ask them why. This gives the name:");
+            (format!(" by uid {uid}"), finding.command(format!("getent passwd {uid}")))
+        }
+        Some(Canceller::Login(login)) => (
+            format!(" by {}", job.shown(*login)),
+            Finding::new("Cancelled", "Someone other than its owner ran scancel.").next("Ask them why."),
+        ),
+        None => (
+            String::new(),
+            Finding::new("Cancelled", "These files don't say who cancelled it.")
+                .next("Accounting may have the uid:")
+                .collect_with(format!("sacct -X -P -o JobID,State -j {}", command_id(job.summary.id))),
+        ),
+    };
+    if job.latest.never_started {
+        return finding.headline(format!("Cancelled{who} before it started."));
+    }
+    finding.headline(format!("Cancelled{who}{}.", after(job.latest.run_seconds)))
+}
