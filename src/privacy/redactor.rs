@@ -1,8 +1,10 @@
 //! The one way from users' text to what people see.
 
-use super::Masker;
+use super::scan::is_number;
+use super::spelling::is_bidi_control;
+use super::{Masker, filter};
 use crate::read::record::Slot;
-use crate::slurm::field::Field;
+use crate::slurm::field::{Field, Kind};
 use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
 use crate::text::{TextId, UserText};
@@ -10,15 +12,23 @@ use std::borrow::Cow;
 
 /// Shows users' text, with stand-ins for identities if it has a `Masker`. Rules never get one, so hiding can't change
 /// a conclusion.
+///
+/// Hiding or not, it drops bidi controls. One U+202E in a job's name would reverse the rest of the page's sentence.
 #[derive(Clone, Copy)]
 pub struct Redactor<'a> {
     pool: &'a Pool,
     masker: Option<&'a Masker>,
+    keeps_bidi_controls: bool,
 }
 
 impl<'a> Redactor<'a> {
     pub fn new(pool: &'a Pool, masker: Option<&'a Masker>) -> Self {
-        Self { pool, masker }
+        Self { pool, masker, keeps_bidi_controls: false }
+    }
+
+    /// For data that programs read, such as an export's `name` and `fields`: it changes nothing but identities.
+    pub fn verbatim(self) -> Self {
+        Self { keeps_bidi_controls: true, ..self }
     }
 
     pub fn is_hiding(self) -> bool {
@@ -42,15 +52,50 @@ impl<'a> Redactor<'a> {
         }
     }
 
+    /// The same where the field is known, which is more exact: task 1000 of an array is not uid 1000.
+    pub fn field_value(self, field: Field, value: Value) -> Cow<'a, str> {
+        let names_no_one = match field.kind() {
+            Kind::Names(_) => false,
+            Kind::Hosts => true,
+            _ => field != Field::Unknown && value.text(self.pool).is_some_and(is_number),
+        };
+        if names_no_one { Self { masker: None, ..self }.value(value) } else { self.value(value) }
+    }
+
+    /// Lines that follow each other in a file. Together they show which column of a table names people.
+    pub fn lines<'t>(self, lines: impl IntoIterator<Item = &'t str>) -> Vec<String> {
+        let lines = lines.into_iter().map(|line| self.neutralise(line).replace('\n', " "));
+        let Some(masker) = self.masker else { return lines.collect() };
+        let text: String = lines.map(|line| line + "\n").collect();
+        masker.apply_to_lines(&text).split_terminator('\n').map(String::from).collect()
+    }
+
+    /// What was typed in the filter.
+    pub fn filter(self, typed: &str) -> String {
+        let typed = self.neutralise(typed);
+        match self.masker {
+            Some(masker) => filter::hide(&typed, masker),
+            None => typed.into_owned(),
+        }
+    }
+
     /// A field's name. One that Jobscope does not know is users' text like any other.
     pub fn field_name(self, slot: &Slot) -> Cow<'a, str> {
         if slot.field == Field::Unknown { self.text(slot.name) } else { self.pool.raw(slot.name).into() }
     }
 
     fn apply(self, text: &str) -> Cow<'_, str> {
-        match self.masker {
-            Some(masker) => masker.apply(text),
-            None => text.into(),
+        match (self.masker, self.neutralise(text)) {
+            (None, text) => text,
+            (Some(masker), Cow::Borrowed(text)) => masker.apply(text),
+            (Some(masker), Cow::Owned(text)) => masker.apply(&text).into_owned().into(),
         }
+    }
+
+    fn neutralise(self, text: &str) -> Cow<'_, str> {
+        if self.keeps_bidi_controls || text.is_ascii() || !text.contains(is_bidi_control) {
+            return text.into();
+        }
+        text.replace(is_bidi_control, "").into()
     }
 }

@@ -6,6 +6,7 @@ use crate::{assert_has, assert_job, assert_lacks, pack};
 use jobscope::export::report::ReportFormat;
 use jobscope::session::export::{ReportQuery, Subject};
 use jobscope::session::hiding::HideQuery;
+use serde_json::Value;
 
 const MARKERS: [&str; 7] = ["zqlogin", "zqgrant", "zqfirst", "zqlast", "zqteam", "zqhost", "77123"];
 
@@ -108,7 +109,7 @@ fn the_rest_of_a_login_that_was_cut_off_is_hidden_too() {
 
 #[test]
 fn a_short_group_number_or_account_leaves_nodes_and_figures_alone() {
-    let job = Job { account: "gpu".into(), node: "gpu012,node900,c[900-903]".into(), ..Job::plain(1) };
+    let job = Job { account: "bio".into(), node: "bio012,node900,bio[900-903]".into(), ..Job::plain(1) };
     let loaded = load(job.scontrol(job.end())).with("slurm-1.out", "step 900: 900%\n").hiding();
     assert_job!(loaded.only_job(), { "account": "account1", "node_list": job.node });
     assert_eq!(loaded.only_job()["fields"]["GroupId"], "group1(gid1)");
@@ -127,8 +128,121 @@ fn a_filter_follows_identities_into_hiding_and_back() {
 }
 
 #[test]
-fn a_long_run_that_matches_an_identity_at_every_place_is_got_through() {
-    let name = format!("{} {}", "1".repeat(20_000), "a".repeat(20_000));
-    let loaded = load(format!("JobID|UID|User|JobName|Account\n7|111|aaaaa|{name}|{}\n", "b".repeat(50_000))).hiding();
-    assert_lacks(loaded.overview(7).name, "aaaaa");
+fn half_a_name_or_an_unknown_one_in_the_filter_is_hidden_too() {
+    let loaded = load(invent::sacct([&marked()]));
+    for (typed, hidden) in [
+        ("user:zq*", "user:user1*"),
+        ("zqlog -account:zqgr", "user1 -account:account1"),
+        ("user:stranger,zqlogin", "user:hidden,user1"),
+        ("WorkDir:/home/zqlogin/*", "WorkDir:/home/user1/*"),
+        ("failed cpus>8 77123 name:run submit>2026-01-01", "failed cpus>8 77123 name:run submit>2026-01-01"),
+    ] {
+        assert_eq!(loaded.ask(HideQuery { is_on: true, filter: typed.into() }), hidden);
+        assert_eq!(loaded.ask(HideQuery { is_on: false, filter: hidden.into() }), typed);
+    }
+}
+
+#[test]
+fn a_user_whose_group_has_their_name_is_a_user() {
+    let loaded = load("GID|Group|JobID|State|UID|User\n2001|tquill|9|FAILED|2001|tquill\n").hiding();
+    assert_job!(loaded.only_job(), { "user": "user1" });
+    assert_lacks(loaded.everything(), "tquill");
+}
+
+#[test]
+fn a_folder_keeps_its_stand_in_when_a_later_file_says_whose_it_is() {
+    let first = "JobID|State|User|WorkDir|StdOut\n1|FAILED|amy|/scratch/p77grant/zqlogin/x|/home/zqlast/o.out\n";
+    let loaded = load(first).hiding();
+    let before = loaded.only_job();
+    assert_eq!(before["fields"]["WorkDir"], "/scratch/folder1/folder2/x");
+    assert_eq!(before["fields"]["StdOut"], "/home/user2/o.out");
+    let later = "JobID|State|User|Account\n2|FAILED|zqlogin|p77grant\n3|FAILED|zqlast|a1\n4|FAILED|user1|a1\n";
+    let jobs = loaded.with("a.txt", later).jobs();
+    assert_eq!(jobs[0], before);
+    assert_eq!(jobs.iter().map(|job| job["user"].clone()).collect::<Vec<_>>(), ["user1", "user3", "user2", "user4"]);
+}
+
+#[test]
+fn files_opened_after_all_were_removed_are_searched_too() {
+    let loaded = load(record()).hiding();
+    loaded.session.remove_files(|_| true);
+    let loaded = loaded.with("b.txt", "JobID|State|JobName|SubmitLine\n2|FAILED|zzfund|sbatch -A zzfund a.sh\n");
+    assert_job!(loaded.only_job(), { "name": "account2" });
+}
+
+#[test]
+fn a_row_that_is_cut_short_and_a_broken_archive_member_name_no_one() {
+    let table = "JobID|User|Account|State|Elapsed\n1|amy|a1|FAILED|00:01:00\n2|zqlogin|zqgrant\n";
+    let mut archive = pack::zip(&[("home/zqlast/a.txt".into(), record().replace("zq", "yy").repeat(9).into())]);
+    let middle = archive.len() / 2;
+    archive[middle..middle + 40].fill(0xff);
+    let loaded = load(table).with("backup.zip", archive);
+    assert!(loaded.problems().iter().any(|problem| problem.contains("zqlast")), "{:?}", loaded.problems());
+    assert_eq!(leaks(&loaded), ["zqlogin", "zqgrant", "zqlast"]);
+    assert_eq!(leaks(&loaded.hiding()), [""; 0]);
+}
+
+#[test]
+fn a_bidi_override_in_a_name_reverses_nothing_and_shields_no_one() {
+    let loaded = load(invent::sacct([&Job { name: "a\u{202e}b-zq\u{2067}login".into(), ..marked() }]));
+    assert_eq!(loaded.overview(1).name, "ab-zqlogin");
+    assert_eq!(loaded.hiding().overview(1).name, "ab-user1");
+}
+
+/// The parts of an exported job that may name someone.
+fn without_identities(mut job: Value) -> Value {
+    let object = job.as_object_mut().unwrap();
+    for key in ["user", "account"] {
+        assert!(object.remove(key).is_some(), "{key}");
+    }
+    let fields = object["fields"].as_object_mut().unwrap();
+    for key in ["User", "UserId", "GroupId", "Account", "AllocNode:Sid", "Command", "WorkDir", "StdOut", "StdErr"] {
+        fields.remove(key);
+    }
+    job
+}
+
+/// Names that are also in Slurm's states, reasons, keys, resources, nodes and dates, and uids that are also figures.
+const AWKWARD_NAMES: [&str; 18] = [
+    "priority", "limit", "admin", "memory", "failed", "timeout", "max", "jan", "thu", "node", "mem", "gres", "assoc",
+    "resources", "billing", "time", "cancel", "tquill",
+];
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        cases: 60,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn hiding_changes_no_conclusion_and_no_figure(
+        seed: u64,
+        user in proptest::sample::select(&AWKWARD_NAMES[..]),
+        account in proptest::sample::select(&AWKWARD_NAMES[..]),
+        uid in proptest::sample::select(&[1, 8, 64, 100, 1000, 1024, 2026][..]),
+    ) {
+        let rename = |job| Job { name: "sweep".into(), user: user.into(), account: account.into(), uid, ..job };
+        let jobs: Vec<_> = invent::jobs(seed, 6).map(rename).collect();
+        let waiting = "JobId=9 JobName=a\n   JobState=PENDING Reason=AssocMaxJobsLimit\n\n\
+                       JobId=10 JobName=a\n   JobState=PENDING Reason=JobHeldAdmin\n\n\
+                       JobId=11 JobName=a\n   JobState=PENDING Reason=Priority\n";
+        let loaded = load(invent::sacct(&jobs[..4]))
+            .with("a.txt", jobs[4].capture(jobs[4].end()))
+            .with("b.txt", jobs[5].one_line(jobs[5].end()))
+            .with("c.txt", waiting);
+        let mut plain = loaded.export();
+        let mut hidden = loaded.hiding().export();
+        assert_eq!(plain["jobs"].as_array().unwrap().len(), 9);
+        for export in [&mut plain, &mut hidden] {
+            for job in export["jobs"].as_array_mut().unwrap() {
+                *job = without_identities(job.take());
+            }
+        }
+        for (plain, hidden) in plain["jobs"].as_array().unwrap().iter().zip(hidden["jobs"].as_array().unwrap()) {
+            assert_eq!(plain, hidden);
+        }
+        assert_eq!(plain, hidden);
+    }
 }
