@@ -108,7 +108,8 @@ impl Header {
             if self.separator.is_none() {
                 let lines_up = |cell: &&&str| {
                     let span = span_in(line, cell);
-                    span.start == column.start || span.end == column.end
+                    // sshare indents accounts by their depth.
+                    (column.start..column.end).contains(&span.start) || span.end == column.end
                 };
                 if cells.len() == self.width && has_id {
                     add(cells.get(column.index), true);

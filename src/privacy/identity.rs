@@ -9,8 +9,22 @@ use crate::slurm::is_unset;
 
 /// Accounts, groups and logins that most clusters have, so that they identify no one.
 const ANONYMOUS: [&str; 16] = [
-    "0", "root", "nobody", "slurm", "users", "user", "default", "none", "all", "general", "normal", "debug", "batch",
-    "cpu", "gpu", "localhost",
+    "0",
+    "root",
+    "nobody",
+    "slurm",
+    "users",
+    "user",
+    "default",
+    "none",
+    "all",
+    "general",
+    "normal",
+    "debug",
+    "batch",
+    "cpu",
+    "gpu",
+    "localhost",
 ];
 /// Small words in a full name that are no one's own.
 const PARTICLES: [&str; 16] =

@@ -6,8 +6,22 @@ use crate::slurm::field::Who;
 
 /// Words in the address of a service, as in `hpc-support@example.org`. They are no one's name.
 const ROLES: [&str; 16] = [
-    "support", "help", "helpdesk", "servicedesk", "admin", "info", "hpc", "rc", "slurm", "root", "noreply", "reply",
-    "tickets", "contact", "bugs", "users",
+    "support",
+    "help",
+    "helpdesk",
+    "servicedesk",
+    "admin",
+    "info",
+    "hpc",
+    "rc",
+    "slurm",
+    "root",
+    "noreply",
+    "reply",
+    "tickets",
+    "contact",
+    "bugs",
+    "users",
 ];
 /// Ends of domains beside the countries' two letters. Any word would take `x@self.weight` for an address.
 const DOMAINS: [&str; 16] = [
@@ -16,13 +30,38 @@ const DOMAINS: [&str; 16] = [
 ];
 const GREETINGS: [&str; 3] = ["Hi ", "Hello ", "Dear "];
 const SIGN_OFFS: [&str; 11] = [
-    "thanks", "many thanks", "thank you", "thanks in advance", "regards", "best", "best regards", "kind regards",
-    "best wishes", "cheers", "sincerely",
+    "thanks",
+    "many thanks",
+    "thank you",
+    "thanks in advance",
+    "regards",
+    "best",
+    "best regards",
+    "kind regards",
+    "best wishes",
+    "cheers",
+    "sincerely",
 ];
 /// Capitalised words that stand where a name could.
 const NOT_NAMES: [&str; 18] = [
-    "AM", "PM", "UTC", "HPC", "Support", "Team", "Help", "Desk", "Helpdesk", "Research", "Computing", "Slurm", "All",
-    "World", "Admin", "Sir", "Madam", "The",
+    "AM",
+    "PM",
+    "UTC",
+    "HPC",
+    "Support",
+    "Team",
+    "Help",
+    "Desk",
+    "Helpdesk",
+    "Research",
+    "Computing",
+    "Slurm",
+    "All",
+    "World",
+    "Admin",
+    "Sir",
+    "Madam",
+    "The",
 ];
 
 pub fn find<'a>(text: &'a str, found: &mut Found<'a>) {

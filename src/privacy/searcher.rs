@@ -125,7 +125,13 @@ fn spellings_of(name: &Name) -> Vec<(String, Form)> {
 }
 
 /// What a match in folded text covers of its name, or `None` if the name's reach does not go there.
-fn span_of_name(text: &str, span: Range<usize>, form: Form, name: &Name, directory: &Directory) -> Option<Range<usize>> {
+fn span_of_name(
+    text: &str,
+    span: Range<usize>,
+    form: Form,
+    name: &Name,
+    directory: &Directory,
+) -> Option<Range<usize>> {
     if name.reach == Reach::Labelled {
         let is_name = |word: &str| matches!(directory.who_is(word), Some(Who::User | Who::Group));
         return context::is_beside_name(text, &span, is_name).then_some(span);

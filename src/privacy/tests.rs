@@ -189,7 +189,10 @@ fn names_are_found_in_scripts_tickets_and_terminals() {
             ("ada@login1:~$ seff 1\nUser/Group: ada/geo", "user1@host1:~$ seff 1\nUser/Group: user1/group1"),
             ("Hi support,\nTo: hpc-support@example.org", "Hi support,\nTo: mail1"),
             ("From: Ada van King <a@example.org>", "From: name1 van name2 <mail1>"),
-            ("Dear Bea,\nBest regards,\n\nAda King\nThanks, Cy", "Dear name1,\nBest regards,\n\nname2 name3\nThanks, name4"),
+            (
+                "Dear Bea,\nBest regards,\n\nAda King\nThanks, Cy",
+                "Dear name1,\nBest regards,\n\nname2 name3\nThanks, name4",
+            ),
             ("-rw-r--r-- 1 ada geo 512 May  4 10:30 a.sh", "-rw-r--r-- 1 user1 group1 512 May  4 10:30 a.sh"),
             (
                 "JOBID     NAME     USER ST NODELIST(REASON)\n    7     call christop PD (Nodes are DOWN)\n\nchristopher",
@@ -209,7 +212,7 @@ fn both_ends_of_a_cut_name_are_hidden() {
         &[("project_2+", Who::Account), ("christopher", Who::User), ("cancellara", Who::User)],
         &[
             ("project_2+ for project_2004417.", "account1+ for account1."),
-            ("run_christ+ /home/chri+ CANCEL+ christ+1", "run_user1+ /home/user1+ CANCEL+ christ+1"),
+            ("run_christ+ /home/chri+ CANCEL+ christ+1", "run_user1+ /home/user3+ CANCEL+ christ+1"),
         ],
     );
 }

@@ -173,7 +173,8 @@ fn files_opened_after_all_were_removed_are_searched_too() {
 #[test]
 fn a_row_that_is_cut_short_and_a_broken_archive_member_name_no_one() {
     let table = "JobID|User|Account|State|Elapsed\n1|amy|a1|FAILED|00:01:00\n2|zqlogin|zqgrant\n";
-    let mut archive = pack::zip(&[("home/zqlast/a.txt".into(), record().replace("zq", "yy").repeat(9).into())]);
+    let mut archive =
+        pack::zip(&[("home/zqlast/a.txt".into(), invent::sacct(&invent::jobs(1, 40).collect::<Vec<_>>()).into())]);
     let middle = archive.len() / 2;
     archive[middle..middle + 40].fill(0xff);
     let loaded = load(table).with("backup.zip", archive);
@@ -204,8 +205,24 @@ fn without_identities(mut job: Value) -> Value {
 
 /// Names that are also in Slurm's states, reasons, keys, resources, nodes and dates, and uids that are also figures.
 const AWKWARD_NAMES: [&str; 18] = [
-    "priority", "limit", "admin", "memory", "failed", "timeout", "max", "jan", "thu", "node", "mem", "gres", "assoc",
-    "resources", "billing", "time", "cancel", "tquill",
+    "priority",
+    "limit",
+    "admin",
+    "memory",
+    "failed",
+    "timeout",
+    "max",
+    "jan",
+    "thu",
+    "node",
+    "mem",
+    "gres",
+    "assoc",
+    "resources",
+    "billing",
+    "time",
+    "cancel",
+    "tquill",
 ];
 
 proptest::proptest! {
