@@ -6,9 +6,8 @@ use crate::query::failures::{self, Failures};
 use crate::query::groups::{failed_tasks, is_in_array};
 use crate::query::totals::{Sum, Tally, Totals};
 use crate::slurm::state::State;
-use crate::store::history::History;
 use crate::store::summary::{Label, Measure};
-use crate::view::advice::{self, Advice, Observation};
+use crate::view::advice::{self, Advice};
 use crate::view::format::{counted, percent};
 use crate::view::list::histogram;
 use serde::{Deserialize, Serialize};
@@ -99,11 +98,10 @@ fn command(jobs: Jobs, selection: &[u32]) -> String {
 
 /// One request for all these jobs.
 pub fn advice(jobs: Jobs, selection: &[u32]) -> Advice {
-    let mut history = History::default();
-    let observe = |index: &u32| Observation::of(&jobs.store.replay(*index as usize, &mut history).latest_attempt());
-    let mut advice = advice::for_group(&selection.iter().filter_map(observe).collect::<Vec<_>>());
+    let next = crate::analysis::advice::for_group(jobs.store, selection);
+    let mut advice = advice::describe(&next, jobs.redactor);
     let mut names = jobs.each(selection).map(|job| job.label(Label::Title));
-    if names.next().is_some_and(|first| names.any(|name| name != first)) {
+    if !next.why.has_mixed_users && names.next().is_some_and(|first| names.any(|name| name != first)) {
         advice
             .reasons
             .push("These jobs have different names. One request suits them only if they do the same work.".into());
