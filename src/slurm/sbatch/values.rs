@@ -107,6 +107,7 @@ pub enum ValueKind {
     MailType,
     Hint,
     Gres,
+    Distribution,
     /// Free text, or a value that only the cluster can judge.
     Other,
 }
@@ -123,6 +124,7 @@ pub fn kind(option: &str) -> ValueKind {
         "mail-type" => ValueKind::MailType,
         "hint" => ValueKind::Hint,
         "gres" => ValueKind::Gres,
+        "distribution" => ValueKind::Distribution,
         _ => ValueKind::Other,
     }
 }
@@ -130,6 +132,7 @@ pub fn kind(option: &str) -> ValueKind {
 pub fn is_valid(option: &str, value: &str) -> bool {
     const MAIL_TYPES: &str = "NONE ALL BEGIN END FAIL REQUEUE INVALID_DEPEND STAGE_OUT ARRAY_TASKS TIME_LIMIT \
         TIME_LIMIT_90 TIME_LIMIT_80 TIME_LIMIT_50";
+    const DISTRIBUTIONS: [&str; 8] = ["block", "cyclic", "arbitrary", "hostfile", "plane", "pack", "nopack", "*"];
     const HINTS: [&str; 4] = ["compute_bound", "memory_bound", "multithread", "nomultithread"];
     match kind(option) {
         ValueKind::Time => time_limit(value).is_some(),
@@ -143,6 +146,7 @@ pub fn is_valid(option: &str, value: &str) -> bool {
         }
         ValueKind::Hint => value.split(',').all(|given| HINTS.iter().any(|known| known.eq_ignore_ascii_case(given))),
         ValueKind::Gres => !value.starts_with("gpu="),
+        ValueKind::Distribution => DISTRIBUTIONS.iter().any(|known| value.to_ascii_lowercase().starts_with(known)),
         ValueKind::Other => true,
     }
 }

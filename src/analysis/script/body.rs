@@ -1,0 +1,183 @@
+//! Faults in how the commands fit the request, and those that the job's evidence points to.
+
+use super::{Checker, Fault, FaultKind, Severity};
+use crate::slurm::exit::OUTPUT_FILE_MARKER;
+use crate::slurm::sbatch::Request;
+use crate::slurm::sbatch::shell::Command;
+
+/// Parts of words that show that something may start processes on other nodes, or is an MPI program that starts itself.
+const LAUNCHERS: &str = "srun mpirun mpiexec mpprun ibrun aprun jsrun orterun charmrun upcrun oshrun cafrun \
+    torchrun torch.distributed deepspeed accelerate horovodrun launch parallel ssh pdsh nodelist hostfile machinefile \
+    nodefile mpi orca fluent abaqus ansys comsol starccm molpro matlab julia dask spark snakemake nextflow";
+/// Programs that set things up or tidy up. None is a job's real work.
+const HOUSEKEEPING: &str = "echo printf date hostname pwd cd ls mkdir module ml source . export unset set ulimit umask \
+    conda mamba micromamba activate deactivate eval env which exit sleep true : cat cp mv rm touch done fi esac } ) \
+    for if while until [ [[ seff scontrol sacct";
+/// Programs that run until they are stopped, so that `wait` would never return.
+const MONITORS: &str = "nvidia-smi rocm-smi top htop vmstat iostat dstat sar tail watch done xvfb";
+/// Programs that run the user's own code, which may read an array task's index for itself.
+const INTERPRETERS: &str = "python rscript r julia matlab octave perl ruby bash sh java stata sas singularity apptainer \
+    srun uv poetry";
+/// Up to this many busy cores is one process at work.
+const ONE_PROCESS_CORES: f64 = 1.2;
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+fn is_work(command: &Command) -> bool {
+    let is_conda_run = command.invocation().get(1).is_some_and(|word| word == "run");
+    !command.program().is_empty() && (!is_listed(HOUSEKEEPING, command.program()) || is_conda_run)
+}
+
+/// `./run.sh` or `$LAUNCHER`. What it does can't be seen from here.
+fn is_opaque(command: &Command) -> bool {
+    let is_script = |word: &String| word.ends_with(".sh") || word.ends_with(".bash");
+    let evaluates = command.program() == "eval" && command.words.iter().all(|word| !word.contains("hook"));
+    evaluates
+        || (is_work(command) && (command.program().starts_with('$') || command.invocation().iter().any(is_script)))
+}
+
+impl Checker<'_> {
+    pub(super) fn check_logs(&mut self) {
+        let request = self.request();
+        let has_many_tasks = request.array().is_some_and(|array| array.tasks > 1);
+        let could_not_open = self.context.exit.is_some_and(|exit| exit.signal == OUTPUT_FILE_MARKER);
+        for name in ["output", "error"] {
+            // The draft is read afresh, since both may be on one line.
+            let request = self.request();
+            let Some(setting) = request.setting(name).filter(|setting| setting.word.line > 0) else { continue };
+            let (line, path) = (setting.word.line, setting.text());
+            if path.starts_with("/dev/") {
+                continue;
+            }
+            if could_not_open && path.contains('/') {
+                let mut fault = Fault::new(line, Severity::Warning, FaultKind::LogFolder, setting);
+                fault.replacement = path.rsplit_once('/').map(|(folder, _)| folder.to_owned().into());
+                self.faults.push(fault);
+            }
+            let names_task = path
+                .split('%')
+                .skip(1)
+                .any(|rest| rest.trim_start_matches(char::is_numeric).starts_with(['a', 'j', 'J']));
+            if has_many_tasks && !names_task && request.text("open-mode") != Some("append") && !path.contains('$') {
+                let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+                let stem_end = path[name_start..].rfind('.').map_or(path.len(), |dot| name_start + dot);
+                let mended = setting.with_value(&format!("{}_%a{}", &path[..stem_end], &path[stem_end..]));
+                self.draft.replace(setting, &mended);
+                self.faults
+                    .push(Fault::new(line, Severity::Warning, FaultKind::SharedLog, setting).mended_with(mended));
+            }
+        }
+    }
+
+    pub(super) fn check_body(&mut self) {
+        let request = self.request();
+        if self.commands.iter().any(is_work) {
+            self.faults.extend(self.no_launcher(&request));
+            self.faults.extend(self.index_unused(&request));
+        }
+        self.check_wait();
+        self.check_conda();
+        self.check_hidden_failure();
+    }
+
+    /// Whether a command or a here-document has this text, in any case.
+    fn mentions(&self, parts: &str) -> bool {
+        let is_setup = |line: &&&str| ["#", "module ", "ml "].iter().any(|start| line.trim_start().starts_with(start));
+        let mut lines = self.lines.iter().filter(|line| !is_setup(line)).map(|line| line.to_lowercase());
+        lines.any(|line| parts.split(' ').any(|part| line.contains(part)))
+    }
+
+    fn no_launcher(&self, request: &Request) -> Option<Fault> {
+        let tasks = request.tasks().or(request.nodes()).filter(|tasks| *tasks > 1)?;
+        if self.mentions(LAUNCHERS) || self.commands.iter().any(is_opaque) {
+            return None;
+        }
+        let setting = ["ntasks", "ntasks-per-node", "nodes"].into_iter().find_map(|name| request.setting(name))?;
+        // On one node, threads can use the CPUs of all the tasks.
+        let is_on_one_node =
+            request.text("nodes").map_or(setting.name() == "ntasks-per-node", |it| it == "1" || it == "1-1");
+        let used_one_core = self.context.busy_cores.is_some_and(|cores| cores <= ONE_PROCESS_CORES);
+        let severity = if is_on_one_node && !used_one_core { Severity::Note } else { Severity::Warning };
+        Some(Fault::new(setting.word.line, severity, FaultKind::NoLauncher { tasks }, setting)).filter(|it| it.line > 0)
+    }
+
+    fn index_unused(&self, request: &Request) -> Option<Fault> {
+        // With `%1`, each task carries on from the one before.
+        request.array().filter(|array| array.tasks > 1 && array.throttle != Some(1))?;
+        if self.mentions("slurm_array_task_id slurm_job_id slurm_jobid") || self.commands.iter().any(is_opaque) {
+            return None;
+        }
+        let runs_own_code = self.commands.iter().filter(|command| is_work(command)).any(|command| {
+            let program = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            is_listed(INTERPRETERS, program) || command.invocation()[0].contains(['/', '.'])
+        });
+        let severity = if runs_own_code { Severity::Note } else { Severity::Warning };
+        let setting = request.setting("array").filter(|setting| setting.word.line > 0)?;
+        Some(Fault::new(setting.word.line, severity, FaultKind::IndexUnused, setting))
+    }
+
+    /// A job ends with its script, and what still runs in the background is killed.
+    fn check_wait(&mut self) {
+        let Some(last) = self.commands.iter().rposition(|command| command.is_background) else { return };
+        let (command, after) = (&self.commands[last], &self.commands[last + 1..]);
+        // `sleep`, or a loop that polls, stands in for `wait`.
+        let holds_on = |it: &Command| is_work(it) || is_opaque(it) || is_listed("sleep while until", it.program());
+        if after.iter().any(holds_on) || self.commands.iter().any(|command| command.program() == "wait") {
+            return;
+        }
+        let mut fault =
+            Fault::new(command.line, Severity::Warning, FaultKind::NoWait, self.lines[command.line - 1].trim());
+        if !self.commands.iter().any(|command| command.is_background && is_listed(MONITORS, command.program())) {
+            // It goes after the loop that starts them, if there is one.
+            let is_in_loop = |commands: &[Command]| {
+                let count = |word: &str| commands.iter().filter(|command| command.words[0] == word).count();
+                count("do") > count("done")
+            };
+            let loop_end =
+                after.iter().rfind(|it| it.words[0] == "done").filter(|_| is_in_loop(&self.commands[..=last]));
+            self.draft.insert_after(loop_end.unwrap_or(command).last_line, "wait".into());
+            fault = fault.mended_with("wait");
+        }
+        self.faults.push(fault);
+    }
+
+    fn check_conda(&mut self) {
+        const HOOK: &str = "eval \"$(conda shell.bash hook)\"";
+        let activates = |command: &&Command| matches!(command.invocation(), [conda, verb, ..] if conda == "conda" && verb == "activate");
+        let Some(line) = self.commands.iter().find(activates).map(|command| command.line) else { return };
+        let fault = |kind| Fault::new(line, Severity::Warning, kind, self.lines[line - 1].trim());
+        if self.context.log_mentions(&["conda: command not found", "conda: not found"]) {
+            self.faults.push(fault(FaultKind::CondaNotFound));
+        } else if self.context.log_mentions(&["conda init", "configured to use 'conda activate'"]) {
+            self.faults.push(fault(FaultKind::CondaNotInitialised).mended_with(HOOK));
+            self.draft.insert_after(line - 1, HOOK.into());
+        }
+    }
+
+    fn check_hidden_failure(&mut self) {
+        let is_errexit = |word: &str| word == "errexit" || (word.starts_with('-') && word.contains('e'));
+        let sets = self.commands.iter().filter(|command| command.program() == "set").flat_map(|command| &command.words);
+        let interpreter = self.lines.first().filter(|line| line.starts_with("#!")).unwrap_or(&"");
+        let stops_at_errors = sets.map(String::as_str).chain(interpreter.split(' ').skip(1)).any(is_errexit);
+        if !self.context.is_completed() || self.context.log_error.is_none() || stops_at_errors {
+            return;
+        }
+        let Some(first) = self.commands.iter().position(is_work) else { return };
+        // If the one program is the last command, it gave the job's exit status itself.
+        if first + 1 == self.commands.len() {
+            return;
+        }
+        // It goes below the set-up, since start-up files and modules often fail harmlessly. It may not split a command.
+        let line = self.commands[..first].iter().rfind(|it| is_listed("module ml source . conda", it.program()));
+        let after = line.map_or(self.commands[0].line - 1, |command| command.last_line);
+        let has_pipe = interpreter.contains("bash") && self.commands.iter().any(|command| command.program() == "tee");
+        let setting = if has_pipe { "set -eo pipefail" } else { "set -e" };
+        let last_line = self.commands[self.commands.len() - 1].line;
+        let quote = self.lines[last_line - 1].trim();
+        self.faults
+            .push(Fault::new(last_line, Severity::Warning, FaultKind::FailureHidden, quote).mended_with(setting));
+        self.draft.insert_after(after, setting.into());
+    }
+}
