@@ -122,8 +122,9 @@ impl Directory {
         let name = &mut self.names[*place];
         name.reach = name.reach.max(reach);
         name.is_cut |= is_cut;
-        // Many sites give each user a group of the same name and number.
-        if (who == Who::User && evidence != Evidence::Likely) || (who == Who::Uid && name.who == Who::Gid) {
+        // Many sites give each user or account a group of the same name and number.
+        let replaces_group = matches!((name.who, who), (Who::Group, Who::Account) | (Who::Gid, Who::Uid));
+        if replaces_group || (who == Who::User && evidence != Evidence::Likely) {
             name.who = who;
         }
     }

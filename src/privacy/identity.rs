@@ -61,8 +61,7 @@ impl<'a> Found<'a> {
     pub fn in_text(text: &'a str) -> Self {
         count_work(text.len());
         let mut found = Self::default();
-        // Most texts are one word, which nothing marks as a name.
-        if text.contains([' ', '=', ':', '@', '/', '(', '\n']) {
+        if labels::may_be_in(text) {
             labels::find(text, &mut found);
             mail::find(text, &mut found);
             columns::find(text, &mut found);

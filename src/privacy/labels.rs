@@ -13,6 +13,12 @@ const QUERYING: [&str; 8] = ["squeue", "sacct", "scancel", "sshare", "sprio", "s
 const BEFORE_UID: [&str; 9] =
     ["cancelled by ", "uid ", "uid=", "uid: ", "/uid_", "/run/user/", "krb5cc_", "/user-", "for user "];
 
+/// The usual case by far is one word or one path, in which only a uid's folder can be a label.
+pub fn may_be_in(text: &str) -> bool {
+    text.bytes().any(|byte| b" =:@(\n".contains(&byte))
+        || ["uid_", "/user/", "/user-", "krb5cc_"].iter().any(|part| text.contains(part))
+}
+
 pub fn find<'a>(text: &'a str, found: &mut Found<'a>) {
     for line in text.lines() {
         find_keys(line, found);
@@ -109,8 +115,7 @@ fn find_numbers<'a>(line: &'a str, found: &mut Found<'a>) {
             }
             continue;
         }
-        // A device's `uid 3f2a-…` is no number, and neither is `uid 1.5`.
-        if name_after(line, at).trim_end_matches(".slice").split('_').next() != Some(number) {
+        if !before.ends_with([' ', '=', '_', '/', '-']) {
             continue;
         }
         let (id, named) = if BEFORE_UID.iter().any(|label| ends_with_label(before, label)) {
@@ -120,6 +125,10 @@ fn find_numbers<'a>(line: &'a str, found: &mut Found<'a>) {
         } else {
             continue;
         };
+        // A device's `uid 3f2a-…` is no number, and neither is `uid 1.5`.
+        if name_after(line, at).trim_end_matches(".slice").split('_').next() != Some(number) {
+            continue;
+        }
         found.add(number, id, Evidence::Stated);
         if after.starts_with('(') {
             found.add(name_after(after, 1), named, Evidence::Stated);

@@ -46,6 +46,10 @@ impl Masker {
         Self { spared: Some(spared), ..self }
     }
 
+    pub(super) fn is_uid_or_gid(&self, text: &str) -> bool {
+        is_number(text) && matches!(self.directory.who_is(text), Some(Who::Uid | Who::Gid))
+    }
+
     pub(super) fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.apply_with(text, Vec::new())
     }

@@ -10,6 +10,8 @@ use std::sync::LazyLock;
 
 /// A root lies no deeper than this: `/net/storage/vol1/export/home`.
 const MAX_ROOT_DEPTH: usize = 4;
+/// No owner's folder lies deeper than this.
+const MAX_DEPTH: usize = 16;
 /// Under a home root come at most a project and a person: `/users/PAS1234/ada`.
 const OWNERS_UNDER_HOME: usize = 2;
 /// Other roots may have a department or a file system above those: `/scratch/geo_root/geo1/ada`.
@@ -69,11 +71,12 @@ pub struct Guess<'a> {
     pub path: &'a str,
 }
 
-/// The role of a folder in lower case, whatever number it has: `home2`, `miniconda3`, `job_123`.
+/// The role of a folder, whatever number it has: `home2`, `miniconda3`, `job_123`.
 fn role(folder: &str) -> Option<Role> {
     static BY_NAME: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
         ROLES.iter().flat_map(|(role, names)| names.split_whitespace().map(|name| (name, *role))).collect()
     });
+    let folder = folder.to_ascii_lowercase();
     let stem = folder.trim_end_matches(|c: char| !c.is_alphabetic());
     let digits = folder.bytes().filter(u8::is_ascii_digit).count();
     match BY_NAME.get(stem) {
@@ -100,7 +103,7 @@ fn is_name(stem: &str) -> bool {
 
 /// Whether a word in lower case is the name of a root, such as `scratch`.
 pub fn is_root(word: &str) -> bool {
-    word.chars().all(char::is_alphabetic) && matches!(role(word), Some(Role::Home | Role::Shared)) && word != "staff"
+    word.chars().all(char::is_alphabetic) && holds_owners(word) && word != "staff"
 }
 
 /// `who_is` tells what a folder is already known to be.
@@ -133,34 +136,35 @@ fn after_tilde<'a>(path: &'a str, before: &str) -> Option<&'a str> {
 }
 
 /// The place of the first folder that has owners' folders under it.
-fn find_root(path: &str, roles: &[Option<Role>], folders: &[&str]) -> Option<usize> {
+fn find_root(path: &str, folders: &[&str]) -> Option<usize> {
     // `$HOME/work` and `./work` lie in someone's folder already.
     if path.starts_with(['$', '~', '.', '%']) {
         return None;
     }
     // Compilers print `-I/home/ada/include`.
     let is_absolute = path.starts_with(['/', '\\', '-']);
-    let deepest = if roles.first() == Some(&Some(Role::System)) { 1 } else { MAX_ROOT_DEPTH };
-    (0..roles.len().min(deepest + 1)).find(|depth| match roles[*depth] {
+    let deepest = if role(folders.first()?) == Some(Role::System) { 1 } else { MAX_ROOT_DEPTH };
+    (0..folders.len().min(deepest + 1)).find(|depth| match role(folders[*depth]) {
         // An archive's members have no first slash. `user/group` and `work/run1` are no such paths.
         _ if !is_absolute => ["home", "homes", "Users", "scratch"].contains(&folders[*depth]),
         // `/run/user/2001` and `/opt/work` hold no one's files by name, but `/usr/workspace/ada` does.
         Some(Role::Home | Role::Shared) => deepest > 1 || ["usr", "var"].contains(&folders[0]),
         // The next folder may say more: `/cluster/home`, `/data/software`.
-        Some(Role::SharedAtTop) => *depth <= 1 && deepest > 1 && !roles[depth + 1..].iter().take(2).any(is_root_role),
+        Some(Role::SharedAtTop) => {
+            *depth <= 1 && deepest > 1 && !folders[depth + 1..].iter().take(2).any(|next| holds_owners(next))
+        }
         _ => false,
     })
 }
 
-fn is_root_role(role: &Option<Role>) -> bool {
-    matches!(role, Some(Role::Home | Role::Shared))
+fn holds_owners(folder: &str) -> bool {
+    matches!(role(folder), Some(Role::Home | Role::Shared))
 }
 
 fn walk<'a>(path: &'a str, who_is: &impl Fn(&str) -> Option<Who>, guesses: &mut Vec<Guess<'a>>) {
-    let folders: Vec<&str> = path.split(['/', '\\']).filter(|folder| !folder.is_empty()).take(16).collect();
-    let roles: Vec<_> = folders.iter().map(|folder| role(&folder.to_ascii_lowercase())).collect();
-    let Some(root) = find_root(path, &roles, &folders) else { return };
-    let mut is_under_home = roles[root] == Some(Role::Home);
+    let folders: Vec<&str> = path.split(['/', '\\']).filter(|folder| !folder.is_empty()).take(MAX_DEPTH).collect();
+    let Some(root) = find_root(path, &folders) else { return };
+    let mut is_under_home = role(folders[root]) == Some(Role::Home);
     let owners_under = |is_home| if is_home { OWNERS_UNDER_HOME } else { OWNERS_UNDER_SHARED };
     let mut owners_left = owners_under(is_under_home);
     let mut has_owner = false;
@@ -172,8 +176,9 @@ fn walk<'a>(path: &'a str, who_is: &impl Fn(&str) -> Option<Who>, guesses: &mut 
             guesses.push(Guess { folder, is_home: true, path });
             return;
         }
-        match roles[depth] {
-            _ if is_bucket(folder, folders.get(depth + 1).copied()) && roles[depth] != Some(Role::Home) => {}
+        let role = role(folder);
+        match role {
+            _ if is_bucket(folder, folders.get(depth + 1).copied()) && role != Some(Role::Home) => {}
             // `/home/ada/projects/thesis` is Ada's own, but `/project/physics/users/ada` goes on to a person.
             Some(Role::Shared | Role::SharedAtTop | Role::Passage) if has_owner && is_under_home => return,
             Some(role @ (Role::Home | Role::Shared)) => {

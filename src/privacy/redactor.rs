@@ -39,15 +39,16 @@ impl<'a> Redactor<'a> {
         self.apply(text.as_written()).into_owned()
     }
 
-    /// An interned text.
+    /// An interned text, such as a job's name or its user. A job called 1000 is not uid 1000.
     pub fn text(self, id: TextId) -> Cow<'a, str> {
-        self.apply(self.pool.raw(id))
+        let text = self.pool.raw(id);
+        if self.masker.is_some_and(|masker| masker.is_uid_or_gid(text)) { text.into() } else { self.apply(text) }
     }
 
     /// A field's value as it was written.
     pub fn value(self, value: Value) -> Cow<'a, str> {
         match value.any_text_id() {
-            Some(id) => self.text(id),
+            Some(id) => self.apply(self.pool.raw(id)),
             None => value.raw(self.pool),
         }
     }

@@ -4,6 +4,8 @@ use super::Masker;
 use super::directory::Directory;
 use super::identity::Found;
 use super::scan::WORK;
+use crate::session::Session;
+use crate::session::hiding::HideQuery;
 use crate::slurm::field::Who;
 
 fn masker(fields: &[(&str, Who)], texts: &[&str]) -> Masker {
@@ -243,5 +245,41 @@ fn work_grows_in_step_with_the_text() {
     for piece in ["a", "A", "b", "1", "a@", "a(1", "User=", " :", "/home/a", "sbatch -A x ", "User|JobID\n", "[a@b "] {
         let (small, large) = (work(piece, 1000), work(piece, 4000));
         assert!(small > 0 && large < small * 5, "{piece}: {small} steps, then {large} for four times the text");
+    }
+}
+
+#[test]
+fn a_file_added_while_hiding_costs_no_more_after_many_jobs_than_after_few() {
+    let work = |jobs: u32| {
+        let rows: String = (1..=jobs).map(|id| format!("{id}|run {id}|FAILED|/home/ada/{id}\n")).collect();
+        let session = Session::new(|_| 0);
+        pollster::block_on(session.add_file(0, "a.txt", format!("JobID|JobName|State|WorkDir\n{rows}").as_bytes()));
+        session.commit();
+        session.ask(HideQuery { is_on: true, filter: String::new() }).unwrap();
+        WORK.set(0);
+        pollster::block_on(session.add_file(1, "b.txt", "JobID|User|State\n9999|bea|FAILED\n".as_bytes()));
+        session.commit();
+        WORK.get()
+    };
+    assert!(work(10) > 0);
+    assert_eq!(work(10), work(1000));
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        cases: 2000,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn any_text_keeps_its_lines_and_loses_a_long_login(
+        text in "(tquill|ada|ß|İ|é|中|\u{308}|\u{202e}|[ \n|@(=:/~+<\\[\",.1]|-A|-u|sbatch |UserId=|/home/|JobID|User|uid |a.org){0,24}",
+    ) {
+        let masker = masker(&[("tquill(1 Straße)", Who::User), ("ada+", Who::Account)], &[&text]);
+        let hidden = masker.apply_to_lines(&text);
+        assert_eq!(hidden.matches('\n').count(), text.matches('\n').count());
+        assert!(!hidden.contains("tquill"), "{hidden}");
     }
 }

@@ -150,6 +150,13 @@ fn a_user_whose_group_has_their_name_is_a_user() {
 }
 
 #[test]
+fn a_job_named_like_a_uid_keeps_its_name() {
+    let job = load("JobID|JobName|State|UID\n9|1000|FAILED|1000\n").hiding().only_job();
+    assert_job!(job, { "name": "1000" });
+    assert_eq!(job["fields"]["UID"], "uid1");
+}
+
+#[test]
 fn a_folder_keeps_its_stand_in_when_a_later_file_says_whose_it_is() {
     let first = "JobID|State|User|WorkDir|StdOut\n1|FAILED|amy|/scratch/p77grant/zqlogin/x|/home/zqlast/o.out\n";
     let loaded = load(first).hiding();
