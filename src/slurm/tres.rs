@@ -66,7 +66,7 @@ impl Used {
                 "cpu" => used.cpu_millis = duration::parse(count),
                 "mem" => used.memory_bytes = amount::parse(count, 1),
                 "fs/disk" => used.disk_bytes = amount::parse(count, 1),
-                "gres/gpuutil" => used.gpu_percent = amount::parse(count, 1),
+                "gres/gpuutil" => used.gpu_percent = gpu_percent(count),
                 "gres/gpumem" => used.gpu_memory_bytes = amount::parse(count, 1),
                 _ => {}
             }
@@ -75,18 +75,31 @@ impl Used {
     }
 }
 
+/// `sacct --units=G` scales this percentage as if it were bytes, so 93 becomes `0.00G`, which says nothing.
+fn gpu_percent(text: &str) -> Option<u64> {
+    let is_scaled_away = text.starts_with("0.") && text.ends_with(|last: char| last.is_ascii_alphabetic());
+    if is_scaled_away { None } else { amount::parse(text, 1) }
+}
+
 /// The type and count of each GPU entry, in either a GRES or a TRES list.
 pub fn gpu_entries(list: &str) -> impl Iterator<Item = (Option<&str>, u64)> {
-    split_list(list).filter_map(|entry| {
-        let entry = entry.split('(').next()?;
-        let mut words = entry.strip_prefix("gres").map_or(entry, |rest| rest.get(1..).unwrap_or("")).split([':', '=']);
-        words.next().filter(|name| *name == "gpu")?;
-        let (first, second) = (words.next(), words.next());
-        Some(match first.and_then(small_number).filter(|_| second.is_none()) {
-            Some(count) => (None, count.into()),
-            None => (first, second.and_then(small_number).unwrap_or(1).into()),
-        })
-    })
+    split_list(list).filter_map(gpu_entry)
+}
+
+/// Reads `gpu`, `gpu:2`, `gres/gpu:a100=2` or `gpu:l40s:2(IDX:0,2)`.
+fn gpu_entry(entry: &str) -> Option<(Option<&str>, u64)> {
+    let entry = entry.split('(').next()?;
+    let entry = entry.strip_prefix("gres/").or(entry.strip_prefix("gres:")).unwrap_or(entry);
+    let mut words = entry.split([':', '=']);
+    if words.next() != Some("gpu") {
+        return None;
+    }
+    let (first, second) = (words.next(), words.next());
+    // A type can be a number too, as in `gpu:2080:2`.
+    match (first.and_then(small_number), second) {
+        (Some(count), None) => Some((None, count.into())),
+        _ => Some((first, second.and_then(small_number).unwrap_or(1).into())),
+    }
 }
 
 /// The GPUs in a GRES list.
@@ -108,6 +121,12 @@ mod tests {
         assert_eq!(gpus("gres/gpu:a40=2,gres/gpu=2"), Some(2));
         assert_eq!(gpus("gres/gpu:a40=2,gres/gpu:v100=1"), Some(3));
         assert_eq!(gpus("cpu=4,gres/gpumem=80G,gres/gpuutil=90"), None);
+    }
+
+    #[test]
+    fn gpu_use_that_units_scaled_away_is_unknown() {
+        let percent = |text| Used::parse(&format!("gres/gpuutil={text}")).gpu_percent;
+        assert_eq!(["0.00G", "0.09K", "0", "93", "1.50K"].map(percent), [None, None, Some(0), Some(93), Some(1536)]);
     }
 
     #[test]

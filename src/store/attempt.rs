@@ -2,6 +2,7 @@
 
 pub use super::run::Run;
 
+use super::attempt_usage::{self, gives_totals};
 use super::history::Role;
 use super::job::{Job, Records};
 use super::record::Record;
@@ -100,7 +101,7 @@ impl<'a> Attempt<'a> {
             is_unlimited: limit == Some(TimeLimit::Unlimited),
             node_list,
             resources,
-            usage: Usage::of_attempt(all, stage, resources.nodes),
+            usage: attempt_usage::measure(all, stage, run, &resources),
         }
     }
 
@@ -173,7 +174,7 @@ impl<'a> Attempt<'a> {
         let is_accounted = self.is_accounted();
         let runs = self.all.steps().chain([self.records]);
         runs.filter_map(|records| records.iter().rfind(is_measured)).max_by_key(|record| {
-            let is_final = is_accounted && record.format().is_accounting();
+            let is_final = is_accounted && gives_totals(record.format());
             (is_final, record.captured(), record.run_seconds())
         })
     }
@@ -192,9 +193,9 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Whether accounting's record of its end is loaded.
+    /// Whether accounting's record of its end is loaded, or `seff`'s summary of that.
     pub fn is_accounted(&self) -> bool {
-        self.records.since_stage(Stage::Finishing).entries.iter().any(|entry| entry.format.is_accounting())
+        self.records.since_stage(Stage::Finishing).entries.iter().any(|entry| gives_totals(entry.format))
     }
 
     pub fn tasks(&self) -> Option<u64> {

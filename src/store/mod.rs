@@ -5,13 +5,16 @@
 
 mod address;
 pub mod attempt;
+mod attempt_usage;
 mod clock;
 pub mod history;
 mod index;
 pub mod job;
 mod journal;
+pub mod log_name;
 pub mod logs;
 mod order;
+mod overlap;
 mod owners;
 mod place;
 pub mod record;

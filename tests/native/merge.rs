@@ -3,11 +3,14 @@
 use crate::assert_job;
 use crate::invent::{self, Job, stamp};
 use crate::loaded::{Loaded, load};
+use jobscope::analysis::steps::Step;
 use jobscope::session::job::OverviewQuery;
 use jobscope::store::Store;
+use jobscope::store::attempt::Attempt;
 use jobscope::store::history::History;
 use jobscope::store::segment::Segment;
 use jobscope::store::source::Loading;
+use jobscope::store::usage::Basis;
 
 #[test]
 fn the_same_capture_twice_counts_once() {
@@ -326,4 +329,77 @@ fn an_address_names_the_same_job_as_files_come_and_go() {
     let loaded = loaded.with("b", of("mira"));
     assert_eq!(users(&loaded), [None, Some("adele"), Some("mira")]);
     assert_eq!(users(&loaded.with("again", of("zora"))), [Some("zora"), Some("adele"), Some("mira")]);
+}
+
+fn with_attempt<T>(text: &str, read: impl Fn(&Attempt) -> T) -> T {
+    read(&store_of(&[&table(text)]).replay(0, &mut History::default()).latest_attempt())
+}
+
+/// In MiB.
+fn peak(text: &str) -> (u64, Basis) {
+    with_attempt(text, |attempt| attempt.usage.peak.map(|peak| (peak.bytes >> 20, peak.basis)).unwrap())
+}
+
+#[test]
+fn only_steps_that_overlap_add_up() {
+    let of = |rows: &str| peak(&format!("JobID|Start|End|NTasks|MaxRSS\n1|1 1|1 9||\n{rows}"));
+    assert_eq!(of("1.0|1 1|1 4|1|300M\n1.1|1 4|1 9|1|400M"), (400, Basis::Total));
+    assert_eq!(of("1.0|1 1|1 5|1|300M\n1.1|1 4|1 7|1|400M\n1.2|1 6|1 9|1|100M"), (700, Basis::UpperEstimate));
+    assert_eq!(of("1.batch|1 1|1 9|1|900M\n1.0|1 1|1 9|1|900M"), (1800, Basis::UpperEstimate));
+    assert_eq!(of("1.batch|1 1|1 9|1|255M\n1.extern|1 1|1 9|1|300M\n1.0|1 1|1 9|1|900M"), (900, Basis::Total));
+    assert_eq!(of("1.extern|1 1|1 9|1|999M\n1.0|1 1|1 9|1|300M\n1.1|1 1|1 9|1|300M"), (999, Basis::Total));
+    assert_eq!(of("1.0|1 1|1 9||300M\n1.1|1 1|1 9||300M"), (600, Basis::LargestTask));
+}
+
+#[test]
+fn steps_with_no_times_add_up_only_if_they_must_have_overlapped() {
+    let of = |time: &str| {
+        peak(&format!(
+            "JobID|State|Elapsed|NTasks|MaxRSS\n1|FAILED|01:00:00||\n1.0|FAILED|{time}|1|3M\n1.1|FAILED|{time}|1|4M"
+        ))
+        .0
+    };
+    assert_eq!([of("00:30:00"), of("00:50:00")], [4, 7]);
+    assert_eq!(peak("JobID|MaxRSS|NTasks\n1.0|3M|1\n1.1|4M|1").0, 7);
+}
+
+#[test]
+fn gpu_use_adds_up_over_steps_that_overlap() {
+    let percent = |second_start: &str, gpus: u8| {
+        let text = format!(
+            "JobID|Start|End|AllocTRES|TRESUsageInTot\n1|1 1|1 9|gres/gpu={gpus}|
+             1.0|1 1|1 5||gres/gpuutil=97\n1.1|{second_start}|1 9||gres/gpuutil=99"
+        );
+        with_attempt(&text, |attempt| (attempt.usage.gpu_percent.unwrap(), attempt.usage.is_gpu_estimate))
+    };
+    assert_eq!([percent("1 1", 2), percent("1 1", 1), percent("1 5", 2)], [(196, true), (100, true), (99, false)]);
+}
+
+#[test]
+fn without_srun_cpu_time_covers_only_the_first_node() {
+    let is_partial =
+        |rows: &str| with_attempt(&format!("JobID|State|NNodes\n{rows}"), |attempt| attempt.usage.is_cpu_of_first_node);
+    assert!(is_partial("1|COMPLETED|2\n1.batch|COMPLETED|1"));
+    assert!(!is_partial("1|COMPLETED|2\n1.batch|COMPLETED|1\n1.0|COMPLETED|2"));
+    assert!(!is_partial("1|COMPLETED|1\n1.batch|COMPLETED|1"));
+}
+
+#[test]
+fn a_step_fails_by_its_own_fault_and_not_by_its_job_s_end() {
+    for (job, step, has_failed) in [
+        ("COMPLETED", "CANCELLED|0:11|1 9", true),
+        ("COMPLETED", "CANCELLED|0:10|1 5", true),
+        ("COMPLETED", "CANCELLED|0:9|1 5", true),
+        ("COMPLETED", "CANCELLED|0:9|1 9", false),
+        ("COMPLETED", "CANCELLED by 2001|0:9|1 5", false),
+        ("COMPLETED", "FAILED|1:0|1 9", true),
+        ("TIMEOUT", "CANCELLED|0:15|1 9", false),
+        ("TIMEOUT", "FAILED|1:0|1 9", false),
+        ("TIMEOUT", "FAILED|143:0|", false),
+        ("TIMEOUT", "CANCELLED|0:11|1 5", true),
+        ("CANCELLED", "OUT_OF_MEMORY|0:125|1 9", true),
+    ] {
+        let text = format!("JobID|State|ExitCode|End\n1|{job}|0:0|1 9\n1.0|{step}");
+        assert_eq!(with_attempt(&text, |attempt| Step::all(attempt).any(|it| it.has_failed())), has_failed, "{text}");
+    }
 }
