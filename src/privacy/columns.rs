@@ -176,7 +176,8 @@ pub fn among_known<'a>(text: &'a str, who_is: impl Fn(&str) -> Option<Who>) -> V
             continue;
         }
         for (index, cell) in cells.into_iter().enumerate() {
-            if !cell.is_empty() && !(index == 0 && is_job_id(cell)) {
+            let is_own_id = index == 0 && is_job_id(cell);
+            if !cell.is_empty() && !is_own_id {
                 let place = if separator.is_some() { index } else { span_in(line, cell).end };
                 columns.entry((separator, place)).or_default().push(cell);
             }

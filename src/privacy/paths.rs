@@ -90,7 +90,9 @@ fn role(folder: &str) -> Option<Role> {
         None if stem.ends_with("home") || stem.ends_with("homes") || stem.starts_with("home") && !is_name(stem) => {
             Some(Role::Home)
         }
-        None if stem.contains("scratch") && !stem.contains('_') => Some(Role::Shared),
+        None if stem.starts_with("scratch") || (stem.ends_with("scratch") && !stem.contains(['_', '-'])) => {
+            Some(Role::Shared)
+        }
         None if stem.ends_with("-shared") => Some(Role::Passage),
         None => None,
     }
@@ -148,13 +150,20 @@ fn find_root(path: &str, folders: &[&str]) -> Option<usize> {
         // An archive's members have no first slash. `user/group` and `work/run1` are no such paths.
         _ if !is_absolute => ["home", "homes", "Users", "scratch"].contains(&folders[*depth]),
         // `/run/user/2001` and `/opt/work` hold no one's files by name, but `/usr/workspace/ada` does.
-        Some(Role::Home | Role::Shared) => deepest > 1 || ["usr", "var"].contains(&folders[0]),
+        Some(Role::Home | Role::Shared) => deepest > 1 || ["usr", "var", "apps", "software"].contains(&folders[0]),
         // The next folder may say more: `/cluster/home`, `/data/software`.
         Some(Role::SharedAtTop) => {
             *depth <= 1 && deepest > 1 && !folders[depth + 1..].iter().take(2).any(|next| holds_owners(next))
         }
+        None => deepest > 1 && is_sites_own_root(folders[*depth]),
         _ => false,
     })
+}
+
+/// `/leonardo_work`, `/hpcwork`, `/hpc-scratch`. Under another root, `ada_work` is a person's.
+fn is_sites_own_root(folder: &str) -> bool {
+    let is_other_word = folder.ends_with("network") || folder.ends_with("framework");
+    folder.ends_with("scratch") || (folder.ends_with("work") && !is_other_word)
 }
 
 fn holds_owners(folder: &str) -> bool {
