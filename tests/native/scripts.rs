@@ -135,6 +135,7 @@ fn slips_are_mended_and_nothing_else_changes() {
             "#SBATCH -c 2\nfor i in 1 2; do\n  ./fit $i &\ndone\necho ok",
             "#SBATCH -c 2\nfor i in 1 2; do\n  ./fit $i &\ndone\nwait\necho ok",
         ),
+        ("#SBATCH -Hs\nls\n#SBATCH -Hs -c 2", "#SBATCH -Hs\n#SBATCH -Hs -c 2\nls"),
         ("#SBATCH --mem=1G\nset -e\n#SBATCH --mem-per-cpu=2G", "#SBATCH --mem-per-cpu=2G\nset -e"),
     ] {
         assert!(!warnings(&bash(wrong)).is_empty(), "{wrong}");

@@ -16,7 +16,8 @@ const HOUSEKEEPING: &str = "echo printf date hostname pwd cd ls mkdir module ml 
 /// Programs that run until they are stopped, so that `wait` would never return.
 const MONITORS: &str = "nvidia-smi rocm-smi top htop vmstat iostat dstat sar tail watch done xvfb";
 /// Programs that run the user's own code, which may read an array task's index for itself.
-const INTERPRETERS: &str = "python rscript r julia matlab octave perl ruby bash sh java stata sas singularity apptainer \
+const INTERPRETERS: &str = "python rscript r julia matlab octave perl ruby bash sh java stata sas singularity \
+    apptainer \
     srun uv poetry";
 /// Up to this many busy cores is one process at work.
 const ONE_PROCESS_CORES: f64 = 1.2;
@@ -145,7 +146,7 @@ impl Checker<'_> {
 
     fn check_conda(&mut self) {
         const HOOK: &str = "eval \"$(conda shell.bash hook)\"";
-        let activates = |command: &&Command| matches!(command.invocation(), [conda, verb, ..] if conda == "conda" && verb == "activate");
+        let activates = |command: &&Command| command.invocation().iter().take(2).eq(["conda", "activate"]);
         let Some(line) = self.commands.iter().find(activates).map(|command| command.line) else { return };
         let fault = |kind| Fault::new(line, Severity::Warning, kind, self.lines[line - 1].trim());
         if self.context.log_mentions(&["conda: command not found", "conda: not found"]) {

@@ -141,7 +141,7 @@ impl Draft {
 
     /// Takes settings in the order that `settings` gave them. A line that is left with no option goes too.
     pub fn remove(&mut self, settings: &[Setting]) {
-        for setting in settings.iter().rev() {
+        for setting in settings.iter().rev().filter(|setting| !setting.shares_word()) {
             let line = setting.word.line;
             let Some(directive) = self.directives.get_mut(&line) else { continue };
             let start = directive.arguments[..setting.span().start].trim_end().len();

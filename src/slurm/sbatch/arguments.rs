@@ -31,6 +31,13 @@ impl Setting {
         self.value.as_ref().is_none_or(|value| values::is_valid(self.name(), value))
     }
 
+    /// Whether its word names other options too, as `-Hs` does.
+    pub fn shares_word(&self) -> bool {
+        let mut letters = self.word.text.chars().skip(1);
+        letters.next().and_then(options::by_short).is_some_and(|first| first.takes == Takes::Nothing)
+            && letters.next().is_some()
+    }
+
     /// The bytes of the option and its value, where both are on one line.
     pub fn span(&self) -> Range<usize> {
         self.word.span.start..self.value_word.as_ref().unwrap_or(&self.word).span.end

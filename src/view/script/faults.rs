@@ -151,10 +151,11 @@ pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
         ),
         FaultKind::NoLauncher { tasks } => words(
             format!(
-                "{quote} asks for {}, but no srun or mpirun starts them. The script runs once, on one node.",
+                "{quote} asks for {}, but no srun or mpirun starts them. \
+                The program runs once, and can use only the CPUs on the first node.",
                 counted(*tasks, "task")
             ),
-            "For a program that uses threads, ask for one node, --ntasks=1 and --cpus-per-task. For MPI, start it with srun.",
+            "For threads, ask for --ntasks=1 and set --cpus-per-task. For MPI, start the program with srun.",
         ),
         FaultKind::SharedLog => {
             words(format!("With {quote}, all tasks of the array overwrite one file."), write_or(""))
