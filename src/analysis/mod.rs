@@ -4,6 +4,7 @@ pub mod advice;
 pub mod detail;
 pub mod findings;
 pub mod log_cause;
+pub mod pipeline;
 pub mod script;
 pub mod series;
 pub mod steps;

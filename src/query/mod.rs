@@ -9,6 +9,7 @@ pub mod groups;
 pub mod order;
 pub mod property;
 
+pub mod nodes;
 pub mod suggest;
 pub mod terms;
 pub mod totals;

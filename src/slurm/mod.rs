@@ -3,6 +3,7 @@
 pub mod amount;
 
 pub mod date;
+pub mod dependency;
 pub mod duration;
 pub mod exit;
 pub mod field;
@@ -16,6 +17,7 @@ pub mod state;
 pub mod time;
 pub mod tres;
 pub mod value;
+pub mod workflow;
 
 /// Slurm's spellings of "nothing here". The last is sstat's, 2^64 - 1 ms, for a step that is starting or ending.
 const UNSET: [&str; 8] = ["", "(null)", "N/A", "Unknown", "None", "None assigned", "*", "213503982334-14:25:51"];

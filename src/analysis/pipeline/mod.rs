@@ -1,0 +1,1 @@
+//! A job among those that it depends on, and those that depend on it.

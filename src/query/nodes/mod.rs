@@ -1,0 +1,1 @@
+//! Who ran where and when, and which nodes are bad.

@@ -1,0 +1,1 @@
+//! The marks that workflow tools leave on their jobs.

@@ -1,0 +1,1 @@
+//! The Related jobs tab.
