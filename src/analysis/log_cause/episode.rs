@@ -3,6 +3,7 @@
 //! Distances are in the units of `LogErrors::progress`: a plain line is 1, and a line of a running loop is 4.
 
 use super::{Candidate, JobFacts, attempt};
+use crate::read::errors::signatures::{WORKFLOW_END, WORKFLOW_STEP};
 use crate::read::errors::{CauseKind, ErrorBlock, LogErrors, Role, Severity};
 use crate::slurm::state::State;
 
@@ -10,6 +11,9 @@ use crate::slurm::state::State;
 const TOUCHING: u32 = 4;
 /// Errors this close together are one episode.
 const NEAR: u32 = 12;
+
+/// After this much progress, even a death may have been in a part of the job that did not matter.
+pub const RECOVERED: u32 = 120;
 
 /// The errors of a log's latest attempt.
 pub struct Ending<'a> {
@@ -26,7 +30,13 @@ fn reach(block: &ErrorBlock, has_died: bool) -> u32 {
         Severity::Weak => (2, 8),
         Severity::Error => (8, 40),
         Severity::Exception => (48, 160),
-        Severity::Fatal => (120, 400),
+        // The shell or a launcher saw a process die. A traceback, by contrast, may have been caught and printed.
+        Severity::Fatal
+            if block.role() == Role::Wrapper || matches!(block.kind(), CauseKind::Crash | CauseKind::Memory) =>
+        {
+            (400, 400)
+        }
+        Severity::Fatal => (RECOVERED, 400),
     };
     if has_died { with_death } else { alone }
 }
@@ -51,9 +61,11 @@ impl<'a> Ending<'a> {
     }
 
     fn traces(&self, has_died: bool) -> impl Iterator<Item = &'a ErrorBlock> + Clone {
-        self.blocks
-            .iter()
-            .filter(move |block| is_trace(block) && self.is_standing(block, self.log.progress_after(block), has_died))
+        let is_at_end = move |block: &ErrorBlock| self.is_standing(block, self.log.progress_after(block), has_died);
+        // A workflow lets its other steps finish before it gives up, so the step that failed can be far back.
+        let has_given_up = self.blocks.iter().any(|block| *block.signature == WORKFLOW_END && is_at_end(block));
+        let is_failed_step = move |block: &ErrorBlock| has_given_up && *block.signature == WORKFLOW_STEP;
+        self.blocks.iter().filter(move |block| is_trace(block) && (is_at_end(block) || is_failed_step(block)))
     }
 
     fn is_standing(&self, block: &ErrorBlock, progress: u32, has_died: bool) -> bool {
@@ -78,11 +90,15 @@ impl<'a> Ending<'a> {
         let kills = || self.blocks.iter().filter(|block| block.role() == Role::Kill);
         let stops = || kills().filter(|kill| kill.kind() != CauseKind::Memory);
         let is_recent = |kill: &&ErrorBlock| {
-            job.state == Some(State::OutOfMemory) || self.log.progress_after(kill) < reach(kill, job.has_failed())
+            let progress = self.log.progress_after(kill);
+            let is_last_failure = progress < reach(kill, false)
+                && self.blocks.last().is_some_and(|last| kill.progress_until(last) < RECOVERED);
+            job.state == Some(State::OutOfMemory) || is_last_failure
         };
         // A job that loses a process to the memory limit often hangs until its time is up.
         if let Some(block) = kills().filter(|kill| kill.kind() == CauseKind::Memory).find(is_recent) {
-            return Some(Candidate { block, is_certain: true });
+            let is_certain = job.state == Some(State::OutOfMemory) || self.log.progress_after(block) < RECOVERED;
+            return Some(Candidate { block, is_certain });
         }
         let stop = stops().rfind(|kill| attempt::is_of_whole_job(kill)).or_else(|| stops().next_back())?;
         Some(match self.hang_before(stop) {
@@ -145,12 +161,10 @@ impl<'a> Ending<'a> {
 /// Whether `later` is more likely a consequence of `earlier` than a failure of its own.
 fn explains(earlier: &ErrorBlock, later: &ErrorBlock) -> bool {
     let distance = earlier.progress_until(later);
-    let is_from_shell = later.quote.as_written().contains(": line ");
     if earlier.role() == Role::Setup {
         // An unknown module explains a missing command or import, and nothing else.
-        let is_missing_software =
-            later.kind() == CauseKind::Environment || later.kind() == CauseKind::MissingFile && is_from_shell;
-        return is_missing_software && distance < NEAR;
+        let is_missing_command = later.kind() == CauseKind::MissingFile && is_from_script(later);
+        return (later.kind() == CauseKind::Environment || is_missing_command) && distance < NEAR;
     }
     if earlier.severity <= Severity::Weak {
         return earlier.severity == later.severity && distance == 0;
@@ -158,20 +172,41 @@ fn explains(earlier: &ErrorBlock, later: &ErrorBlock) -> bool {
     if earlier.kind().is_exhaustion() && distance < NEAR {
         return true;
     }
-    if earlier.severity >= Severity::Exception {
-        // A stage that died leaves files missing, and makes the next ones complain.
-        let is_aftermath = later.kind() == CauseKind::MissingFile || later.severity < Severity::Exception;
-        return distance < if is_aftermath { reach(earlier, false) } else { TOUCHING };
+    let farthest = if earlier.severity >= Severity::Exception {
+        shadow_of_death(earlier, later)
+    } else {
+        shadow_of_error(earlier, later)
+    };
+    distance < farthest
+}
+
+/// How far after a process's death an error like `later` is still put down to it.
+fn shadow_of_death(death: &ErrorBlock, later: &ErrorBlock) -> u32 {
+    // A stage that died leaves files missing and peers waiting, and makes the next stages complain.
+    let is_aftermath = matches!(later.kind(), CauseKind::MissingFile | CauseKind::Communication);
+    if is_aftermath || later.severity < Severity::Exception {
+        reach(death, false).min(RECOVERED)
+    } else if later.severity == Severity::Fatal && later.kind() != CauseKind::Crash {
+        TOUCHING
+    } else {
+        NEAR
     }
+}
+
+/// The same for an error that need not have stopped anything.
+fn shadow_of_error(error: &ErrorBlock, later: &ErrorBlock) -> u32 {
     match later.kind() {
+        CauseKind::MissingFile if later.severity < Severity::Exception => NEAR,
+        _ if later.severity < Severity::Exception => TOUCHING,
         // A program that has just reported an error often crashes or takes MPI down on its way out.
-        CauseKind::Crash | CauseKind::Communication => {
-            distance < TOUCHING && !earlier.quote.as_written().contains(": line ")
-        }
-        _ if later.severity < Severity::Exception => {
-            distance < TOUCHING || later.kind() == CauseKind::MissingFile && distance < NEAR
-        }
-        CauseKind::MissingFile => distance < TOUCHING && earlier.kind() != CauseKind::Script,
-        _ => false,
+        CauseKind::Crash | CauseKind::Communication | CauseKind::MissingFile if !is_from_script(error) => TOUCHING,
+        _ => 0,
     }
+}
+
+/// Whether the shell or one of its everyday commands printed this, and not the job's program.
+fn is_from_script(block: &ErrorBlock) -> bool {
+    let quote = block.quote.as_written();
+    let commands = ["cat: ", "chmod: ", "cp: ", "ln: ", "ls: ", "mkdir: ", "mv: "];
+    quote.contains(": line ") || commands.iter().any(|command| quote.starts_with(command))
 }

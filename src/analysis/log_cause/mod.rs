@@ -102,6 +102,7 @@ fn explain<'a>(ending: &Ending<'a>, job: &JobFacts, has_died: bool) -> Option<Ca
     let is_confirmed = has_died && ending.is_last_word(block) || job.kind_of_exit() == Some(block.kind());
     let is_certain = match block.role() {
         _ if *block.signature == KILLED => job.state == Some(State::OutOfMemory),
+        _ if !job.has_failed() && ending.log.progress_after(block) >= episode::RECOVERED => false,
         Role::Root | Role::Setup => {
             block.severity >= Severity::Exception || block.severity == Severity::Error && is_confirmed
         }

@@ -46,7 +46,7 @@ fn bounded(text: &str) -> &str {
 
 /// The message without the frame that some programs draw round it: `*** ERROR ***`, `| Error |`, `❌ Error`.
 pub fn undecorated(message: &str) -> &str {
-    let is_frame = |c: char| c.is_whitespace() || c.is_control() || !c.is_ascii() && !c.is_alphabetic();
+    let is_frame = |c: char| c.is_whitespace() || c.is_control() || !c.is_ascii() && !c.is_alphabetic() || c == 'ℹ';
     message.trim_start_matches(|c| is_frame(c) || "*#!=->|%{?".contains(c)).trim_end()
 }
 
@@ -76,7 +76,15 @@ pub fn classify(line: &str) -> Option<Class> {
     if level == Some(Level::Info) {
         class.severity = Severity::Weak;
     }
-    if class.severity <= Severity::Error && shape::is_handled(&lower) {
+    // Julia logs what it has caught behind a bar, and Python's rich draws source code between two.
+    if unprefixed.trim_start().starts_with('│') {
+        class.severity = if line.trim_end().ends_with('│') { Severity::Weak } else { Severity::Hint };
+    }
+    let is_vague = class.severity <= Severity::Error || *class.signature == general::ERROR_MESSAGE;
+    if is_vague && shape::is_handled(&lower)
+        || lower.ends_with("(ignored)")
+        || level == Some(Level::Info) && class.signature.role == Role::Wrapper
+    {
         return None;
     }
     Some(class)

@@ -44,7 +44,8 @@ fn part_length(text: &str) -> Option<usize> {
         return text[..end].contains("pid=").then_some(end);
     }
     let (word, after) = text.split_once(' ')?;
-    let is_level_before_time = level_named(word).is_some() && after.starts_with(|c: char| c.is_ascii_digit());
+    let is_time = |next: &str| is_number_or_time(next) && next.contains(['-', ':', '/']);
+    let is_level_before_time = level_named(word).is_some() && after.split(' ').next().is_some_and(is_time);
     let is_part = is_number_or_time(word) || is_host(word) || is_level_before_time || matches!(word, "-" | "|");
     // glog ends its prefix with the place in the source: `api.py:869]`.
     (is_part || word.ends_with(']')).then_some(word.len())

@@ -7,7 +7,20 @@ use std::hash::Hasher;
 const PLAIN_LINE: u32 = 1;
 /// A line like a recent one but for its numbers: `epoch 3 loss 0.57`.
 pub const LOOP_LINE: u32 = 4;
-const FINISHED_BAR: u32 = 8;
+/// What programs print only when they succeed. A script's own "done" is not among them, since it follows a failure too.
+const TASK_ENDINGS: &[&str] = &[
+    "100%|",
+    "Total wall time:",
+    "Normal termination of",
+    "JOB DONE.",
+    "reached required accuracy",
+    "TERMINATED NORMALLY",
+    "Finished job ",
+];
+const FINISHED_TASK: u32 = 8;
+/// A workflow that says this has retried whatever failed.
+const WORKFLOW_ENDINGS: &[&str] = &["steps (100%) done", "Pipeline completed successfully"];
+const FINISHED_WORKFLOW: u32 = 400;
 /// A loop is seen if it prints no more than this many lines in each turn.
 const RECENT_LINES: usize = 8;
 
@@ -74,8 +87,14 @@ impl Weigher {
         if !has_words(line) || is_stack_frame(line.trim(), message.trim()) || is_status(line.trim()) {
             return 0;
         }
+        if WORKFLOW_ENDINGS.iter().any(|ending| line.contains(ending)) {
+            return FINISHED_WORKFLOW;
+        }
+        if TASK_ENDINGS.iter().any(|ending| line.contains(ending)) {
+            return FINISHED_TASK;
+        }
         if line.contains("%|") {
-            return if line.contains("100%|") { FINISHED_BAR } else { LOOP_LINE };
+            return LOOP_LINE;
         }
         self.is_in_error &= message.starts_with([' ', '\t']);
         let seen = Seen { template: template(line), text: hash([line]) };
@@ -128,10 +147,14 @@ fn is_stack_frame(line: &str, message: &str) -> bool {
         || marks.iter().any(|mark| line.contains(mark))
 }
 
-/// What wandb and Nextflow print as they shut down: `[3f/a1b2c3] process > ALIGN [100%] 1 of 1`.
+/// What is printed whether or not the work goes on: `ls -l`, `set -x`, wandb, and Nextflow's table of tasks
+/// (`[3f/a1b2c3] process > ALIGN [100%] 1 of 1`).
 fn is_status(line: &str) -> bool {
     let is_task = matches!(line.as_bytes(), [b'[', _, _, b'/', _, _, _, _, _, _, b']', ..]);
-    is_task || ["wandb:", "[-   ", "executor >"].iter().any(|opening| line.starts_with(opening))
+    is_task
+        || ["wandb:", "[-   ", "executor >", "-rw", "drwx", "lrwx", "+ ", "++ ", "│"]
+            .iter()
+            .any(|opening| line.starts_with(opening))
 }
 
 fn is_accounting(message: &str) -> bool {

@@ -35,7 +35,7 @@ enum Quoted {
 pub struct ErrorScanner {
     blocks: Blocks,
     progress: u32,
-    progress_at_last_error: u32,
+    watched_until: u32,
     weigher: Weigher,
     signs: Signs,
     traceback: Traceback,
@@ -52,7 +52,7 @@ impl ErrorScanner {
     pub fn push_line(&mut self, text: &str, line: u32) {
         let suspect = classify::suspect_part(text);
         let is_in_block = self.traceback.is_open() || self.heading.is_some() || self.quoted.is_some();
-        let is_watching = self.progress - self.progress_at_last_error < WATCHED_PROGRESS;
+        let is_watching = self.progress < self.watched_until || self.signs.is_undecided();
         if suspect.is_none() && !is_in_block && !is_watching {
             self.progress = self.progress.saturating_add(1);
             return self.remember(text, line);
@@ -176,14 +176,21 @@ impl ErrorScanner {
     /// Takes the line as the message of the heading before it, if there is one and the line can be that.
     fn read_message(&mut self, text: &str, line: u32, class: Option<Class>) -> bool {
         let Some(Heading { block, .. }) = &mut self.heading else { return false };
-        let is_own_error = class.is_some_and(|class| !matches!(class.signature.role, Role::Root | Role::Setup));
+        let role = class.map(|class| class.signature.role);
+        let is_explanation = text.contains("what():");
+        let is_own_error = matches!(role, Some(Role::Kill | Role::Wrapper | Role::Fallout)) && !is_explanation;
+        if is_own_error && block.signature.message == Message::Below {
+            // The heading is that error's, and says nothing by itself.
+            self.heading = None;
+            return false;
+        }
         let is_repeat = progress::template(prefix::strip(text)) == block.template && progress::has_words(text);
         if is_own_error || line.saturating_sub(block.line) > MOST_LINES_TO_MESSAGE {
             self.close_heading();
             return false;
         }
         // VASP draws the word ERROR in large letters.
-        if is_repeat || text.chars().all(|c| !c.is_alphanumeric() || "ERO".contains(c)) {
+        if is_repeat || role == Some(Role::Noise) || text.chars().all(|c| !c.is_alphanumeric() || "ERO".contains(c)) {
             return true;
         }
         let message = shortened(text.trim_matches([' ', '\t', '|']), LONGEST_QUOTE);
@@ -221,7 +228,7 @@ impl ErrorScanner {
         if is_exception {
             self.last_exception_line = line;
         }
-        self.progress_at_last_error = self.progress;
+        self.watched_until = self.progress.saturating_add(WATCHED_PROGRESS);
     }
 
     /// MATLAB prints its message first, and then `Error in fit (line 12)` for each frame.

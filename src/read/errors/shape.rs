@@ -12,9 +12,14 @@ pub const ALARM_WORDS: &[&str] = &[
     "severe",
     "abort",
     ": line ",
+    "slurm_script",
+    "(err)",
+    // The tags of bwa, htslib and minimap2, such as `[E::main]`. `[e::` alone would be too short.
     "[e::b",
+    "[e::c",
     "[e::f",
     "[e::h",
+    "[e::i",
     "[e::m",
     "[e::s",
     "[e::v",
@@ -29,6 +34,7 @@ pub const COMPLAINTS: &[&str] = &[
     "couldn't",
     "unable to",
     "failed",
+    "fail to ",
     "not found",
     "does not exist",
     "doesn't exist",
@@ -101,20 +107,29 @@ pub fn recognise(line: &str, message: &str, lower: &str, level: Option<Level>) -
     if message.starts_with("Error in ") && (message.contains(" : ") || message.ends_with(':')) {
         return usual(&general::R_ERROR);
     }
-    if level == Some(Level::Fatal) || lower.starts_with("fatal") || lower.contains("fatal error") {
+    // `fatal: …`, `nvcc fatal : …`
+    let opens_with_fatal = lower.split(' ').take(2).any(|word| word.trim_end_matches(':') == "fatal");
+    if level == Some(Level::Fatal) || opens_with_fatal || lower.contains("fatal error") {
         return Some(Shape { signature: &general::ERROR_MESSAGE, severity: Severity::Exception });
     }
-    // htslib and bwa write `[E::bwa_idx_load]`.
+
     let is_tagged =
-        level == Some(Level::Error) || line.contains("[E::") || line.contains("[error]") || line.contains("[Error]");
+        level == Some(Level::Error) || ["[E::", "[error]", "[Error]", "(ERR)"].iter().any(|tag| line.contains(tag));
     if is_tagged || opens_with_error(lower) || names_error(message, lower) {
         return usual(&general::ERROR_MESSAGE);
     }
-    let complains = COMPLAINTS.iter().chain(&["aborting", "aborted"]).any(|word| lower.contains(word));
-    if complains && lower.len() <= LONGEST_COMPLAINT && !lower.contains("0 failed") && !lower.starts_with('(') {
+    if complains(lower) && lower.len() <= LONGEST_COMPLAINT && !lower.contains("0 failed") && !lower.starts_with('(') {
         return usual(&general::COMPLAINT);
     }
     None
+}
+
+fn complains(lower: &str) -> bool {
+    // "Invalid mesh" complains, and "Removing invalid reads" does not.
+    let counts = |word: &str| {
+        word != "invalid " || lower.starts_with(word) || lower.contains(": invalid ") || lower.contains(" is invalid ")
+    };
+    COMPLAINTS.iter().chain(&["aborting", "aborted"]).any(|word| lower.contains(word) && counts(word))
 }
 
 /// The dotted name before the first colon, or the whole message if it is only a name.
@@ -153,8 +168,11 @@ fn is_compiler_error(lower: &str) -> bool {
         && ["error", "fatal error", "catastrophic error"].iter().any(|word| after.starts_with(word))
 }
 
-/// `./run.sh: line 9: …`
+/// `./run.sh: line 9: …`, or the same from the batch script in any language.
 fn is_shell_error(lower: &str) -> bool {
+    if lower.split(' ').next().is_some_and(|script| script.ends_with("/slurm_script:")) {
+        return true;
+    }
     let Some((script, after)) = lower.split_once(": line ") else { return false };
     let is_numbered = after.split_once(": ").is_some_and(|(number, _)| number.parse::<u32>().is_ok());
     is_numbered && !script.contains(' ')
@@ -165,9 +183,11 @@ fn is_measurement(lower: &str) -> bool {
     let Some((label, value)) = lower.rsplit_once([':', '=']) else { return false };
     let value = value.split_whitespace().next().unwrap_or("").trim_end_matches(['%', ',', ')']);
     if matches!(value, "0" | "none" | "false" | "null" | "[]") {
-        return !label.contains(": ");
+        return !label.contains(": ") || label.ends_with("errors");
     }
-    let is_count = value.parse::<u64>().is_ok() && !label.contains("error") && !label.contains("fatal");
+    let is_only_error = label.trim() == "error" && lower.ends_with(value);
+    let is_count =
+        value.parse::<u64>().is_ok() && (is_only_error || !label.contains("error") && !label.contains("fatal"));
     let is_fraction = value.contains(['.', 'e']) && value.parse::<f64>().is_ok();
     (is_count || is_fraction) && !label.contains(": ")
 }
@@ -200,7 +220,9 @@ fn names_error(message: &str, lower: &str) -> bool {
         "caught exception",
         "unhandled exception",
         "uncaught exception",
-        "with error",
+        "with error ",
+        "with error:",
+        "with errors",
         "due to error",
         ": fatal",
     ];
@@ -254,6 +276,8 @@ pub fn is_handled(lower: &str) -> bool {
         "non-fatal",
         "not fatal",
         "using default",
+        "use default",
+        "is retried",
         "no error",
         "without error",
         " 0 errors",

@@ -1,6 +1,8 @@
 //! Tells a job's output from prose or data.
 
 use super::{prefix, progress};
+use aho_corasick::AhoCorasick;
+use std::sync::LazyLock;
 
 /// Any one of these marks a job's output.
 const SURE_SIGNS: &[&str] = &[
@@ -31,22 +33,50 @@ const SURE_SIGNS: &[&str] = &[
     "futurewarning: ",
     "deprecationwarning: ",
     "nvidia-smi ",
+    "currently loaded",
+    "inactive modules",
+    "restoring modules",
+    "job information",
+    "warning: ",
+    "running on ",
+    "elapsed time",
+    "wall time",
+    "walltime",
 ];
 /// What programs count as they run.
 const COUNTERS: &[&str] = &["epoch", "step", "iter", "loss", "rank", "batch", "elapsed", "process", "thread"];
 /// This many lines with a time, a level or a counter mark a job's output.
 const ENOUGH_LINES: u32 = 3;
+/// After this many lines, only an error or a message of Slurm's can still show that the text is a log.
+const OPENING_LINES: u32 = 200;
+
+static SURE_SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| searcher(SURE_SIGNS));
+static COUNTER_SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| searcher(COUNTERS));
+
+fn searcher(words: &[&str]) -> Option<AhoCorasick> {
+    AhoCorasick::builder().ascii_case_insensitive(true).build(words).ok()
+}
+
+fn has_any(searcher: &Option<AhoCorasick>, line: &str) -> bool {
+    searcher.as_ref().is_some_and(|searcher| searcher.is_match(line))
+}
 
 #[derive(Default)]
 pub struct Signs {
     is_sure: bool,
     log_lines: u32,
+    lines_seen: u32,
     pub spool_job_id: Option<u32>,
 }
 
 impl Signs {
     pub fn is_job_log(&self) -> bool {
         self.is_sure || self.log_lines >= ENOUGH_LINES
+    }
+
+    /// Whether the next line is worth a look even if it has no sign of an error.
+    pub fn is_undecided(&self) -> bool {
+        !self.is_job_log() && self.lines_seen < OPENING_LINES
     }
 
     pub fn note_error(&mut self) {
@@ -57,9 +87,9 @@ impl Signs {
         if self.is_job_log() {
             return;
         }
-        let lower = line.to_ascii_lowercase();
-        self.is_sure = SURE_SIGNS.iter().any(|sign| lower.contains(sign)) && !lower.trim_start().starts_with("echo ");
-        let counts = weight >= progress::LOOP_LINE && COUNTERS.iter().any(|counter| lower.contains(counter));
+        self.lines_seen = self.lines_seen.saturating_add(1);
+        self.is_sure = has_any(&SURE_SEARCHER, line) && !line.trim_start().starts_with("echo ");
+        let counts = weight >= progress::LOOP_LINE && has_any(&COUNTER_SEARCHER, line);
         if counts || is_timed_message(line) || prefix::level(line).is_some() {
             self.log_lines += 1;
         }

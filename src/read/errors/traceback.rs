@@ -16,6 +16,9 @@ pub const MARKERS: &[&str] = &["traceback", "file \""];
 /// A traceback with no exception within this many lines of its last frame is a dump of the stack.
 const PATIENCE: u32 = 20;
 
+/// Frames that clean up after the work is done.
+const CLEANERS: &[&str] = &["in __del__", "in _run_finalizers", "in _exitfunc"];
+
 /// How an exception is tied to the one before it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Link {
@@ -118,6 +121,8 @@ impl Traceback {
         self.frame_indent = indent;
         if self.origin == Origin::Unknown && text.ends_with("in <module>") {
             self.origin = Origin::Program;
+        } else if self.origin == Origin::Unknown && CLEANERS.iter().any(|cleaner| text.ends_with(cleaner)) {
+            self.origin = Origin::Ignored;
         }
         true
     }

@@ -15,6 +15,7 @@ mod slurm;
 use super::CauseKind;
 use aho_corasick::AhoCorasick;
 pub(super) use launchers::R_HALT;
+pub use launchers::{WORKFLOW_END, WORKFLOW_STEP};
 pub use resources::KILLED;
 use std::sync::LazyLock;
 

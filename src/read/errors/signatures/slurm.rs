@@ -65,6 +65,17 @@ pub const SIGNATURES: &[Signature] = &[
         example: "slurmstepd: error: *** JOB 48 ON node3 CANCELLED AT 2026-05-02T09:40:00 ***",
     },
     Signature {
+        name: "memory_limit_touched",
+        patterns: &["memory limit at some point"],
+        kind: CauseKind::Memory,
+        role: Role::Fallout,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "The job touched its memory limit. Cached files count too, so it may have run on unharmed.",
+        advice: "Check the results. If they are incomplete, ask for more memory with --mem.",
+        example: "slurmstepd: error: Exceeded step memory limit at some point.",
+    },
+    Signature {
         name: "oom_kill",
         patterns: &[
             "oom-kill event",
@@ -156,6 +167,7 @@ pub const SIGNATURES: &[Signature] = &[
             "unable to allocate resources",
             "batch job submission failed",
             "not enough slots available",
+            "process requirement exceed",
         ],
         kind: CauseKind::Script,
         role: Role::Root,
