@@ -1,5 +1,6 @@
 //! The line that explains a failure.
 
+use jobscope::analysis::advice::LogMemory;
 use jobscope::analysis::log_cause::{JobFacts, LogCause, find_cause, fingerprint};
 use jobscope::read::errors::{CauseKind, LogErrors, Role, is_error_line, signature_of, signatures};
 use jobscope::slurm::exit::Exit;
@@ -254,4 +255,39 @@ fn fingerprints_mask_what_differs_between_jobs() {
     assert_eq!(fingerprint("Tried to allocate 2.00 GiB (GPU 0)"), fingerprint("Tried to allocate 512.00 MiB (GPU 3)"));
     assert_eq!(fingerprint(TIME_LIMIT), "slurmstepd: error: *** JOB … ON … CANCELLED AT … DUE TO TIME LIMIT ***");
     assert_ne!(fingerprint("KeyError: 'lr'"), fingerprint("KeyError: 'wing'"));
+}
+
+#[test]
+fn an_earlier_commands_exception_does_not_explain_a_later_ones() {
+    let (first, last) = (traceback("KeyError: 'site'"), "ERROR: LoadError: DomainError with -1.0\n");
+    assert_eq!(told(&[&first, last]), "program: KeyError: 'site'");
+    let copy = "cp: cannot stat 'old.dat': No such file or directory\n";
+    assert_eq!(told(&[&first, copy, last]), format!("program: {}", last.trim()));
+}
+
+#[test]
+fn a_workflows_failed_step_counts_unless_a_retry_succeeded() {
+    let (step, others) = ("Error in rule align:\n    jobid: 3\n", epochs(200));
+    let given_up = "Exiting because a job execution failed. Look above for error message\n";
+    assert_eq!(told(&[step, &others, given_up]), "probably program: Error in rule align:");
+    assert_eq!(told(&[step, "2 of 2 steps (100%) done\n"]), "none");
+}
+
+#[test]
+fn a_cause_says_how_much_memory_was_needed_where_more_is_the_cure() {
+    const GIB: u64 = 1 << 30;
+    let need = |line: &str, limit| cause_given(&[line], JobFacts::default()).unwrap().memory_need(limit);
+    let killed = |used_bytes| Some(LogMemory::Killed { used_bytes });
+    let failed = |wanted_bytes| Some(LogMemory::AllocationFailed { wanted_bytes });
+    let in_kib = "slurmstepd: error: Step 7.0 exceeded memory limit (41943040 > 16777216), being killed";
+    let in_bytes = "slurmstepd: error: StepId=7.0 exceeded memory limit (9663676416 > 8589934592), being killed";
+    assert_eq!(need(in_kib, Some(16 * GIB)), killed(Some(40 * GIB)));
+    assert_eq!(need(in_bytes, Some(8 * GIB)), killed(Some(9 * GIB)));
+    assert_eq!(need(in_kib, None), killed(None));
+    assert_eq!(need("Error: cannot allocate vector of size 6.0 Gb", None), failed(Some(6 * GIB)));
+    assert_eq!(need("MemoryError: Unable to allocate 1.5 GiB for an array", None), failed(Some(3 * GIB / 2)));
+    assert_eq!(need("terminate called after throwing an instance of 'std::bad_alloc'", None), failed(None));
+    for other in ["java.lang.OutOfMemoryError: Java heap space", "RuntimeError: CUDA out of memory", "Killed"] {
+        assert_eq!(need(other, Some(GIB)), None, "{other}");
+    }
 }

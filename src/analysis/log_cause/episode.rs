@@ -144,14 +144,19 @@ impl<'a> Ending<'a> {
             |block: &ErrorBlock| is_root(block) && self.is_standing(block, self.progress_until_end(block), has_died);
         let last = self.blocks.iter().rposition(is_standing)?;
         let mut root = &self.blocks[last];
+        // A line of the script's own between two errors shows that they come from different commands.
+        let mut is_other_command = false;
         for earlier in self.blocks[..last].iter().rev() {
             let is_routine = earlier.is_recurring && earlier.severity < Severity::Fatal;
             let outranks = earlier.role() == Role::Root
                 && root.severity <= Severity::Weak
                 && earlier.severity > root.severity
                 && is_standing(earlier);
-            if is_root(earlier) && !is_routine && (outranks || explains(earlier, root)) {
+            if is_root(earlier) && !is_routine && (outranks || explains(earlier, root, is_other_command)) {
                 root = earlier;
+                is_other_command = false;
+            } else if is_from_script(earlier) {
+                is_other_command = true;
             }
         }
         Some(root)
@@ -159,7 +164,7 @@ impl<'a> Ending<'a> {
 }
 
 /// Whether `later` is more likely a consequence of `earlier` than a failure of its own.
-fn explains(earlier: &ErrorBlock, later: &ErrorBlock) -> bool {
+fn explains(earlier: &ErrorBlock, later: &ErrorBlock, is_other_command: bool) -> bool {
     let distance = earlier.progress_until(later);
     if earlier.role() == Role::Setup {
         // An unknown module explains a missing command or import, and nothing else.
@@ -171,6 +176,9 @@ fn explains(earlier: &ErrorBlock, later: &ErrorBlock) -> bool {
     }
     if earlier.kind().is_exhaustion() && distance < NEAR {
         return true;
+    }
+    if is_other_command && later.severity == Severity::Fatal && later.kind() != CauseKind::MissingFile {
+        return false;
     }
     let farthest = if earlier.severity >= Severity::Exception {
         shadow_of_death(earlier, later)

@@ -140,8 +140,12 @@ fn is_stack_frame(line: &str, message: &str) -> bool {
         number.parse::<u8>().is_ok()
             && (name.contains('(') || name.starts_with("top-level") || name.starts_with("macro"))
     });
+    // glibc prints the process's memory map when it finds the heap corrupt.
+    let is_memory_map =
+        line.split(' ').nth(1).is_some_and(|rights| matches!(rights, "r-xp" | "rw-p" | "r--p" | "---p" | "rw-s"));
     let is_listing = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with("|  ");
     is_numbered
+        || is_memory_map
         || is_listing
         || openings.iter().any(|opening| message.starts_with(opening))
         || marks.iter().any(|mark| line.contains(mark))

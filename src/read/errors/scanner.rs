@@ -213,7 +213,11 @@ impl ErrorScanner {
     }
 
     fn close_heading(&mut self) {
-        let Some(Heading { block, link }) = self.heading.take() else { return };
+        let Some(Heading { mut block, link }) = self.heading.take() else { return };
+        // A label with nothing after it, as under a command's empty output.
+        if block.quote.as_written().eq_ignore_ascii_case("error:") {
+            block.severity = Severity::Hint;
+        }
         let line = block.line;
         if block.severity >= Severity::Error {
             self.signs.note_error();

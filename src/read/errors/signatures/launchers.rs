@@ -145,6 +145,7 @@ pub const SIGNATURES: &[Signature] = &[
             ": line … aborted",
             "^aborted$",
             "^aborted (core",
+            "^aborted   ",
             "srun: error: …: aborted",
             "exited on signal 6",
             "signal: aborted",
