@@ -1,7 +1,10 @@
 //! The JSON export, one job to a line.
 
+use super::Breakdown;
 use super::record::KEYS;
 use crate::query::Jobs;
+use crate::query::groups::{self, Group, Grouping};
+use crate::query::totals::Totals;
 use crate::slurm::field::Field;
 use crate::view::job::JobView;
 use crate::view::problem::FileProblem;
@@ -46,16 +49,64 @@ pub fn write_job(case: &JobView, is_first: bool, text: &mut String) {
     text.extend(serde_json::to_string(&Job(case)));
 }
 
-pub fn write_closing(jobs: Jobs, text: &mut String) {
-    let problem =
-        |FileProblem { file, place, message }| json!({ "file": file, "line": place.line, "message": message });
-    *text += &format!(
-        "\n],\"problems\":{}}}\n",
-        jobs.store
-            .committed_sources()
-            .iter()
-            .flat_map(|source| list_problems(source, jobs.redactor))
-            .map(problem)
-            .collect::<serde_json::Value>()
-    );
+#[derive(Serialize)]
+struct Sums {
+    jobs: i64,
+    core_hours: Option<f64>,
+    gpu_hours: Option<f64>,
+    billing_hours: Option<f64>,
+}
+
+impl Sums {
+    fn new(totals: &Totals) -> Self {
+        Self {
+            jobs: totals.jobs,
+            core_hours: totals.core.hours(),
+            gpu_hours: totals.gpu.hours(),
+            billing_hours: totals.billing.hours(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct GroupSums {
+    name: Option<String>,
+    #[serde(flatten)]
+    sums: Sums,
+    completed: i64,
+    failed: i64,
+    cancelled: i64,
+    running: i64,
+    pending: i64,
+}
+
+impl GroupSums {
+    fn new(jobs: Jobs, Group { key, totals }: &Group) -> Self {
+        let Totals { completed, failed, cancelled, running, pending, .. } = *totals;
+        Self { name: key.name(jobs), sums: Sums::new(totals), completed, failed, cancelled, running, pending }
+    }
+}
+
+/// Ends the list of jobs, and writes the keys that stand beside it.
+pub fn write_closing(jobs: Jobs, order: &[u32], breakdown: Breakdown, text: &mut String) {
+    *text += "\n]";
+    write_key("totals", &Sums::new(&Totals::new(jobs.each(order), breakdown.period)), text);
+    if breakdown.grouping != Grouping::None {
+        let mut groups = groups::gather(jobs, order, breakdown.grouping, breakdown.period);
+        groups::sort_largest_first(&mut groups);
+        write_key("groups", &groups.iter().map(|group| GroupSums::new(jobs, group)).collect::<Vec<_>>(), text);
+    }
+    let mut problems = Vec::new();
+    for source in jobs.store.committed_sources() {
+        for FileProblem { file, place, message } in list_problems(source, jobs.redactor) {
+            problems.push(json!({ "file": file, "line": place.line, "message": message }));
+        }
+    }
+    write_key("problems", &problems, text);
+    *text += "}\n";
+}
+
+fn write_key(key: &str, value: &impl Serialize, text: &mut String) {
+    *text += &format!(",\"{key}\":");
+    text.extend(serde_json::to_string(value));
 }

@@ -10,7 +10,9 @@ pub mod report;
 mod trace;
 
 use crate::query::Jobs;
+use crate::query::groups::Grouping;
 use crate::store::history::History;
+use crate::store::summary::Period;
 use crate::view::job::JobView;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +28,11 @@ pub enum ListFormat {
 
 impl ListFormat {
     pub fn file_name(self) -> &'static str {
-        ["jobscope.json", "jobscope.csv", "jobscope-trace.json"][self as usize]
+        match self {
+            Self::Json => "jobscope.json",
+            Self::Csv => "jobscope.csv",
+            Self::Trace => "jobscope-trace.json",
+        }
     }
 
     pub fn media_type(self) -> &'static str {
@@ -41,8 +47,16 @@ pub struct Part {
     pub next: Option<u32>,
 }
 
+/// How the list adds its jobs up.
+#[derive(Clone, Copy)]
+pub struct Breakdown {
+    pub grouping: Grouping,
+    /// The period that hours are counted in.
+    pub period: Option<Period>,
+}
+
 /// Writes the part that starts at `order[from]`.
-pub fn part(jobs: Jobs, order: &[u32], format: ListFormat, from: u32) -> Part {
+pub fn part(jobs: Jobs, order: &[u32], breakdown: Breakdown, format: ListFormat, from: u32) -> Part {
     let (mut text, mut history, mut next) = (String::new(), History::default(), from as usize);
     if from == 0 {
         text += &match format {
@@ -64,7 +78,7 @@ pub fn part(jobs: Jobs, order: &[u32], format: ListFormat, from: u32) -> Part {
         return Part { text, next: Some(next as u32) };
     }
     match format {
-        ListFormat::Json => json::write_closing(jobs, &mut text),
+        ListFormat::Json => json::write_closing(jobs, order, breakdown, &mut text),
         ListFormat::Csv => {}
         ListFormat::Trace => text += trace::CLOSING,
     }

@@ -59,12 +59,16 @@ impl Searcher {
         // A DFA takes far longer to build.
         let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(spellings).ok()?;
         let mut nodes = HashSet::default();
-        let mut budget = hosts::Budget::default();
+        // A few bytes can stand for a whole cluster, so the expanding is bounded.
+        let mut room = 25 * hosts::MAX_HOSTS;
         for list in node_lists {
             let list = list.to_ascii_lowercase();
             let mut matches = automaton.find_overlapping_iter(&list);
             if matches.any(|found| !is_number(&list[found.range()])) {
-                nodes.extend(budget.expand(&list).unwrap_or_default());
+                for range in hosts::ranges(&list, room.min(hosts::MAX_HOSTS)).unwrap_or_default() {
+                    room -= range.last - range.first + 1;
+                    nodes.extend((range.first..=range.last).map(|number| range.series.name(number)));
+                }
                 // What stands before a bracket counts as a node too, with the bracket.
                 let parts = list.split_inclusive('[').filter(|part| part.ends_with('['));
                 nodes.extend(parts.filter_map(|part| part.rsplit([',', ']']).next()).map(String::from));

@@ -1,140 +1,141 @@
 //! Finds the jobs that pass a filter. It matches what is on screen, so hidden identities can't be found by guessing.
 
 use crate::query::Jobs;
-use crate::query::order::figure_of;
-use crate::query::property::{Property, periods};
-use crate::query::terms::{Term, Test};
-use crate::slurm::hosts;
-use crate::slurm::id::{JobId, Part};
+use crate::query::patterns::{NodeSet, TextSet};
+use crate::query::property::{Property, field_figure};
+use crate::query::terms::{Patterns, Term, Test};
+use crate::slurm::field::Field;
+use crate::slurm::id::{JobId, Part, task_ranges};
 use crate::slurm::small_number;
-use crate::store::summary::{Label, Measure, Summary};
-use crate::text::TextId;
-use rustc_hash::FxHashMap as HashMap;
+use crate::store::summary::{Label, Measure, SegmentRow, Summary};
+use rustc_hash::FxHashSet as HashSet;
 
 const SEARCHED: [Label; 7] =
     [Label::Title, Label::Script, Label::User, Label::Account, Label::Partition, Label::NodeList, Label::GpuType];
 
+type RowTest<'a> = Box<dyn Fn(&SegmentRow) -> bool + 'a>;
+
 /// In order of id.
-pub fn select<'a>(jobs: Jobs, terms: impl Iterator<Item = &'a Term>) -> Vec<u32> {
+pub fn select<'a>(jobs: Jobs<'a>, terms: impl Iterator<Item = &'a Term>) -> Vec<u32> {
     let mut selection: Vec<u32> = (0..jobs.store.jobs.len() as u32).collect();
+    let mut row_tests = Vec::new();
     for term in terms {
-        narrow(jobs, term, &mut selection);
+        match row_test(jobs, &term.test) {
+            Some(test) if term.is_negated => selection.retain(|index| !jobs.get(*index).rows().any(&test)),
+            Some(test) => row_tests.push(test),
+            None => {
+                let passes = job_test(jobs, &term.test);
+                selection.retain(|index| passes(*index) != term.is_negated);
+            }
+        }
+    }
+    // `node:gpu03 running:2026-11-12T12:00` asks who was there then, so one row must pass both.
+    if !row_tests.is_empty() {
+        selection.retain(|index| jobs.get(*index).rows().any(|row| row_tests.iter().all(|test| test(row))));
     }
     selection
 }
 
-pub fn narrow(jobs: Jobs, term: &Term, selection: &mut Vec<u32>) {
-    let pool = jobs.store.pool();
-    // Generic, so that each test gets a loop of its own.
-    fn keep(jobs: Jobs, term: &Term, selection: &mut Vec<u32>, mut passes: impl FnMut(u32, &Summary) -> bool) {
-        selection.retain(|index| passes(*index, jobs.get(*index)) != term.is_negated);
+/// For the terms on where and when, which differ from one attempt to the next.
+fn row_test<'a>(jobs: Jobs<'a>, test: &'a Test) -> Option<RowTest<'a>> {
+    match test {
+        Test::During(period) => Some(Box::new(|row| row.is_active_in(*period))),
+        Test::Running(period) => Some(Box::new(|row| row.ran().is_some_and(|ran| ran.overlaps(*period)))),
+        Test::Text { of: Property::Text(Label::NodeList), patterns } => {
+            let nodes = NodeSet::matching(jobs, patterns);
+            Some(Box::new(move |row| nodes.meets(row.node_list)))
+        }
+        Test::Text { of: Property::Text(Label::Partition), patterns } => {
+            let partitions = jobs.store.jobs.iter().flat_map(Summary::rows).filter_map(|row| row.partition);
+            let texts = TextSet::matching(jobs, partitions, patterns);
+            Some(Box::new(move |row| texts.contains(row.partition)))
+        }
+        _ => None,
     }
-    match &term.test {
-        Test::Word(word) => {
-            let mut has_word = once_per_text(jobs, |text| {
-                text.contains(word.as_str()) || (text.contains('[') && hosts::contains(text, word))
-            });
-            let id = IdStart::new(word);
-            keep(jobs, term, selection, |_, job| {
-                id.as_ref().is_some_and(|id| id.fits(job)) || SEARCHED.iter().any(|label| has_word(job.label(*label)))
-            });
+}
+
+fn job_test<'a>(jobs: Jobs<'a>, test: &'a Test) -> Box<dyn Fn(u32) -> bool + 'a> {
+    match test {
+        Test::Word(word) => word_test(jobs, word),
+        Test::Ids(ids) => {
+            let wanted: HashSet<u32> = ids.iter().flat_map(|id| with_id(jobs, *id)).collect();
+            Box::new(move |index| wanted.contains(&index))
         }
-        Test::Ids(ids) => keep(jobs, term, selection, |_, job| {
-            ids.iter().any(|id| *id == job.id || (id.part == Part::Whole && id.number == job.id.number))
-        }),
-        Test::States(states) => keep(jobs, term, selection, |_, job| states.contains(&job.state)),
-        Test::Exits(exits) => keep(jobs, term, selection, |_, job| job.exit.is_some_and(|exit| exits.contains(&exit))),
-        Test::During(period) => {
-            let overlaps = |(from, to): &(i64, i64)| from <= period.end() && to >= period.start();
-            keep(jobs, term, selection, |_, job| periods(job, i64::MAX).iter().flatten().any(overlaps));
+        Test::States(states) => Box::new(move |index| states.contains(&jobs.get(index).state)),
+        Test::Exits(exits) => Box::new(move |index| jobs.get(index).exit.is_some_and(|exit| exits.contains(&exit))),
+        Test::Range { of, ranges } => {
+            let figure = jobs.figures(*of);
+            Box::new(move |index| figure(index).is_some_and(|it| ranges.iter().any(|range| range.contains(&it))))
         }
-        Test::Range { of: Property::Figure(figure), ranges } => {
-            keep(jobs, term, selection, |_, job| {
-                figure.of(job).is_some_and(|figure| ranges.iter().any(|range| range.contains(&figure)))
-            });
+        Test::Text { of: Property::Text(label), patterns } => {
+            let texts = TextSet::matching(jobs, jobs.store.jobs.iter().filter_map(|job| job.label(*label)), patterns);
+            Box::new(move |index| texts.contains(jobs.get(index).label(*label)))
         }
-        Test::Range { of: Property::Field(field), ranges } => {
-            let column = jobs.field_column(*field);
-            keep(jobs, term, selection, |index, _| {
-                figure_of(column[index as usize], *field, pool)
-                    .is_some_and(|figure| ranges.iter().any(|range| range.contains(&figure)))
-            });
+        Test::Text { of: Property::Field(field), patterns } => field_test(jobs, *field, patterns),
+        Test::Text { .. } | Test::During(_) | Test::Running(_) => Box::new(|_| false),
+    }
+}
+
+impl<'a> Jobs<'a> {
+    /// Reads a numeric property of each job, in its `Unit`.
+    pub(super) fn figures(self, property: Property) -> Box<dyn Fn(u32) -> Option<i64> + 'a> {
+        match property {
+            Property::Figure(figure) => Box::new(move |index| figure.read(self.get(index))),
+            Property::Field(field) => {
+                let column = self.field_column(field);
+                Box::new(move |index| field_figure(column[index as usize], field, self.store.pool()))
+            }
+            _ => Box::new(|_| None),
         }
-        Test::Text { of, patterns, is_exact } => {
-            let fits = |text: &str| {
-                patterns.iter().any(|pattern| if *is_exact { pattern == text } else { fits_pattern(pattern, text) })
+    }
+}
+
+fn field_test<'a>(jobs: Jobs, field: Field, patterns: &Patterns) -> Box<dyn Fn(u32) -> bool + 'a> {
+    let column = jobs.field_column(field);
+    let distinct: HashSet<_> = column.iter().copied().collect();
+    let shown = distinct.into_iter().map(|value| (value, jobs.redactor.value(value)));
+    let passing: HashSet<_> = patterns.pick(shown).into_iter().collect();
+    Box::new(move |index| passing.contains(&column[index as usize]))
+}
+
+fn word_test<'a>(jobs: Jobs<'a>, word: &str) -> Box<dyn Fn(u32) -> bool + 'a> {
+    let searched = jobs.store.jobs.iter().flat_map(|job| SEARCHED.iter().filter_map(|label| job.label(*label)));
+    let texts = TextSet::containing(jobs, searched, word);
+    let nodes = NodeSet::containing(jobs, word);
+    let digits = small_number(word.trim_end_matches(['_', '+'])).filter(|_| !word.starts_with('0'));
+    let tasks = match JobId::parse(word) {
+        Some((id, _)) if id.part != Part::Whole => with_id(jobs, id),
+        _ => Vec::new(),
+    };
+    Box::new(move |index| {
+        let job = jobs.get(index);
+        digits.is_some_and(|digits| id_starts_with(job, digits))
+            || tasks.contains(&index)
+            || SEARCHED.iter().any(|label| texts.contains(job.label(*label)))
+            || job.rows().any(|row| nodes.meets(row.node_list))
+    })
+}
+
+fn id_starts_with(job: &Summary, digits: u32) -> bool {
+    let mut number = job.id.number;
+    while number > digits {
+        number /= 10;
+    }
+    number == digits || job.get(Measure::OwnNumber) == Some(digits.into())
+}
+
+/// An array's number takes all its tasks. A task with no record of its own is found in the range that it waits in.
+fn with_id(jobs: Jobs, id: JobId) -> Vec<u32> {
+    let found = if id.part == Part::Whole { jobs.with_number(id.number) } else { jobs.store.with_id(id) };
+    match id.part {
+        Part::Task(task) if found.is_empty() => {
+            let holds_task = |index: &usize| {
+                let ranges = jobs.store.jobs[*index].waiting_tasks(jobs.store.pool()).and_then(task_ranges);
+                ranges.is_some_and(|ranges| ranges.iter().any(|range| range.contains(task)))
             };
-            match of {
-                Property::Field(field) => {
-                    let (column, mut known) = (jobs.field_column(*field), HashMap::default());
-                    keep(jobs, term, selection, |index, _| {
-                        *known
-                            .entry(column[index as usize])
-                            .or_insert_with_key(|value| fits(&jobs.redactor.value(*value).to_lowercase()))
-                    });
-                }
-                Property::Text(label) => {
-                    let has_host = |list: &str| patterns.iter().any(|host| hosts::contains(list, host));
-                    let mut passes =
-                        once_per_text(jobs, |text| fits(text) || (*label == Label::NodeList && has_host(text)));
-                    let passes_if_none = patterns.iter().any(String::is_empty);
-                    keep(jobs, term, selection, |_, job| {
-                        job.label(*label).map_or(passes_if_none, |text| passes(Some(text)))
-                    });
-                }
-                _ => {}
-            }
+            let waiting = jobs.store.with_id(JobId { part: Part::Waiting, ..id });
+            waiting.filter(holds_task).map(|index| index as u32).collect()
         }
-        Test::Range { .. } => {}
-    }
-}
-
-/// Runs `test` on each distinct text only once, in lower case.
-fn once_per_text(jobs: Jobs, test: impl Fn(&str) -> bool) -> impl FnMut(Option<TextId>) -> bool {
-    let pool = jobs.store.pool();
-    let mut answers: Vec<Option<bool>> = vec![None; pool.count()];
-    move |text| {
-        text.is_some_and(|text| {
-            *answers[text.index()].get_or_insert_with(|| test(&jobs.redactor.text(text).to_lowercase()))
-        })
-    }
-}
-
-fn fits_pattern(pattern: &str, text: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-    between
-        .and_then(|between| {
-            middle.split('*').try_fold(between, |left, piece| left.split_once(piece).map(|(_, after)| after))
-        })
-        .is_some()
-}
-
-/// A word that is a job's id, or the first digits of one.
-enum IdStart {
-    Digits(u32),
-    Whole(JobId),
-}
-
-impl IdStart {
-    fn new(word: &str) -> Option<Self> {
-        let digits = small_number(word.trim_end_matches(['_', '+'])).filter(|_| !word.starts_with('0'));
-        digits
-            .map(Self::Digits)
-            .or_else(|| JobId::parse(word).filter(|(id, _)| id.part != Part::Whole).map(|(id, _)| Self::Whole(id)))
-    }
-
-    fn fits(&self, job: &Summary) -> bool {
-        match *self {
-            Self::Whole(id) => id == job.id,
-            Self::Digits(start) => {
-                let mut number = job.id.number;
-                while number > start {
-                    number /= 10;
-                }
-                number == start || job.get(Measure::OwnNumber) == Some(start.into())
-            }
-        }
+        _ => found.map(|index| index as u32).collect(),
     }
 }

@@ -1,13 +1,13 @@
-//! Groups jobs, and lays the groups and their opened members out as rows.
+//! Groups jobs, and lays the groups and their opened members out as lines.
 
 use crate::query::totals::Totals;
-use crate::query::{Jobs, filter, terms};
-use crate::slurm::hosts;
-use crate::slurm::id::{Part, task_list};
-use crate::store::summary::{Label, Summary};
+use crate::query::{Jobs, terms};
+use crate::store::summary::nodes::{NodeId, merged};
+use crate::store::summary::{Hours, Label, Period, SegmentRow, Summary};
 use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grouping {
@@ -35,17 +35,17 @@ impl Grouping {
     }
 }
 
-enum Key {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
     Array(u32),
-    Text(Option<TextId>),
-    Host(Box<str>),
+    /// `None` for the jobs that have no such text.
+    Text(Label, Option<TextId>),
+    Node(NodeId),
 }
 
 pub struct Group {
-    key: Key,
+    pub key: Key,
     pub totals: Totals,
-    /// Its first member's place in the sorted order.
-    first: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,102 +54,141 @@ pub enum Line {
     Group(u32),
 }
 
-impl Group {
-    pub fn title(&self, jobs: Jobs) -> String {
-        match &self.key {
-            Key::Array(number) => number.to_string(),
-            Key::Text(text) => text.map(|text| jobs.redactor.text(text).into()).unwrap_or_default(),
-            Key::Host(host) => host.to_string(),
+impl Key {
+    /// As it is shown. `None` for the jobs that have no such text.
+    pub fn name(self, jobs: Jobs) -> Option<String> {
+        match self {
+            Self::Array(number) => Some(number.to_string()),
+            Self::Text(_, text) => text.map(|text| jobs.redactor.text(text).into()),
+            Self::Node(node) => Some(jobs.node_name(node)),
         }
     }
 
     /// The filter term that picks out its members.
-    pub fn term(&self, jobs: Jobs, grouping: Grouping) -> String {
-        terms::exact(if grouping == Grouping::Array { "id" } else { grouping.name() }, &self.title(jobs))
+    pub fn term(self, jobs: Jobs) -> String {
+        let key = match self {
+            Self::Array(_) => "id",
+            Self::Text(label, _) => Grouping::By(label).name(),
+            Self::Node(_) => "node",
+        };
+        terms::exact(key, &self.name(jobs).unwrap_or_default())
     }
 
-    pub fn array(&self) -> Option<u32> {
-        if let Key::Array(number) = self.key { Some(number) } else { None }
-    }
-}
-
-pub fn is_in_array(job: &Summary) -> bool {
-    matches!(job.id.part, Part::Task(_) | Part::Waiting)
-}
-
-/// `--array=3,7,12-15` for the tasks of one array that failed. `selection` is in order of id.
-pub fn failed_tasks(jobs: Jobs, selection: &[u32], array: u32) -> Option<String> {
-    let first = selection.partition_point(|index| jobs.get(*index).id.number < array);
-    let members = jobs.each(&selection[first..]).take_while(|job| job.id.number == array);
-    let failed = members.filter(|job| job.state.is_some_and(|state| state.is_failure()));
-    let tasks: Vec<_> =
-        failed.filter_map(|job| if let Part::Task(task) = job.id.part { Some(task) } else { None }).collect();
-    (!tasks.is_empty()).then(|| format!("--array={}", task_list(&tasks)))
-}
-
-/// In order of their first members in `order`.
-pub fn gather(jobs: Jobs, order: &[u32], grouping: Grouping) -> Vec<Group> {
-    let mut groups: Vec<Group> = Vec::new();
-    let mut slot_of_job = Vec::with_capacity(order.len());
-    let mut add = |slot: &mut u32, key: &dyn Fn() -> Key, place: u32| {
-        if *slot == u32::MAX {
-            *slot = groups.len() as u32;
-            groups.push(Group { key: key(), totals: Totals::default(), first: place });
+    fn holds(self, jobs: Jobs, job: &Summary, period: Option<Period>) -> bool {
+        let mut rows = rows_in(job, period);
+        match self {
+            Self::Array(number) => job.array() == Some(number),
+            Self::Text(Label::Partition, text) => rows.any(|row| row.partition == text),
+            Self::Text(Label::NodeList, _) => rows.all(|row| row.node_list.is_none()),
+            Self::Text(label, text) => job.label(label) == text,
+            Self::Node(node) => {
+                rows.any(|row| jobs.store.nodes().ranges(row.node_list).iter().any(|range| range.contains(&node)))
+            }
         }
-        slot_of_job.push((*slot, order[place as usize]));
-    };
+    }
+}
+
+/// An attempt from outside the period puts its job in no group.
+fn rows_in(job: &Summary, period: Option<Period>) -> impl Iterator<Item = &SegmentRow> + Clone {
+    job.rows().filter(move |row| period.is_none_or(|period| row.is_active_in(period)))
+}
+
+/// In order of their first members in `order`, but nodes in order of name. Hours are those inside `period`.
+pub fn gather(jobs: Jobs, order: &[u32], grouping: Grouping, period: Option<Period>) -> Vec<Group> {
+    let mut groups = Gathered::default();
     match grouping {
         Grouping::None => {}
         Grouping::Array => {
-            let mut slots = HashMap::default();
-            for (job, place) in jobs.each(order).zip(0..).filter(|(job, _)| is_in_array(job)) {
-                add(slots.entry(job.id.number).or_insert(u32::MAX), &|| Key::Array(job.id.number), place);
+            for job in jobs.each(order) {
+                if let Some(number) = job.array() {
+                    groups.totals(Key::Array(number)).add(job, job.rows(), period);
+                }
+            }
+        }
+        Grouping::By(Label::NodeList) => return by_node(jobs, order, period),
+        Grouping::By(Label::Partition) => {
+            let mut partitions = Vec::new();
+            for job in jobs.each(order) {
+                partitions.extend(rows_in(job, period).map(|row| row.partition));
+                partitions.sort_unstable();
+                partitions.dedup();
+                for partition in partitions.drain(..) {
+                    let rows = job.rows().filter(|row| row.partition == partition);
+                    groups.totals(Key::Text(Label::Partition, partition)).add(job, rows, period);
+                }
             }
         }
         Grouping::By(label) => {
-            let mut slots = vec![u32::MAX; jobs.store.pool().count() + 1];
-            for (job, place) in jobs.each(order).zip(0..) {
-                let text = job.label(label);
-                add(&mut slots[text.map_or(0, |text| text.index() + 1)], &|| Key::Text(text), place);
+            for job in jobs.each(order) {
+                groups.totals(Key::Text(label, job.label(label))).add(job, job.rows(), period);
             }
         }
     }
-    slot_of_job.chunks(64).for_each(|batch| add_up(jobs, batch, &mut groups));
-    if grouping == Grouping::By(Label::NodeList) { by_host(jobs, groups) } else { groups }
+    groups.groups
 }
 
-/// Takes pairs of a group and a job. Touching them all first lets their trips to memory overlap.
-#[inline(never)]
-fn add_up(jobs: Jobs, batch: &[(u32, u32)], groups: &mut [Group]) {
-    let touch = |(slot, index): &(u32, u32)| groups[*slot as usize].totals.touch() ^ jobs.get(*index).id.number;
-    std::hint::black_box(batch.iter().map(touch).fold(0, |all, one| all ^ one));
-    batch.iter().for_each(|(slot, index)| groups[*slot as usize].totals.add(jobs.get(*index)));
+#[derive(Default)]
+struct Gathered {
+    groups: Vec<Group>,
+    places: HashMap<Key, u32>,
 }
 
-/// A job on several nodes counts in full under each of them.
-fn by_host(jobs: Jobs, lists: Vec<Group>) -> Vec<Group> {
-    let (mut groups, mut slots): (Vec<Group>, HashMap<String, usize>) = Default::default();
-    let mut budget = hosts::Budget::default();
-    for list in lists {
-        let Some(hosts) =
-            Some(list.title(jobs)).filter(|title| !title.is_empty()).and_then(|title| budget.expand(&title))
-        else {
-            groups.push(list);
-            continue;
-        };
-        for host in hosts {
-            let slot = *slots.entry(host).or_insert_with_key(|host| {
-                groups.push(Group {
-                    key: Key::Host(host.as_str().into()),
-                    totals: Totals::default(),
-                    first: list.first,
-                });
-                groups.len() - 1
-            });
-            groups[slot].totals.merge(&list.totals);
+impl Gathered {
+    fn totals(&mut self, key: Key) -> &mut Totals {
+        let place = *self.places.entry(key).or_insert_with(|| {
+            self.groups.push(Group { key, totals: Totals::default() });
+            self.groups.len() as u32 - 1
+        });
+        &mut self.groups[place as usize].totals
+    }
+}
+
+/// A job counts once under each node that it ran on. Each row's hours are shared evenly among that row's nodes.
+fn by_node(jobs: Jobs, order: &[u32], period: Option<Period>) -> Vec<Group> {
+    let table = jobs.store.nodes();
+    // Each entry is the change from the node before, so a range of any width takes two steps.
+    let mut changes = vec![Totals::default(); table.count() as usize + 1];
+    let mut spread = |totals: &Totals, ranges: &[Range<NodeId>]| {
+        for range in ranges {
+            changes[range.start as usize].merge(totals, 1);
+            changes[range.end as usize].merge(totals, -1);
+        }
+    };
+    let mut nowhere = Totals::default();
+    for job in jobs.each(order) {
+        let rows = rows_in(job, period).filter(|row| row.node_list.is_some());
+        let mut all_ranges = Vec::new();
+        for row in rows.clone() {
+            let (ranges, hours) = (table.ranges(row.node_list), row.hours(period));
+            let node_count: usize = ranges.iter().map(Range::len).sum();
+            let mut share = Totals::default();
+            share.add_hours(hours.times(1.0 / node_count.max(1) as f64));
+            spread(&share, ranges);
+            all_ranges.extend_from_slice(ranges);
+        }
+        if all_ranges.is_empty() {
+            nowhere.add(job, job.rows(), period);
+        } else {
+            let mut counts = Totals::default();
+            counts.count(job, Hours::sum(rows, period));
+            spread(&counts, &merged(all_ranges));
         }
     }
+
+    let (mut groups, mut totals) = (Vec::new(), Totals::default());
+    for (change, node) in changes.iter().zip(0..table.count()) {
+        totals.merge(change, 1);
+        groups.push(Group { key: Key::Node(node), totals });
+    }
+    groups.push(Group { key: Key::Text(Label::NodeList, None), totals: nowhere });
+    groups.retain(|group| group.totals.jobs > 0);
     groups
+}
+
+/// The most core-hours first, and then the most jobs.
+pub fn sort_largest_first(groups: &mut [Group]) {
+    let hours = |group: &Group| group.totals.core.hours().unwrap_or(0.0);
+    groups.sort_by(|a, b| hours(b).total_cmp(&hours(a)).then(b.totals.jobs.cmp(&a.totals.jobs)));
 }
 
 /// `opened` holds the terms of the groups whose members are shown.
@@ -159,35 +198,40 @@ pub fn lines(
     groups: &[Group],
     grouping: Grouping,
     opened: &[String],
-    largest_first: bool,
+    period: Option<Period>,
 ) -> Vec<Line> {
-    let mut heads: Vec<(u64, Line)> =
-        groups.iter().zip(0..).map(|(group, index)| (group.first.into(), Line::Group(index))).collect();
-    match grouping {
+    let heads = match grouping {
         Grouping::None => return order.iter().map(|index| Line::Job(*index)).collect(),
-        Grouping::Array => heads.extend(
-            order
-                .iter()
-                .zip(0..)
-                .filter(|(index, _)| !is_in_array(jobs.get(**index)))
-                .map(|(index, place)| (place, Line::Job(*index))),
-        ),
-        Grouping::By(_) => {}
+        Grouping::Array => arrays_among_jobs(jobs, order, groups),
+        Grouping::By(_) => (0..groups.len() as u32).map(Line::Group).collect(),
+    };
+    if opened.is_empty() {
+        return heads;
     }
-    if largest_first && grouping != Grouping::Array {
-        let size = |group: &Group| u64::MAX - (group.totals.core.seconds as u64).max(group.totals.jobs.into());
-        heads.iter_mut().zip(groups).for_each(|(head, group)| head.0 = size(group));
-    }
-    heads.sort_by_key(|(place, _)| *place);
-    let mut lines = Vec::with_capacity(heads.len());
-    for (_, head) in heads {
+    let mut lines = Vec::new();
+    for head in heads {
         lines.push(head);
-        let (Line::Group(index), false) = (head, opened.is_empty()) else { continue };
-        let term = groups[index as usize].term(jobs, grouping);
-        if opened.contains(&term) {
-            let mut members = order.to_vec();
-            terms::parse(&term).iter().flatten().for_each(|term| filter::narrow(jobs, term, &mut members));
-            lines.extend(members.into_iter().map(Line::Job));
+        let Line::Group(place) = head else { continue };
+        let key = groups[place as usize].key;
+        if opened.contains(&key.term(jobs)) {
+            let members = order.iter().filter(|index| key.holds(jobs, jobs.get(**index), period));
+            lines.extend(members.map(|index| Line::Job(*index)));
+        }
+    }
+    lines
+}
+
+/// Each array stands where its first task would. `groups` are in that order already.
+fn arrays_among_jobs(jobs: Jobs, order: &[u32], groups: &[Group]) -> Vec<Line> {
+    let (mut lines, mut next) = (Vec::new(), 0);
+    for index in order {
+        match jobs.get(*index).array() {
+            None => lines.push(Line::Job(*index)),
+            Some(number) if groups.get(next).is_some_and(|group| group.key == Key::Array(number)) => {
+                lines.push(Line::Group(next as u32));
+                next += 1;
+            }
+            Some(_) => {}
         }
     }
     lines

@@ -1,15 +1,16 @@
 //! The page of all jobs: what passes the filter, in what order and groups, and what it adds up to.
 
-mod chance;
-
 pub mod failures;
 pub mod filter;
 pub mod groups;
-
+pub mod load;
 pub mod order;
+mod patterns;
 pub mod property;
 
 pub mod nodes;
+pub mod rerun;
+pub mod selection;
 pub mod suggest;
 pub mod terms;
 pub mod totals;
@@ -20,8 +21,11 @@ use crate::slurm::value::Value;
 use crate::store::Store;
 use crate::store::history::History;
 use crate::store::summary::Summary;
+use crate::store::summary::nodes::NodeId;
+use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// Any field's latest value for every job, gathered the first time that a column or a filter asks for it.
@@ -38,13 +42,27 @@ pub struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    #[inline]
     pub fn get(self, index: u32) -> &'a Summary {
         &self.store.jobs[index as usize]
     }
 
     pub fn each(self, selection: &[u32]) -> impl Iterator<Item = &'a Summary> + Clone {
         selection.iter().map(move |index| self.get(*index))
+    }
+
+    /// A job, or all the tasks or components under one number.
+    fn with_number(self, number: u32) -> Range<usize> {
+        let all = &self.store.jobs;
+        all.partition_point(|job| job.id.number < number)..all.partition_point(|job| job.id.number <= number)
+    }
+
+    /// As it is shown.
+    pub fn node_name(self, node: NodeId) -> String {
+        self.redactor.show(&self.store.nodes().name(node))
+    }
+
+    fn distinct(self, texts: impl Iterator<Item = TextId>) -> Vec<TextId> {
+        crate::store::summary::distinct(texts, self.store.pool())
     }
 
     /// The job's own value or, for a field that only steps have, the largest of theirs.
@@ -54,7 +72,7 @@ impl<'a> Jobs<'a> {
         let of_steps = || {
             let steps =
                 job.attempt_records().next_back()?.steps().filter_map(|step| Some(step.with(field)?.get(field)));
-            steps.max_by_key(|value| order::figure_of(*value, field, job.pool()))
+            steps.max_by_key(|value| property::field_figure(*value, field, job.pool()))
         };
         own.or_else(of_steps).unwrap_or_default()
     }

@@ -2,12 +2,7 @@
 
 use crate::query::Jobs;
 use crate::query::property::{Property, Unit};
-use crate::query::terms::unit_of;
-use crate::slurm::amount::{MIB, parse_request};
 use crate::slurm::field::{Field, Kind};
-use crate::slurm::pool::Pool;
-use crate::slurm::time::{MINUTE, Stamp};
-use crate::slurm::value::Value;
 use crate::text::TextId;
 use serde::{Deserialize, Serialize};
 
@@ -28,77 +23,48 @@ impl Default for Sort {
     }
 }
 
-/// A field's value as a number in its `Unit`.
-pub fn figure_of(value: Value, field: Field, pool: &Pool) -> Option<i64> {
-    let unsigned = match field.kind() {
-        Kind::Time => {
-            return value.stamp(pool).map(
-                |(Stamp::Written(crate::slurm::time::Time(seconds))
-                 | Stamp::Epoch(seconds)
-                 | Stamp::Today(seconds))| seconds,
-            );
-        }
-        Kind::Duration => return value.millis(pool).map(|millis| millis / 1000),
-        Kind::Count | Kind::Seconds => value.count(pool),
-        Kind::Minutes => value.count(pool)?.checked_mul(MINUTE as u64),
-        Kind::Size => value.amount(pool)?.scaled(1),
-        Kind::CaptureSize => value.amount(pool)?.capture_bytes(),
-        Kind::Memory => {
-            value.amount(pool).map_or_else(|| Some(parse_request(value.text(pool)?)?.0), |amount| amount.scaled(MIB))
-        }
-        _ => None,
-    };
-    unsigned?.try_into().ok()
-}
-
 pub fn sorted(jobs: Jobs, selection: &[u32], sort: &Sort) -> Vec<u32> {
-    let (pool, property) =
-        (jobs.store.pool(), Property::named(&sort.key).map_or(Property::Id, |(_, property)| property));
-    // Sizes are sorted by the KiB, which keeps a pebibyte inside the key.
-    let shift = if unit_of(property) == Some(Unit::Bytes) { 10 } else { 0 };
-    fn by(selection: &[u32], sort: &Sort, key: impl Fn(u32) -> Option<i64>) -> Vec<u32> {
-        let packed = |index: &u32| {
-            let known = key(*index).map(|key| (key.max(0) as u64).min(UNKNOWN - 1));
-            known.map_or(UNKNOWN, |key| if sort.is_descending { UNKNOWN - 1 - key } else { key }) << INDEX_BITS
-                | u64::from(*index)
-        };
-        let mut keys: Vec<u64> = selection.iter().map(packed).collect();
-        keys.sort_unstable();
-        keys.iter().map(|key| (key & ((1 << INDEX_BITS) - 1)) as u32).collect()
+    let property = Property::named(&sort.key).unwrap_or(Property::Id);
+    if let Some(unit) = property.unit() {
+        // Sizes are sorted by the KiB, which keeps a pebibyte inside the key.
+        let divisor = if unit == Unit::Bytes { 1024 } else { 1 };
+        let figure = jobs.figures(property);
+        return by_number(selection, sort, |index| Some(figure(index)? / divisor));
     }
-    let by_text = |text: &dyn Fn(u32) -> Option<TextId>| {
-        let ranks = ranks(jobs, selection.iter().filter_map(|index| text(*index)));
-        by(selection, sort, |index| Some(ranks[text(index)?.index()].into()))
-    };
     match property {
-        Property::Id | Property::Field(Field::JobId) => by(selection, sort, |index| Some(index.into())),
-        Property::State => by(selection, sort, |index| jobs.get(index).state.map(|state| state as i64)),
-        Property::Exit => by(selection, sort, |index| {
-            jobs.get(index).exit.map(|exit| i64::from(exit.signal) << 8 | i64::from(exit.status))
+        Property::State => by_number(selection, sort, |index| jobs.get(index).state.map(|state| state as i64)),
+        Property::Exit => by_number(selection, sort, |index| {
+            jobs.get(index).exit.map(|exit| i64::from(exit.signal) * 256 + i64::from(exit.status))
         }),
-        Property::Figure(figure) => by(selection, sort, |index| Some(figure.of(jobs.get(index))? >> shift)),
-        Property::Text(label) => by_text(&|index| jobs.get(index).label(label)),
-        Property::Field(field) => {
+        Property::Text(label) => by_text(jobs, selection, sort, |index| jobs.get(index).label(label)),
+        Property::Field(field) if field != Field::JobId => {
             let column = jobs.field_column(field);
             match field.kind() {
-                _ if unit_of(property).is_some() => {
-                    by(selection, sort, |index| Some(figure_of(column[index as usize], field, pool)? >> shift))
-                }
-                Kind::Opaque | Kind::Id => by(selection, sort, |index| column[index as usize].leading_number()),
-                _ => by_text(&|index| column[index as usize].text_id()),
+                Kind::Opaque | Kind::Id => by_number(selection, sort, |index| column[index as usize].leading_number()),
+                _ => by_text(jobs, selection, sort, |index| column[index as usize].text_id()),
             }
         }
+        _ => by_number(selection, sort, |index| Some(index.into())),
     }
 }
 
-/// Each text's place in the alphabet, by its index in the pool.
-fn ranks(jobs: Jobs, texts: impl Iterator<Item = TextId>) -> Vec<u32> {
-    let mut ranks = vec![0; jobs.store.pool().count()];
-    let unseen = texts.filter(|text| std::mem::replace(&mut ranks[text.index()], 1) == 0);
-    let mut distinct: Vec<_> = unseen.map(|text| (jobs.redactor.text(text).to_lowercase(), text)).collect();
-    distinct.sort();
-    for ((_, text), rank) in distinct.iter().zip(0..) {
+fn by_number(selection: &[u32], sort: &Sort, number: impl Fn(u32) -> Option<i64>) -> Vec<u32> {
+    let key = |index: u32| {
+        let Some(number) = number(index) else { return UNKNOWN };
+        let ascending = (number.max(0) as u64).min(UNKNOWN - 1);
+        if sort.is_descending { UNKNOWN - 1 - ascending } else { ascending }
+    };
+    let mut packed: Vec<u64> = selection.iter().map(|index| key(*index) << INDEX_BITS | u64::from(*index)).collect();
+    packed.sort_unstable();
+    packed.iter().map(|word| (word & ((1 << INDEX_BITS) - 1)) as u32).collect()
+}
+
+fn by_text(jobs: Jobs, selection: &[u32], sort: &Sort, text: impl Fn(u32) -> Option<TextId>) -> Vec<u32> {
+    let mut distinct = jobs.distinct(selection.iter().filter_map(|index| text(*index)));
+    distinct.sort_by_cached_key(|text| (jobs.redactor.text(*text).to_lowercase(), *text));
+    let mut ranks = vec![0_u32; jobs.store.pool().count()];
+    for (text, rank) in distinct.iter().zip(0..) {
         ranks[text.index()] = rank;
     }
-    ranks
+    by_number(selection, sort, |index| Some(ranks[text(index)?.index()].into()))
 }

@@ -1,15 +1,16 @@
 //! What can be known of a job in a list. One table serves the columns, the sort and the filter.
 
-use crate::slurm::field::Field;
-use crate::slurm::state::{Stage, State};
-use crate::slurm::time::Time;
+use crate::slurm::amount::{MIB, parse_request};
+use crate::slurm::field::{Field, Kind};
+use crate::slurm::pool::Pool;
+use crate::slurm::time::{MINUTE, Stamp};
+use crate::slurm::value::Value;
 use crate::store::summary::{Label, Measure, Summary};
-use crate::store::usage::Basis;
-use crate::view::format::readable_duration;
-use crate::view::format::{percent, readable_size, with_commas};
 
 /// Shares are whole numbers of this many parts, so that they sort and compare as other figures do.
 pub const WHOLE: i64 = 1_000_000;
+/// A time limit of UNLIMITED, which is longer than any other.
+pub const UNLIMITED: i64 = i64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -23,8 +24,12 @@ pub enum Unit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
     Of(Measure),
+    /// Until it started or, if it is still waiting, until it was last seen.
+    Wait,
+    Limit,
     MemoryShare,
     CpuShare,
+    GpuShare,
     TimeShare,
     Attempts,
 }
@@ -39,37 +44,39 @@ pub enum Property {
     Field(Field),
 }
 
-/// The key in a filter, the title of the column, and the property.
-pub const PROPERTIES: &[(&str, &str, Property)] = &[
-    ("id", "Job", Property::Id),
-    ("name", "Name", Property::Text(Label::Title)),
-    ("state", "Outcome", Property::State),
-    ("user", "User", Property::Text(Label::User)),
-    ("account", "Account", Property::Text(Label::Account)),
-    ("partition", "Partition", Property::Text(Label::Partition)),
-    ("node", "Node list", Property::Text(Label::NodeList)),
-    ("script", "Script", Property::Text(Label::Script)),
-    ("reason", "Reason", Property::Text(Label::Reason)),
-    ("gpu", "GPU type", Property::Text(Label::GpuType)),
-    ("exit", "Exit code", Property::Exit),
-    ("submit", "Submitted", Property::Figure(Figure::Of(Measure::Submit))),
-    ("start", "Started", Property::Figure(Figure::Of(Measure::Start))),
-    ("end", "Ended", Property::Figure(Figure::Of(Measure::End))),
-    ("wait", "Waited", Property::Figure(Figure::Of(Measure::WaitSeconds))),
-    ("run", "Ran", Property::Figure(Figure::Of(Measure::RunSeconds))),
-    ("limit", "Limit", Property::Figure(Figure::Of(Measure::LimitSeconds))),
-    ("time", "Of limit", Property::Figure(Figure::TimeShare)),
-    ("mem", "Memory", Property::Figure(Figure::MemoryShare)),
-    ("peak", "Peak memory", Property::Figure(Figure::Of(Measure::PeakBytes))),
-    ("held", "Memory held", Property::Figure(Figure::Of(Measure::MemoryBytes))),
-    ("cpu", "CPU", Property::Figure(Figure::CpuShare)),
-    ("nodes", "Nodes", Property::Figure(Figure::Of(Measure::Nodes))),
-    ("cpus", "Cores", Property::Figure(Figure::Of(Measure::Cpus))),
-    ("gpus", "GPUs", Property::Figure(Figure::Of(Measure::Gpus))),
-    ("attempts", "Attempts", Property::Figure(Figure::Attempts)),
+/// Each with its key in a filter.
+pub const PROPERTIES: &[(&str, Property)] = &[
+    ("id", Property::Id),
+    ("name", Property::Text(Label::Title)),
+    ("state", Property::State),
+    ("user", Property::Text(Label::User)),
+    ("account", Property::Text(Label::Account)),
+    ("partition", Property::Text(Label::Partition)),
+    ("node", Property::Text(Label::NodeList)),
+    ("script", Property::Text(Label::Script)),
+    ("reason", Property::Text(Label::Reason)),
+    ("gpu", Property::Text(Label::GpuType)),
+    ("exit", Property::Exit),
+    ("submit", Property::Figure(Figure::Of(Measure::Submit))),
+    ("start", Property::Figure(Figure::Of(Measure::Start))),
+    ("end", Property::Figure(Figure::Of(Measure::End))),
+    ("wait", Property::Figure(Figure::Wait)),
+    ("run", Property::Figure(Figure::Of(Measure::RunSeconds))),
+    ("limit", Property::Figure(Figure::Limit)),
+    ("time", Property::Figure(Figure::TimeShare)),
+    ("mem", Property::Figure(Figure::MemoryShare)),
+    ("peak", Property::Figure(Figure::Of(Measure::PeakBytes))),
+    ("held", Property::Figure(Figure::Of(Measure::MemoryBytes))),
+    ("cpu", Property::Figure(Figure::CpuShare)),
+    ("gpu_use", Property::Figure(Figure::GpuShare)),
+    ("nodes", Property::Figure(Figure::Of(Measure::Nodes))),
+    ("cpus", Property::Figure(Figure::Of(Measure::Cpus))),
+    ("gpus", Property::Figure(Figure::Of(Measure::Gpus))),
+    ("attempts", Property::Figure(Figure::Attempts)),
 ];
 
-pub const USUAL_COLUMNS: [&str; 7] = ["id", "name", "state", "wait", "run", "mem", "cpu"];
+/// The columns that are shown unasked, if the jobs have something to put in them.
+pub const USUAL_COLUMNS: [&str; 10] = ["id", "name", "state", "user", "reason", "wait", "run", "mem", "cpu", "gpu_use"];
 
 const FIELD_PREFIX: &str = "field.";
 
@@ -80,19 +87,33 @@ pub fn field_key(name: &str) -> String {
 
 impl Property {
     /// By its key or, failing that, by the name of one of Slurm's fields in any letter case.
-    pub fn named(key: &str) -> Option<(&'static str, Self)> {
-        let own = PROPERTIES.iter().find(|(known, ..)| known.eq_ignore_ascii_case(key));
-        let of_field = |key: &str| {
-            let by_key =
-                Field::TABLE.iter().find(|about| about.keys.split(' ').any(|known| known.eq_ignore_ascii_case(key)));
-            let field = by_key
-                .map(|about| about.field)
-                .or(Field::for_column(key).map(|(_, field)| field))
-                .filter(|_| !key.is_empty())?;
-            Some((field.name(), Self::Field(field)))
-        };
-        own.map(|(_, title, property)| (*title, *property))
-            .or_else(|| of_field(key.strip_prefix(FIELD_PREFIX).unwrap_or(key)))
+    pub fn named(key: &str) -> Option<Self> {
+        if let Some((_, property)) = PROPERTIES.iter().find(|(known, _)| known.eq_ignore_ascii_case(key)) {
+            return Some(*property);
+        }
+        let name = key.strip_prefix(FIELD_PREFIX).unwrap_or(key);
+        if name.is_empty() {
+            return None;
+        }
+        match Field::TABLE.iter().find(|about| about.keys.split(' ').any(|known| known.eq_ignore_ascii_case(name))) {
+            Some(about) => Some(Self::Field(about.field)),
+            None => Field::for_column(name).map(|(_, field)| Self::Field(field)),
+        }
+    }
+
+    /// `None` for what is not a number.
+    pub fn unit(self) -> Option<Unit> {
+        match self {
+            Self::Figure(figure) => Some(figure.unit()),
+            Self::Field(field) => match field.kind() {
+                Kind::Count => Some(Unit::Count),
+                Kind::Duration | Kind::Seconds | Kind::Minutes => Some(Unit::Seconds),
+                Kind::Size | Kind::Memory | Kind::CaptureSize => Some(Unit::Bytes),
+                Kind::Time => Some(Unit::Time),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 }
 
@@ -101,59 +122,55 @@ impl Figure {
         match self {
             Self::Of(Measure::Submit | Measure::Start | Measure::End) => Unit::Time,
             Self::Of(Measure::MemoryBytes | Measure::PeakBytes) => Unit::Bytes,
-            Self::Of(Measure::WaitSeconds | Measure::RunSeconds | Measure::LimitSeconds) => Unit::Seconds,
+            Self::Of(Measure::RunSeconds) | Self::Wait | Self::Limit => Unit::Seconds,
             Self::Of(_) | Self::Attempts => Unit::Count,
-            _ => Unit::Share,
+            Self::MemoryShare | Self::CpuShare | Self::GpuShare | Self::TimeShare => Unit::Share,
         }
     }
 
-    #[inline]
-    pub fn of(self, job: &Summary) -> Option<i64> {
-        let share = |part: i64, whole: i64| (whole > 0).then(|| (part as f64 * WHOLE as f64 / whole as f64) as i64);
+    pub fn read(self, job: &Summary) -> Option<i64> {
         match self {
             Self::Of(measure) => job.get(measure),
+            Self::Wait => job.get(Measure::WaitSeconds).or_else(|| job.get(Measure::WaitedSoFar)),
+            Self::Limit if job.is_unlimited => Some(UNLIMITED),
+            Self::Limit => job.get(Measure::LimitSeconds),
             Self::Attempts => Some(job.attempts.into()),
-            Self::MemoryShare => share(job.get(Measure::PeakBytes)?, job.get(Measure::MemoryBytes)?),
-            Self::TimeShare => share(job.get(Measure::RunSeconds)?, job.get(Measure::LimitSeconds)?),
-            Self::CpuShare => job.cpu_share().map(|share| (share * WHOLE as f64).round() as i64),
+            _ => self.share(job).map(|share| (share * WHOLE as f64).round() as i64),
         }
     }
 
-    /// A peak that is only a bound says so.
-    pub fn text(self, job: &Summary) -> Option<String> {
-        let bound = match (self, job.latest.peak_basis) {
-            (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::UpperEstimate)) => "≤ ",
-            (Self::MemoryShare | Self::Of(Measure::PeakBytes), Some(Basis::LargestTask | Basis::FirstNode)) => "≥ ",
-            _ => "",
-        };
-        let text = self.unit().text(self.of(job)?);
-        Some(if text.starts_with("under") { "<1%".into() } else { format!("{bound}{text}") })
-    }
-}
-
-impl Unit {
-    pub fn text(self, figure: i64) -> String {
+    /// `None` too for a figure that is not a share.
+    pub fn share(self, job: &Summary) -> Option<f64> {
         match self {
-            Self::Count => with_commas(figure as u64),
-            Self::Seconds => readable_duration(figure),
-            Self::Bytes => readable_size(figure as u64),
-            Self::Time => Time(figure).to_string().replace('T', " "),
-            Self::Share => percent(figure as f64 / WHOLE as f64),
+            Self::MemoryShare => job.memory_share(),
+            Self::CpuShare => job.cpu_share(),
+            Self::GpuShare => job.gpu_share(),
+            Self::TimeShare => job.time_share(),
+            _ => None,
         }
     }
 }
 
-/// The periods in which a job's latest attempt waited and ran. `now` ends the wait of one that is still waiting.
-#[inline]
-pub fn periods(job: &Summary, now: i64) -> [Option<(i64, i64)>; 2] {
-    let (start, end) = (job.get(Measure::Start), job.get(Measure::End));
-    let stage = job.state.map(State::stage);
-    let still_waiting = || Some(now.max(job.get(Measure::Submit)? + job.get(Measure::WaitedSoFar)?));
-    let waited_until = start.or(end.filter(|_| job.get(Measure::RunSeconds).is_none())).or_else(still_waiting);
-    let ran_until = end.or_else(|| match job.get(Measure::RunSeconds) {
-        Some(run) => Some(start? + run),
-        None => start.max((stage == Some(Stage::Live)).then_some(now)),
-    });
-    [job.get(Measure::Submit).zip(waited_until), start.zip(ran_until)]
-        .map(|period| period.filter(|(from, to)| from <= to))
+/// A field's value as a number in its `Unit`.
+pub fn field_figure(value: Value, field: Field, pool: &Pool) -> Option<i64> {
+    let unsigned = match field.kind() {
+        Kind::Time => {
+            return match value.stamp(pool)? {
+                Stamp::Written(time) => Some(time.0),
+                Stamp::Epoch(seconds) | Stamp::Today(seconds) => Some(seconds),
+            };
+        }
+        Kind::Duration | Kind::Minutes if value.text(pool) == Some("UNLIMITED") => return Some(UNLIMITED),
+        Kind::Duration => return value.millis(pool).map(|millis| millis / 1000),
+        Kind::Count | Kind::Seconds => value.count(pool),
+        Kind::Minutes => value.count(pool)?.checked_mul(MINUTE as u64),
+        Kind::Size => value.amount(pool)?.scaled(1),
+        Kind::CaptureSize => value.amount(pool)?.capture_bytes(),
+        Kind::Memory => match value.amount(pool) {
+            Some(amount) => amount.scaled(MIB),
+            None => parse_request(value.text(pool)?).map(|(bytes, _)| bytes),
+        },
+        _ => None,
+    };
+    unsigned?.try_into().ok()
 }

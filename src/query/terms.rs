@@ -7,47 +7,211 @@
 //! value   item[,item…] | "in quotes"   any may hold; "" is a quote
 //! ```
 
-use crate::query::property::{Figure, PROPERTIES, Property, Unit, WHOLE};
+use crate::query::property::{Figure, Property, UNLIMITED, Unit, WHOLE};
 use crate::slurm::amount::Amount;
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Kind;
+use crate::slurm::hosts::split_list;
 use crate::slurm::id::JobId;
 use crate::slurm::state::State;
 use crate::slurm::time::{DAY, HOUR, MINUTE, Time};
 use crate::slurm::{duration, small_number};
-use crate::store::summary::{Label, Measure};
+use crate::store::summary::{Label, Measure, Period};
 use std::ops::RangeInclusive;
 
 pub const PERIOD_KEY: &str = "during";
+pub const RUNNING_KEY: &str = "running";
 /// Stands for every state that `State::is_failure`.
 pub const ANY_FAILURE: &str = "failure";
 
 #[derive(Debug, PartialEq)]
 pub enum Test {
-    /// In the id, the name, the script, the user, the account, the partition or the nodes.
+    /// In lower case. It is sought in the id, the name, the script, the user, the account, the partition and the nodes.
     Word(String),
     Ids(Vec<JobId>),
     /// `None` is an unknown state.
     States(Vec<Option<State>>),
     Exits(Vec<Exit>),
-    /// Lower-case patterns, in which `*` is any text unless the match is exact.
     Text {
         of: Property,
-        patterns: Vec<String>,
-        is_exact: bool,
+        patterns: Patterns,
     },
     Range {
         of: Property,
         ranges: Vec<RangeInclusive<i64>>,
     },
     /// Waiting or running at some moment in it.
-    During(RangeInclusive<i64>),
+    During(Period),
+    /// Running at some moment in it.
+    Running(Period),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Patterns {
+    /// As typed.
+    pub items: Vec<String>,
+    pub fit: Fit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    /// `name=fold`
+    Exact,
+    /// `user:ada`, in which a `*` would be any text.
+    Whole,
+    /// `name:fold`
+    Part,
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Term {
     pub test: Test,
     pub is_negated: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum FilterError {
+    UnknownKey {
+        key: String,
+    },
+    /// `user>3`
+    NotANumber {
+        key: String,
+        operator: String,
+    },
+    WrongValue {
+        key: String,
+        value: String,
+        expected: Expected,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expected {
+    Figure(Unit),
+    Period,
+    Id,
+    State,
+    Exit,
+}
+
+/// A word such as `wait>=2h`, in its parts.
+pub struct Comparison<'a> {
+    pub key: &'a str,
+    pub operator: &'a str,
+    pub value: &'a str,
+}
+
+impl<'a> Comparison<'a> {
+    /// `None` for plain text, such as `train`, `"a:b"` or `12:30`.
+    pub fn split(word: &'a str) -> Option<Self> {
+        let (key, rest) = word.split_at(word.find([':', '=', '<', '>', '"'])?);
+        let (operator, value) = rest.split_at(if rest.starts_with("<=") || rest.starts_with(">=") { 2 } else { 1 });
+        if operator == "\"" || !key.starts_with(|c: char| !c.is_ascii_digit()) {
+            return None;
+        }
+        Some(Self { key, operator, value })
+    }
+
+    fn wrong(&self, expected: Expected) -> FilterError {
+        FilterError::WrongValue { key: self.key.into(), value: self.value.into(), expected }
+    }
+
+    fn items(&self) -> Vec<String> {
+        match unquoted(self.value) {
+            Some(whole) => vec![whole],
+            None => split_list(self.value).map(String::from).collect(),
+        }
+    }
+
+    fn read_items<T>(&self, expected: Expected, read: impl Fn(&str) -> Option<T>) -> Result<Vec<T>, FilterError> {
+        self.items().iter().map(|item| read(item).ok_or_else(|| self.wrong(expected))).collect()
+    }
+
+    /// `None` if nothing has been typed after the operator yet.
+    fn test(&self) -> Result<Option<Test>, FilterError> {
+        let is_running = self.key.eq_ignore_ascii_case(RUNNING_KEY);
+        let property = Property::named(self.key);
+        if property.is_none() && !is_running && !self.key.eq_ignore_ascii_case(PERIOD_KEY) {
+            return Err(FilterError::UnknownKey { key: self.key.into() });
+        }
+        if self.value.is_empty() {
+            return Ok(None);
+        }
+        if let Some(property) = property {
+            return self.property_test(property).map(Some);
+        }
+        let period = parse_period(self.operator, self.value).ok_or_else(|| self.wrong(Expected::Period))?;
+        Ok(Some(if is_running { Test::Running(period) } else { Test::During(period) }))
+    }
+
+    fn property_test(&self, named: Property) -> Result<Test, FilterError> {
+        // `mem>16G` and `time>2h` can only mean the amounts, and `gpu<10%` the share.
+        let property = match named {
+            Property::Figure(Figure::MemoryShare) if self.value.ends_with(char::is_alphabetic) => {
+                Property::Figure(Figure::Of(Measure::PeakBytes))
+            }
+            Property::Figure(Figure::TimeShare) if !self.value.ends_with('%') => {
+                Property::Figure(Figure::Of(Measure::RunSeconds))
+            }
+            Property::Text(Label::GpuType) if self.value.ends_with('%') => Property::Figure(Figure::GpuShare),
+            other => other,
+        };
+        if let Some(unit) = property.unit() {
+            let range = |item: &str| Some(compared(self.operator, parse_quantity(item, unit)?));
+            return Ok(Test::Range { of: property, ranges: self.read_items(Expected::Figure(unit), range)? });
+        }
+        if !matches!(self.operator, ":" | "=") {
+            return Err(FilterError::NotANumber { key: self.key.into(), operator: self.operator.into() });
+        }
+        Ok(match property {
+            Property::Id => Test::Ids(self.read_items(Expected::Id, |item| JobId::parse(item).map(|(id, _)| id))?),
+            Property::State => Test::States(self.read_items(Expected::State, parse_states)?.concat()),
+            Property::Exit => Test::Exits(self.read_items(Expected::Exit, parse_exit)?),
+            _ => Test::Text { of: property, patterns: Patterns { items: self.items(), fit: self.fit(property) } },
+        })
+    }
+
+    /// People remember part of a name or a path, but the whole of a login, a partition or a QOS.
+    fn fit(&self, property: Property) -> Fit {
+        match property {
+            _ if self.operator == "=" => Fit::Exact,
+            Property::Text(Label::Title | Label::Script | Label::Reason) => Fit::Part,
+            Property::Field(field) if !matches!(field.kind(), Kind::Word | Kind::Names(_)) => Fit::Part,
+            _ => Fit::Whole,
+        }
+    }
+}
+
+pub fn parse(filter: &str) -> Result<Vec<Term>, FilterError> {
+    let mut terms = Vec::new();
+    for word in words(filter) {
+        let (word, is_negated) = match word.strip_prefix('-') {
+            Some(rest) if !rest.is_empty() => (rest, true),
+            _ => (word, false),
+        };
+        let test = match Comparison::split(word) {
+            Some(comparison) => comparison.test()?,
+            None => Some(Test::Word(unquoted(word).unwrap_or(word.into()).to_lowercase())),
+        };
+        terms.extend(test.map(|test| Term { test, is_negated }));
+    }
+    Ok(terms)
+}
+
+impl Term {
+    /// The period that it confines the jobs to.
+    pub fn period(&self) -> Option<Period> {
+        match self.test {
+            Test::During(period) | Test::Running(period) if !self.is_negated => Some(period),
+            _ => None,
+        }
+    }
+}
+
+/// The period that hours are counted in. A single moment has no hours, and so only picks jobs.
+pub fn chosen_period(terms: &[Term]) -> Option<Period> {
+    terms.iter().filter_map(Term::period).filter(|period| period.seconds() > 0).reduce(Period::intersection)
 }
 
 /// Splits on the spaces outside quotes.
@@ -66,132 +230,30 @@ pub fn exact(key: &str, value: &str) -> String {
     if is_plain { format!("{key}={value}") } else { format!("{key}=\"{}\"", value.replace('"', "\"\"")) }
 }
 
-/// Adds `terms` to a filter, in place of any with the same keys. If they are all there already, takes them out.
-pub fn toggled(filter: &str, terms: &str) -> String {
-    let key = |word| split(word).map(|(key, ..)| key.to_ascii_lowercase());
-    let is_there = words(terms).all(|term| words(filter).any(|word| word == term));
-    let kept = words(filter).filter(|word| key(word).is_none() || words(terms).all(|term| key(term) != key(word)));
-    kept.chain(words(terms).filter(|_| !is_there)).collect::<Vec<_>>().join(" ")
+pub fn state_term(state: Option<State>) -> String {
+    format!("state:{}", state.map_or("unknown", State::name).to_lowercase())
 }
 
 pub fn period_term(from: Time, to: Time) -> String {
     format!("{PERIOD_KEY}:{from}..{to}")
 }
 
-/// Key, operator and value.
-pub fn split(word: &str) -> Option<(&str, &str, &str)> {
-    let (key, rest) = word.split_at(word.find([':', '=', '<', '>', '"'])?);
-    let (operator, value) = rest.split_at(if rest.starts_with("<=") || rest.starts_with(">=") { 2 } else { 1 });
-    (operator != "\"" && key.starts_with(|c: char| !c.is_ascii_digit())).then_some((key, operator, value))
+/// Adds `terms` to a filter, in place of any with the same keys. If they are all there already, takes them out.
+pub fn toggled(filter: &str, terms: &str) -> String {
+    let key = |word| Comparison::split(word).map(|comparison| comparison.key.to_ascii_lowercase());
+    let is_replaced = |word| key(word).is_some() && words(terms).any(|term| key(term) == key(word));
+    let mut kept: Vec<_> = words(filter).filter(|word| !is_replaced(*word)).collect();
+    if !words(terms).all(|term| words(filter).any(|word| word == term)) {
+        kept.extend(words(terms));
+    }
+    kept.join(" ")
 }
 
 fn unquoted(text: &str) -> Option<String> {
     text.strip_prefix('"').map(|rest| rest.strip_suffix('"').unwrap_or(rest).replace("\"\"", "\""))
 }
 
-pub fn parse(filter: &str) -> Result<Vec<Term>, String> {
-    let term = |word: &str| {
-        let positive = word.strip_prefix('-').filter(|rest| !rest.is_empty());
-        let test = match split(positive.unwrap_or(word)) {
-            // Nothing has been typed after the operator yet.
-            Some((key, _, "")) if key == PERIOD_KEY || Property::named(key).is_some() => return None,
-            Some((key, operator, value)) => test(key, operator, value),
-            None => Ok(Test::Word(
-                unquoted(positive.unwrap_or(word)).unwrap_or(positive.unwrap_or(word).into()).to_lowercase(),
-            )),
-        };
-        Some(test.map(|test| Term { test, is_negated: positive.is_some() }))
-    };
-    words(filter).filter_map(term).collect()
-}
-
-fn test(key: &str, operator: &str, value: &str) -> Result<Test, String> {
-    let wrong = |expected: &str| format!("“{value}” does not fit {key}, which takes {expected}.");
-    if key.eq_ignore_ascii_case(PERIOD_KEY) {
-        let (from, to) = value.split_once("..").unwrap_or((value, value));
-        let period = quantity(from, Unit::Time).zip(quantity(to, Unit::Time));
-        return period
-            .map(|(from, to)| Test::During(*from.start()..=*to.end()))
-            .ok_or_else(|| wrong("a period such as 2026-05-02..2026-05-03T12:00"));
-    }
-    let Some((_, property)) = Property::named(key) else {
-        let keys: Vec<_> = PROPERTIES.iter().map(|(key, ..)| *key).collect();
-        return Err(format!(
-            "“{key}” is not a filter term. Use {}, {PERIOD_KEY} or the name of a Slurm field. To search for the text itself, put it in quotes.",
-            keys.join(", ")
-        ));
-    };
-    let items: Vec<String> = unquoted(value)
-        .map_or_else(|| crate::slurm::hosts::split_list(value).map(String::from).collect(), |whole| vec![whole]);
-    fn each<T>(items: &[String], read: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
-        items.iter().map(|item| read(item)).collect()
-    }
-    // `mem>16G` and `time>2h` can only mean the amounts, not the shares.
-    let property = match property {
-        Property::Figure(Figure::MemoryShare) if value.ends_with(char::is_alphabetic) => {
-            Property::Figure(Figure::Of(Measure::PeakBytes))
-        }
-        Property::Figure(Figure::TimeShare) if !value.ends_with('%') => {
-            Property::Figure(Figure::Of(Measure::RunSeconds))
-        }
-        other => other,
-    };
-    if let Some(unit) = unit_of(property) {
-        let example = [
-            "a whole number",
-            "a duration such as 90s, 30m, 2h or 1d",
-            "a size such as 500M or 16G",
-            "a time such as 2026-05-02T16:00",
-            "a share such as 90%",
-        ];
-        let ranges = each(&items, |item| Some(compared(operator, quantity(item, unit)?)));
-        return ranges.map(|ranges| Test::Range { of: property, ranges }).ok_or_else(|| wrong(example[unit as usize]));
-    }
-    if !matches!(operator, ":" | "=") {
-        return Err(format!("{key} is not a number, so it takes : or =, not {operator}."));
-    }
-    match property {
-        Property::Id => each(&items, |item| JobId::parse(item).map(|(id, _)| id))
-            .map(Test::Ids)
-            .ok_or_else(|| wrong("an id such as 123 or 123_4")),
-        Property::State => each(&items, states)
-            .map(|states| Test::States(states.concat()))
-            .ok_or_else(|| wrong("a state such as completed, failed, timeout, oom, cancelled, running or pending")),
-        Property::Exit => {
-            let exit = |item: &str| {
-                Exit::parse(item).or_else(|| Some(Exit { status: small_number(item)?.try_into().ok()?, signal: 0 }))
-            };
-            each(&items, exit).map(Test::Exits).ok_or_else(|| wrong("an exit code such as 1 or 0:9"))
-        }
-        _ => {
-            // People remember part of a name, but the whole of a login or a partition.
-            let is_partial = operator == ":"
-                && matches!(
-                    property,
-                    Property::Text(Label::Title | Label::Script | Label::Reason) | Property::Field(_)
-                );
-            let pattern =
-                |item: &String| if is_partial { format!("*{}*", item.to_lowercase()) } else { item.to_lowercase() };
-            Ok(Test::Text { of: property, patterns: items.iter().map(pattern).collect(), is_exact: operator == "=" })
-        }
-    }
-}
-
-pub fn unit_of(property: Property) -> Option<Unit> {
-    match property {
-        Property::Figure(figure) => Some(figure.unit()),
-        Property::Field(field) => match field.kind() {
-            Kind::Count => Some(Unit::Count),
-            Kind::Duration | Kind::Seconds | Kind::Minutes => Some(Unit::Seconds),
-            Kind::Size | Kind::Memory | Kind::CaptureSize => Some(Unit::Bytes),
-            Kind::Time => Some(Unit::Time),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-fn states(word: &str) -> Option<Vec<Option<State>>> {
+fn parse_states(word: &str) -> Option<Vec<Option<State>>> {
     let name = word.to_ascii_uppercase().replace([' ', '-'], "_");
     match name.as_str() {
         "UNKNOWN" => Some(vec![None]),
@@ -202,6 +264,21 @@ fn states(word: &str) -> Option<Vec<Option<State>>> {
         }
         _ => State::parse(&name).map(|state| vec![Some(state)]),
     }
+}
+
+fn parse_exit(text: &str) -> Option<Exit> {
+    Exit::parse(text).or_else(|| Some(Exit { status: small_number(text)?.try_into().ok()?, signal: 0 }))
+}
+
+/// `2026-05-02`, `2026-05-02T12:00` or `2026-05-02..2026-05-04`. A date is its whole day.
+fn parse_period(operator: &str, text: &str) -> Option<Period> {
+    if !matches!(operator, ":" | "=") {
+        return None;
+    }
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let (first, last) = (parse_quantity(first, Unit::Time)?, parse_quantity(last, Unit::Time)?);
+    let is_day = last.start() != last.end();
+    Period::between(Some(Time(*first.start())), Some(Time(last.end() + i64::from(is_day))))
 }
 
 fn compared(operator: &str, value: RangeInclusive<i64>) -> RangeInclusive<i64> {
@@ -215,29 +292,55 @@ fn compared(operator: &str, value: RangeInclusive<i64>) -> RangeInclusive<i64> {
 }
 
 /// A date stands for its whole day, and anything else for itself.
-fn quantity(text: &str, unit: Unit) -> Option<RangeInclusive<i64>> {
-    let scaled =
-        |number: &str, unit: i64| Amount::parse(number).filter(|(amount, _)| amount.unit == 0)?.0.scaled(unit as u64);
+fn parse_quantity(text: &str, unit: Unit) -> Option<RangeInclusive<i64>> {
+    let text = text.to_ascii_uppercase();
     let figure = match unit {
-        Unit::Count => scaled(text, 1).filter(|_| !text.contains('.'))?,
+        Unit::Count if text.contains('.') => return None,
+        Unit::Count => scaled(&text, 1)?,
         Unit::Share => scaled(text.strip_suffix('%')?, WHOLE / 100)?,
-        Unit::Bytes => {
-            let size = text.to_ascii_uppercase();
-            Amount::parse(size.trim_end_matches('B').trim_end_matches('I'))
-                .filter(|(amount, _)| amount.unit > 0 || amount.mantissa == 0 || size.ends_with('B'))?
-                .0
-                .scaled(1)?
-        }
-        Unit::Seconds if text == "0" => 0,
-        Unit::Seconds => {
-            let units = [("min", MINUTE), ("s", 1), ("m", MINUTE), ("h", HOUR), ("d", DAY)];
-            let with_unit = units.iter().find_map(|(name, unit)| scaled(text.strip_suffix(name)?, *unit));
-            with_unit.or_else(|| duration::parse(text).map(|millis| millis as u64 / 1000))?
-        }
+        Unit::Bytes => parse_bytes(&text)?,
+        Unit::Seconds => parse_seconds(&text)?,
         Unit::Time => {
-            let time = Time::parse_loosely(text)?;
-            return Some(time.0..=time.0 + if text.contains('T') { 0 } else { DAY - 1 });
+            let time = Time::parse_loosely(&text)?.0;
+            return Some(time..=if text.contains('T') { time } else { time + DAY - 1 });
         }
     };
-    i64::try_from(figure).ok().map(|figure| figure..=figure)
+    Some(figure..=figure)
+}
+
+/// A plain number such as `1.5`, times `unit`.
+fn scaled(number: &str, unit: i64) -> Option<i64> {
+    let (amount, _) = Amount::parse(number).filter(|(amount, _)| amount.unit == 0)?;
+    amount.scaled(unit as u64)?.try_into().ok()
+}
+
+/// `16G`, `16GB` or `16GIB`. A bare number is refused, since Slurm would take it for MiB.
+fn parse_bytes(text: &str) -> Option<i64> {
+    let (amount, _) = Amount::parse(text.trim_end_matches('B').trim_end_matches('I'))?;
+    if amount.unit == 0 && amount.mantissa != 0 && !text.ends_with('B') {
+        return None;
+    }
+    amount.scaled(1)?.try_into().ok()
+}
+
+/// `2H`, `1H30M`, `01:30:00` or `UNLIMITED`.
+fn parse_seconds(text: &str) -> Option<i64> {
+    match text {
+        "0" => return Some(0),
+        "UNLIMITED" => return Some(UNLIMITED),
+        _ if !text.ends_with(char::is_alphabetic) => return duration::parse(text).map(|millis| millis / 1000),
+        _ => {}
+    }
+    let mut seconds: i64 = 0;
+    for part in text.replace("MIN", "M").split_inclusive(char::is_alphabetic) {
+        let unit = match part.chars().next_back()? {
+            'S' => 1,
+            'M' => MINUTE,
+            'H' => HOUR,
+            'D' => DAY,
+            _ => return None,
+        };
+        seconds = seconds.checked_add(scaled(&part[..part.len() - 1], unit)?)?;
+    }
+    Some(seconds)
 }

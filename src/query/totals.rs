@@ -1,142 +1,128 @@
-//! What a set of jobs adds up to. Each sum carries how many jobs it could be computed for.
+//! What a set of jobs adds up to. An array's waiting range counts as its tasks.
 
-use crate::query::property::periods;
 use crate::slurm::state::{Stage, State};
-use crate::store::summary::{Measure, Summary};
-use crate::view::format::with_commas;
-use crate::view::outcome::Badge;
-use serde::{Deserialize, Serialize};
-
-const STATES: usize = State::ALL.len() + 1;
+use crate::store::summary::{Hours, Period, SegmentRow, Summary};
+use rustc_hash::FxHashMap as HashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sum {
-    pub seconds: f64,
-    pub jobs: u32,
+    hours: f64,
+    /// How many jobs it is known for.
+    pub jobs: i64,
 }
 
 impl Sum {
-    #[inline]
-    fn add(&mut self, seconds: Option<f64>) {
-        self.seconds += seconds.unwrap_or(0.0);
-        self.jobs += u32::from(seconds.is_some());
+    /// `None` if it is known for no job.
+    pub fn hours(self) -> Option<f64> {
+        // Adding and taking away leaves dust, which must not show as a use.
+        if self.jobs > 0 { Some((self.hours.max(0.0) * 1e6).round() / 1e6) } else { None }
     }
 
-    fn merge(&mut self, other: Self) {
-        (self.seconds, self.jobs) = (self.seconds + other.seconds, self.jobs + other.jobs);
-    }
-
-    pub fn hours(self) -> Option<String> {
-        let hours = self.seconds / 3600.0;
-        (self.jobs > 0).then(|| {
-            if hours < 9.95 {
-                format!("{hours:.*}", if hours < 0.1 { 2 } else { 1 })
-            } else {
-                with_commas(hours.round() as u64)
-            }
-        })
+    fn merge(&mut self, other: Self, sign: i64) {
+        self.hours += other.hours * sign as f64;
+        self.jobs += other.jobs * sign;
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
-    pub jobs: u32,
-    /// By `State`, with the unknown last.
-    by_state: [u32; STATES],
-    /// Earlier attempts count too, as if with the resources of the latest.
+    pub jobs: i64,
+    pub completed: i64,
+    /// In any of the ways that `State::is_failure`.
+    pub failed: i64,
+    pub cancelled: i64,
+    pub running: i64,
+    pub pending: i64,
+    /// The jobs that have run, or may have. A sum that is known for fewer is partial.
+    pub started: i64,
     pub core: Sum,
     pub gpu: Sum,
-    /// The core-seconds of jobs that have ended, and the part of them that went on runs that did not complete.
-    pub ended: Sum,
-    pub lost_seconds: f64,
-    /// From the first submission to the last end.
-    pub span: Option<(i64, i64)>,
-}
-
-/// A count that filters on click.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tally {
-    pub badge: Badge,
-    pub count: u32,
-    pub term: String,
-}
-
-impl Default for Totals {
-    fn default() -> Self {
-        let (core, gpu, ended) = Default::default();
-        Self { jobs: 0, by_state: [0; STATES], core, gpu, ended, lost_seconds: 0.0, span: None }
-    }
+    pub billing: Sum,
 }
 
 impl Totals {
-    pub fn of<'a>(jobs: impl Iterator<Item = &'a Summary>) -> Self {
+    /// With only the hours inside `period`, if there is one.
+    pub fn new<'a>(jobs: impl Iterator<Item = &'a Summary>, period: Option<Period>) -> Self {
         let mut totals = Self::default();
-        jobs.for_each(|job| totals.add(job));
+        for job in jobs {
+            totals.add(job, job.rows(), period);
+        }
         totals
     }
 
-    #[inline(never)]
-    pub fn add(&mut self, job: &Summary) {
-        self.jobs += 1;
-        self.by_state[job.state.map_or(STATES - 1, |state| state as usize)] += 1;
-        let (latest, earlier) = (
-            job.get(Measure::RunSeconds),
-            job.earlier_rows().iter().filter_map(|row| row.run_seconds.get()).reduce(|a, b| a + b),
-        );
-        let run = latest.map(|latest| latest + earlier.unwrap_or(0)).or(earlier);
-        let times = |measure, seconds: Option<i64>| Some(job.get(measure)? as f64 * seconds? as f64);
-        let core = times(Measure::Cpus, run);
-        self.core.add(core);
-        self.gpu.add(times(Measure::Gpus, run));
-        if let Some(state) = job.state.filter(|state| state.stage() == Stage::Ended) {
-            self.ended.add(core);
-            self.lost_seconds +=
-                if state == State::Completed { times(Measure::Cpus, earlier) } else { core }.unwrap_or(0.0);
-        }
-        let [waited, ran] = periods(job, job.get(Measure::Submit).unwrap_or(0));
-        self.widen(waited);
-        self.widen(ran);
+    /// Counts the job, with the hours of these of its rows.
+    pub fn add<'a>(&mut self, job: &Summary, rows: impl Iterator<Item = &'a SegmentRow>, period: Option<Period>) {
+        let hours = Hours::sum(rows, period);
+        self.count(job, hours);
+        self.add_hours(hours);
     }
 
-    #[inline]
-    fn widen(&mut self, period: Option<(i64, i64)>) {
-        if let Some((from, to)) = period {
-            self.span = Some(self.span.map_or((from, to), |(first, last)| (first.min(from), last.max(to))));
+    /// Counts the job, and which of its hours are known.
+    pub fn count(&mut self, job: &Summary, hours: Hours) {
+        let count = i64::from(job.job_count());
+        self.jobs += count;
+        match job.state {
+            Some(State::Completed) => self.completed += count,
+            Some(State::Cancelled) => self.cancelled += count,
+            Some(State::Running) => self.running += count,
+            Some(State::Pending) => self.pending += count,
+            Some(state) if state.is_failure() => self.failed += count,
+            _ => {}
+        }
+        if job.rows().any(|row| !row.never_started) {
+            self.started += 1;
+            self.core.jobs += i64::from(hours.core.is_some());
+            self.gpu.jobs += i64::from(hours.gpu.is_some());
+            self.billing.jobs += i64::from(hours.billing.is_some());
         }
     }
 
-    /// Reads a word of each part, to bring it into the cache.
-    #[inline]
-    pub fn touch(&self) -> u32 {
-        self.jobs ^ self.by_state[0] ^ self.core.jobs ^ u32::from(self.span.is_some())
+    pub fn add_hours(&mut self, hours: Hours) {
+        self.core.hours += hours.core.unwrap_or(0.0);
+        self.gpu.hours += hours.gpu.unwrap_or(0.0);
+        self.billing.hours += hours.billing.unwrap_or(0.0);
     }
 
-    pub fn merge(&mut self, other: &Self) {
-        self.jobs += other.jobs;
-        self.by_state.iter_mut().zip(other.by_state).for_each(|(count, more)| *count += more);
-        self.core.merge(other.core);
-        self.gpu.merge(other.gpu);
-        self.ended.merge(other.ended);
-        self.lost_seconds += other.lost_seconds;
-        self.widen(other.span);
+    /// Adds `other` if `sign` is 1, and takes it away if it is -1.
+    pub fn merge(&mut self, other: &Self, sign: i64) {
+        self.jobs += other.jobs * sign;
+        self.completed += other.completed * sign;
+        self.failed += other.failed * sign;
+        self.cancelled += other.cancelled * sign;
+        self.running += other.running * sign;
+        self.pending += other.pending * sign;
+        self.started += other.started * sign;
+        self.core.merge(other.core, sign);
+        self.gpu.merge(other.gpu, sign);
+        self.billing.merge(other.billing, sign);
     }
 
-    pub fn has_failures(&self) -> bool {
-        State::ALL.iter().zip(self.by_state).any(|(state, count)| state.is_failure() && count > 0)
-    }
-
-    /// Always in one order, so that those of groups can be compared.
-    pub fn outcomes(&self) -> Vec<Tally> {
-        let states = State::ALL.iter().copied().map(Some).chain([None]);
-        let tally = |(state, count): (Option<State>, u32)| Tally {
-            badge: Badge::new(state, None),
-            count,
-            term: state_term(state),
-        };
-        states.zip(self.by_state).filter(|(_, count)| *count > 0).map(tally).collect()
+    /// The jobs in a state that has no count of its own.
+    pub fn other(&self) -> i64 {
+        self.jobs - self.completed - self.failed - self.cancelled - self.running - self.pending
     }
 }
 
-pub fn state_term(state: Option<State>) -> String {
-    format!("state:{}", state.map_or("unknown", State::name).to_lowercase())
+/// How many jobs are in each state, in the order of `State`, with the unknown last.
+pub fn count_states<'a>(jobs: impl Iterator<Item = &'a Summary>) -> Vec<(Option<State>, u64)> {
+    let mut counts: HashMap<Option<State>, u64> = HashMap::default();
+    for job in jobs {
+        *counts.entry(job.state).or_default() += u64::from(job.job_count());
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|(state, _)| (state.is_none(), *state));
+    counts
+}
+
+/// Of the core-hours of attempts that have ended, the share that went on those that did not complete.
+pub fn lost_share<'a>(jobs: impl Iterator<Item = &'a Summary>, period: Option<Period>) -> Option<f64> {
+    let (mut ended, mut lost) = (0.0, 0.0);
+    for row in jobs.flat_map(Summary::rows).filter(|row| row.stage == Stage::Ended && row.state.is_some()) {
+        let hours = row.hours(period).core.unwrap_or(0.0);
+        ended += hours;
+        if row.state != Some(State::Completed) {
+            lost += hours;
+        }
+    }
+    if ended > 0.0 { Some(lost / ended) } else { None }
 }

@@ -3,17 +3,17 @@
 use super::State;
 use super::job;
 use super::list::ListView;
-use super::list_cache::Selected;
+use crate::query::selection::Selection;
+
 use super::protocol::{Answer, Query, requests};
-use crate::export::report::{PICTURE_WIDTH, Report, ReportFormat};
-use crate::export::{self, ListFormat, Part, markup, reply};
+use crate::export::report::{Report, ReportFormat};
+use crate::export::{self, Breakdown, ListFormat, Part, markup, reply};
 use crate::privacy::Redactor;
 use crate::query::Jobs;
 use crate::store::history::History;
 use crate::view::draw::axis::Span;
 use crate::view::job::JobView;
-use crate::view::list::dashboard;
-use crate::view::list::load::LoadUnit;
+use crate::view::list::filter::explain;
 use serde::{Deserialize, Serialize};
 
 /// One job by its address, or all that pass a filter.
@@ -48,7 +48,9 @@ impl Query for ExportQuery {
             return Err("The export was stopped, because files or the hiding of identities changed meanwhile.".into());
         }
         let (jobs, list) = state.list();
-        Ok(export::part(jobs, list.order(jobs, &self.list)?, self.format, self.from))
+        let period = list.select(jobs, &self.list.filter)?.period;
+        let breakdown = Breakdown { grouping: self.list.grouping, period };
+        Ok(export::part(jobs, list.order(jobs, &self.list)?, breakdown, self.format, self.from))
     }
 }
 
@@ -88,14 +90,8 @@ impl Query for ReportQuery {
             }
             Subject::Filter(filter) => {
                 // The jobs are found as the page shows them, and written as the report is to show them.
-                let selected = Selected::new(state.jobs(), filter)?;
-                let jobs = Jobs { redactor, ..state.jobs() };
-                Report::of_group(
-                    selected.dashboard(jobs, PICTURE_WIDTH),
-                    jobs.store.jobs.len(),
-                    selected.own_load(jobs, LoadUnit::Jobs, PICTURE_WIDTH),
-                    dashboard::advice(jobs, &selected.jobs),
-                )
+                let selection = Selection::new(state.jobs(), filter).map_err(explain)?;
+                Report::of_group(Jobs { redactor, ..state.jobs() }, &selection)
             }
         };
         if self.hides_identities {

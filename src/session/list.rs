@@ -1,15 +1,16 @@
 //! Queries about the list of jobs.
 
 use super::State;
-use super::list_cache::Selected;
+use crate::query::selection::Selection;
+
 use super::protocol::{Answer, Query, requests};
-use crate::export::arguments;
+use crate::export::arguments::{self, Arguments};
 use crate::query::groups::Grouping;
 use crate::query::order::Sort;
-use crate::query::suggest::{self, Suggestion};
 use crate::view::advice::Advice;
-use crate::view::list::dashboard::{self, Dashboard};
-use crate::view::list::load::{Load, LoadUnit};
+use crate::view::list::dashboard::{self, Dashboard, Distributions};
+use crate::view::list::filter::{self, Suggestion};
+use crate::view::list::load::{self, Load, LoadUnit};
 use crate::view::list::rows::{Rows, Window};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ pub struct ListView {
     pub opened: Vec<String>,
 }
 
-requests!(List: RowsQuery, NextFailureQuery, DashboardQuery, LoadQuery, SuggestQuery, AdviceQuery, IdsQuery, LogPathsQuery);
+requests!(List: RowsQuery, NextFailureQuery, DashboardQuery, DistributionsQuery, LoadQuery, SuggestQuery, AdviceQuery, IdsQuery, LogPathsQuery);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RowsQuery {
@@ -57,7 +58,6 @@ impl Query for NextFailureQuery {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DashboardQuery {
     pub filter: String,
-    pub chart_width: u32,
 }
 
 impl Query for DashboardQuery {
@@ -65,7 +65,22 @@ impl Query for DashboardQuery {
 
     fn answer(self, state: &mut State) -> Answer<Dashboard> {
         let (jobs, list) = state.list();
-        list.dashboard(jobs, &self.filter, self.chart_width)
+        Ok(Dashboard::new(jobs, list.select(jobs, &self.filter)?))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DistributionsQuery {
+    pub filter: String,
+    pub chart_width: u32,
+}
+
+impl Query for DistributionsQuery {
+    type Reply = Distributions;
+
+    fn answer(self, state: &mut State) -> Answer<Distributions> {
+        let (jobs, list) = state.list();
+        Ok(Distributions::new(jobs, list.select(jobs, &self.filter)?, self.chart_width))
     }
 }
 
@@ -81,7 +96,10 @@ impl Query for LoadQuery {
 
     fn answer(self, state: &mut State) -> Answer<Load> {
         let (jobs, list) = state.list();
-        Ok(list.select(jobs, &self.filter)?.load(jobs, self.unit, self.width).unwrap_or_default())
+        let selection = list.select(jobs, &self.filter)?;
+        // The chart on which a period is chosen is not itself narrowed by that period.
+        let shown = selection.without_period(jobs);
+        Ok(load::chart(jobs.each(&shown), self.unit, selection.period, self.width).unwrap_or_default())
     }
 }
 
@@ -94,7 +112,7 @@ impl Query for SuggestQuery {
     type Reply = Vec<Suggestion>;
 
     fn answer(self, state: &mut State) -> Answer<Vec<Suggestion>> {
-        Ok(suggest::of(state.jobs(), &self.filter))
+        Ok(filter::suggestions(state.jobs(), &self.filter))
     }
 }
 
@@ -108,11 +126,11 @@ impl Query for AdviceQuery {
 
     fn answer(self, state: &mut State) -> Answer<Advice> {
         let jobs = state.jobs();
-        Ok(dashboard::advice(jobs, &Selected::new(jobs, &self.filter)?.jobs))
+        Ok(dashboard::advice(jobs, &Selection::new(jobs, &self.filter).map_err(filter::explain)?.jobs))
     }
 }
 
-/// Of the chosen jobs or, if there are none, of all that pass the filter.
+/// Of the ticked jobs that pass the filter or, if none do, of all that pass it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IdsQuery {
     pub list: ListView,
@@ -120,11 +138,11 @@ pub struct IdsQuery {
 }
 
 impl Query for IdsQuery {
-    type Reply = String;
+    type Reply = Arguments;
 
-    fn answer(self, state: &mut State) -> Answer<String> {
+    fn answer(self, state: &mut State) -> Answer<Arguments> {
         let (jobs, list) = state.list();
-        Ok(arguments::ids(jobs, &list.chosen(jobs, &self.list, &self.chosen)?))
+        arguments::ids(jobs, &list.chosen(jobs, &self.list, &self.chosen)?)
     }
 }
 
@@ -135,9 +153,9 @@ pub struct LogPathsQuery {
 }
 
 impl Query for LogPathsQuery {
-    type Reply = String;
+    type Reply = Arguments;
 
-    fn answer(self, state: &mut State) -> Answer<String> {
+    fn answer(self, state: &mut State) -> Answer<Arguments> {
         let (jobs, list) = state.list();
         arguments::log_paths(jobs, &list.chosen(jobs, &self.list, &self.chosen)?)
     }

@@ -4,7 +4,6 @@ use super::digits;
 
 /// More hosts than any cluster has. A list is never expanded past this.
 pub const MAX_HOSTS: u64 = 200_000;
-const MAX_HOSTS_IN_ALL: usize = 5_000_000;
 /// The longest name that DNS allows.
 const MAX_NAME_BYTES: usize = 253;
 /// Slurm allows five bracket groups in a name.
@@ -135,56 +134,27 @@ fn add_ranges(start: &str, pattern: &str, room: &mut u64, found: &mut Vec<HostRa
     if *room < room_before { Some(()) } else { None }
 }
 
-/// Bounds the expanding of many lists, since each is a few bytes that can stand for a whole cluster.
-pub struct Budget(usize);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(MAX_HOSTS_IN_ALL)
-    }
-}
-
-impl Budget {
-    /// Every host, or `None` if there are too many.
-    pub fn expand(&mut self, list: &str) -> Option<Vec<String>> {
-        let mut hosts = Vec::new();
-        for mut pattern in split_list(list) {
-            let mut starts = vec![String::new()];
-            for _ in 0..MAX_GROUPS {
-                let Some((prefix, ranges, rest)) = first_group(pattern) else { break };
-                let count = ranges
-                    .clone()
-                    .map(|(first, last, _)| last.saturating_sub(first).saturating_add(1))
-                    .fold(0, u64::saturating_add);
-                if count.saturating_mul(starts.len() as u64)
-                    > (MAX_HOSTS as usize).min(self.0).saturating_sub(hosts.len()) as u64
-                {
-                    return None;
-                }
-                let numbers = ranges.flat_map(|(first, last, width)| (first..=last).map(move |n| (n, width)));
-                starts = starts
-                    .iter()
-                    .flat_map(|start| numbers.clone().map(move |(n, width)| format!("{start}{prefix}{n:0width$}")))
-                    .collect();
-                pattern = rest;
-            }
-            hosts.extend(starts.into_iter().map(|start| start + pattern));
-        }
-        self.0 = self.0.saturating_sub(hosts.len());
-        Some(hosts)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn expand(list: &str) -> Option<Vec<String>> {
+        let ranges = ranges(list, MAX_HOSTS)?;
+        Some(ranges.iter().flat_map(|range| (range.first..=range.last).map(|n| range.series.name(n))).collect())
+    }
+
+    #[test]
+    fn numbers_that_gain_a_digit_or_stand_before_another() {
+        assert_eq!(
+            expand("n[99-101]-ib,c1[8-10],r[1-2]n5").unwrap().join(" "),
+            "n99-ib n100-ib n101-ib c18 c19 c110 r1n5 r2n5"
+        );
+        assert_eq!([expand("n[5-1]"), expand("n[a-c]")], [None, None]);
+    }
+
     #[test]
     fn padding_and_groups() {
-        assert_eq!(
-            Budget::default().expand("a[08-10],r[0-1]n[1,3]").unwrap(),
-            ["a08", "a09", "a10", "r0n1", "r0n3", "r1n1", "r1n3"]
-        );
+        assert_eq!(expand("a[08-10],r[0-1]n[1,3]").unwrap(), ["a08", "a09", "a10", "r0n1", "r0n3", "r1n1", "r1n3"]);
         assert!(contains("b5,gpu[01-09]", "gpu07") && contains("n[8-12]", "n11"));
         assert!(!contains("gpu[01-09]", "gpu7") && !contains("gpu070", "gpu07") && !contains("n[1-9]", "n07"));
     }
@@ -192,6 +162,6 @@ mod tests {
     #[test]
     fn a_vast_list_is_searched_but_not_expanded() {
         assert!(contains("node[0-99999999999]", "node12345"));
-        assert_eq!(Budget::default().expand("node[0-99999999999]"), None);
+        assert_eq!(expand("node[0-99999999999]"), None);
     }
 }

@@ -94,6 +94,11 @@ impl Store {
         }
     }
 
+    /// The nodes that any attempt of any job ran on.
+    pub fn nodes(&self) -> &summary::nodes::NodeTable {
+        self.jobs.nodes(self.pool())
+    }
+
     pub fn pool(&self) -> &Pool {
         &self.interner.pool
     }

@@ -12,6 +12,7 @@ pub(super) fn held(records: Records) -> Resources {
     let tres = |field| records.latest(|record| record.text_id(field)).map(|list| records.job.parse_tres(list));
     let allocated = tres(Field::AllocTres).or_else(|| tres(Field::Tres));
     let requested = tres(Field::ReqTres);
+    let has_tres_list = allocated.is_some() || requested.is_some();
     let (allocated, requested) = (allocated.unwrap_or_default(), requested.unwrap_or_default());
 
     let nodes = (allocated.nodes)
@@ -22,10 +23,14 @@ pub(super) fn held(records: Records) -> Resources {
         .or_else(|| settled_count(records, [Field::AllocCpus, Field::NumCpus]))
         .or(requested.cpus)
         .or_else(|| count(records, [Field::ReqCpus, Field::NumCpus]));
-    let gpus = (allocated.gpus)
+    let mut gpus = (allocated.gpus)
         .or_else(|| gpus_in(records, Field::JobGres))
         .or(requested.gpus)
         .or_else(|| gpus_asked_for(records, nodes));
+    // A cluster that does not account for GPUs leaves them out of every TRES list.
+    if gpus.is_none() && has_tres_list && !mentions_gpus(records) {
+        gpus = Some(0);
+    }
     let memory_bytes = allocated.memory_bytes.or(requested.memory_bytes).or_else(|| {
         let (bytes, per) = memory_request(records)?;
         let times = match per {
@@ -75,6 +80,18 @@ fn gpus_asked_for(records: Records, nodes: Option<u64>) -> Option<u64> {
     }
     let per_task = gpus_in(records, Field::TresPerTask)?;
     per_task.checked_mul(records.latest(|record| record.count(Field::NumTasks).filter(|tasks| *tasks > 0))?)
+}
+
+/// Whether some field asks for GPUs, though their number can't be told.
+fn mentions_gpus(records: Records) -> bool {
+    let lists = [Field::TresPerNode, Field::TresPerSocket, Field::TresPerTask, Field::Gres, Field::NodeGres];
+    let is_gpu_option = |word: &str| {
+        word.starts_with("--gpus") || word.starts_with("-G") || word.contains("gpu:") || word.ends_with("gres=gpu")
+    };
+    records.iter().any(|record| {
+        lists.iter().any(|field| record.text(*field).and_then(gres_gpus).is_some())
+            || record.text(Field::SubmitLine).is_some_and(|line| line.split(' ').any(is_gpu_option))
+    })
 }
 
 /// Memory in the form that it was asked for. A request of 0 is for all there is, which the files don't give.

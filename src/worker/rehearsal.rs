@@ -64,7 +64,7 @@ fn list_requests() -> [Request; 4] {
     [
         StatusQuery.into(),
         RowsQuery { list: Default::default(), window }.into(),
-        DashboardQuery { filter: String::new(), chart_width: WIDTH }.into(),
+        DashboardQuery { filter: String::new() }.into(),
         LoadQuery { filter: String::new(), unit: LoadUnit::Jobs, width: WIDTH }.into(),
     ]
 }

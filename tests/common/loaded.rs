@@ -20,7 +20,8 @@ use jobscope::session::files::{FilesQuery, SourceQuery, StatusQuery};
 use jobscope::session::hiding::HideQuery;
 use jobscope::session::job::{CompareQuery, FieldsQuery, OverviewQuery, TimelineQuery};
 use jobscope::session::list::{
-    AdviceQuery, DashboardQuery, IdsQuery, ListView, LoadQuery, LogPathsQuery, RowsQuery, SuggestQuery,
+    AdviceQuery, DashboardQuery, DistributionsQuery, IdsQuery, ListView, LoadQuery, LogPathsQuery, RowsQuery,
+    SuggestQuery,
 };
 use jobscope::slurm::time::Zone;
 use jobscope::store::record::Place;
@@ -98,14 +99,14 @@ impl Loaded {
     }
 
     pub fn rows(&self, list: &ListView, columns: Vec<String>) -> Result<Rows, String> {
-        let window = Window { first: 0, count: 200, columns, view: None, bar_width: 500 };
+        let window = Window { first: 0, count: 200, columns, bar_width: 500, ..Window::default() };
         self.try_ask(RowsQuery { list: list.clone(), window })
     }
 
     /// The addresses of the list's first rows.
     pub fn addresses(&self, list: &ListView) -> Vec<String> {
-        let address = |content| if let Content::Job { address, .. } = content { Some(address) } else { None };
-        self.rows(list, Vec::new()).unwrap().rows.into_iter().filter_map(|row| address(row.content)).collect()
+        let address = |content| if let Content::Job(job) = content { Some(job.address) } else { None };
+        self.rows(list, vec!["id".into()]).unwrap().rows.into_iter().filter_map(|row| address(row.content)).collect()
     }
 
     /// A reply as text. A view that fails would show nothing, and so must not pass for one that leaks nothing.
@@ -132,12 +133,14 @@ impl Loaded {
     fn all_of_list(&self) -> Vec<String> {
         let list = ListView::default();
         let mut shown = vec![
-            self.shown(DashboardQuery { filter: String::new(), chart_width: 300 }),
+            self.shown(DashboardQuery { filter: String::new() }),
+            self.shown(DistributionsQuery { filter: String::new(), chart_width: 300 }),
             self.shown(LoadQuery { filter: String::new(), unit: LoadUnit::Cores, width: 900 }),
             self.shown(AdviceQuery { filter: String::new() }),
-            self.shown(IdsQuery { list: list.clone(), chosen: Vec::new() }),
-            // Many files give no log paths.
-            self.try_ask(LogPathsQuery { list: list.clone(), chosen: Vec::new() }).unwrap_or_else(|why| why),
+            // Many files give no log paths, and some no jobs.
+            self.try_ask(IdsQuery { list: list.clone(), chosen: Vec::new() }).map_or_else(|why| why, |ids| ids.text),
+            self.try_ask(LogPathsQuery { list: list.clone(), chosen: Vec::new() })
+                .map_or_else(|why| why, |paths| paths.text),
         ];
         shown.extend(PROPERTIES.iter().map(|(key, ..)| self.shown(SuggestQuery { filter: format!("{key}:") })));
         let mut columns: Vec<_> = PROPERTIES.iter().map(|(key, ..)| key.to_string()).collect();

@@ -70,7 +70,7 @@ fn markup_is_text_in_a_picture_and_in_a_report() {
 #[test]
 fn a_command_offered_for_copying_expands_nothing() {
     let loaded = named("$(rm x)");
-    assert_eq!(loaded.ask(LogPathsQuery { list: filtered(""), chosen: Vec::new() }), "'/scratch/ada/$(rm x)'");
+    assert_eq!(loaded.ask(LogPathsQuery { list: filtered(""), chosen: Vec::new() }).text, "'/scratch/ada/$(rm x)'");
     assert_has(loaded.overview(1).findings, "tail -n 50 -- '/scratch/ada/$(rm x)'");
 }
 

@@ -302,6 +302,17 @@ fn jobs_of_one_cluster_share_its_clock() {
 }
 
 #[test]
+fn a_tres_list_without_gpus_gives_none_unless_some_are_asked_for() {
+    let gpus = |columns: &str, cells: &str| {
+        load(format!("JobID|State|{columns}\n1|COMPLETED|{cells}\n")).only_job()["gpus"].as_u64()
+    };
+    assert_eq!(gpus("AllocCPUS", "4"), None);
+    assert_eq!(gpus("AllocTRES|SubmitLine", "cpu=4,node=2|sbatch -p gpu run.sh"), Some(0));
+    assert_eq!(gpus("AllocTRES|ReqGRES", "cpu=4,node=2|gpu:2"), Some(4));
+    assert_ne!(gpus("AllocTRES|SubmitLine", "cpu=4,node=2|sbatch --gres=gpu:2 run.sh"), Some(0));
+}
+
+#[test]
 fn accounting_s_reason_is_a_past_one() {
     let reasons = |reason: &str| {
         let store = store_of(&[&format!("JobID|State|Reason|Timelimit\n1|PENDING|{reason}|UNLIMITED\n")]);

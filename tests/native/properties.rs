@@ -6,7 +6,9 @@ use crate::invent::{self, Job, json_document, stamp};
 use crate::loaded::{Loaded, filtered, load};
 use jobscope::read::unpack::Receiver;
 use jobscope::session::intake::Intake;
-use jobscope::session::list::SuggestQuery;
+use jobscope::session::list::{DashboardQuery, SuggestQuery};
+use jobscope::view::format::{percent, readable_duration, readable_hours};
+use jobscope::view::list::rows::Content;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::Value;
@@ -81,7 +83,46 @@ proptest! {
     }
 
     #[test]
-    fn a_job_written_in_each_format_reads_back_the_same(seed: u64, name in "[a-zé解][a-z0-9 =_.é解-]{0,3}[a-z]") {
+fn the_list_the_page_and_the_export_agree(seed: u64, attempts in 1..4_usize) {
+    // Each attempt is allocated something else, and all but the last lose their node.
+    let first = invent::jobs(seed, 1).next().unwrap();
+    let mut runs: Vec<Job> = Vec::new();
+    for mut run in invent::jobs(seed, attempts) {
+        let submit = runs.last().map_or(run.submit, |before| before.end() + 1);
+        (run.submit, run.start) = (submit, submit + run.start - run.submit);
+        (run.id, run.name, run.user) = (first.id, first.name.clone(), first.user.clone());
+        runs.last_mut().into_iter().for_each(|before| before.state = "NODE_FAIL");
+        runs.push(run);
+    }
+    let loaded = load(invent::sacct(&runs));
+    let (export, page) = (loaded.export(), loaded.overview(first.id));
+    let job = &export["jobs"][0];
+    let number = |key: &str| job[key].as_f64().unwrap();
+    let page_shows = |text: &str| page.figures.iter().any(|it| format!("{} {} {}", it.value, it.label, it.note).contains(text));
+
+    let core_hours = runs.iter().map(|run| run.cpus * run.run).sum::<i64>() as f64 / 3600.0;
+    prop_assert!((number("core_hours") - core_hours).abs() < 1e-5);
+    prop_assert!((export["totals"]["core_hours"].as_f64().unwrap() - core_hours).abs() < 1e-5);
+    let listed_hours = &loaded.ask(DashboardQuery { filter: String::new() }).hours[0].value;
+    prop_assert_eq!(listed_hours, &readable_hours(core_hours));
+    prop_assert!(page_shows(listed_hours), "{listed_hours} in {:?}", page.figures);
+
+    let keys = ["name", "run", "mem", "cpu"].map(String::from).into();
+    let Content::Job(row) = loaded.rows(&filtered(""), keys).unwrap().rows.remove(0).content else { panic!() };
+    prop_assert_eq!([&row.cells[0], &page.name], [job["label"].as_str().unwrap(); 2]);
+    let exported = [
+        readable_duration(number("run_seconds") as i64),
+        percent(number("peak_memory_bytes") / number("memory_bytes")),
+        percent(number("cpu_seconds") / number("run_seconds") / number("cpus")),
+    ];
+    for (cell, figure) in row.cells[1..].iter().zip(exported) {
+        prop_assert_eq!(cell, &figure);
+        prop_assert!(page_shows(cell), "{cell} in {:?}", page.figures);
+    }
+}
+
+#[test]
+fn a_job_written_in_each_format_reads_back_the_same(seed: u64, name in "[a-zé解][a-z0-9 =_.é解-]{0,3}[a-z]") {
         let job = Job { name, ..invent::jobs(seed, 1).next().unwrap() };
         for (index, form) in forms(&job).iter().enumerate() {
             let read = load(form).only_job();
@@ -90,7 +131,7 @@ proptest! {
                 "partition": job.partition, "node_list": job.node, "state": job.state, "exit_status": job.exit.0,
                 "exit_signal": job.exit.1, "submit": stamp(job.submit), "start": stamp(job.start),
                 "end": stamp(job.end()), "run_seconds": job.run, "limit_seconds": job.limit, "cpus": job.cpus,
-                "gpus": (job.gpus > 0).then_some(job.gpus), "memory_bytes": job.memory_mib << 20
+                "gpus": job.gpus, "memory_bytes": job.memory_mib << 20
             });
             if index >= 4 {
                 assert_job!(read, { "peak_memory_bytes": job.peak_kib << 10, "cpu_seconds": job.cpu_seconds });
@@ -119,7 +160,7 @@ proptest! {
     }
 
     #[test]
-    fn any_filter_gives_rows_or_a_sentence(filter in r#"(-?(state|mem|wait|node|during|id|qos|é)?[:=<>"]{0,2}[0-9a-z%*,.é\[-]{0,6} ?){1,3}"#) {
+    fn any_filter_gives_rows_or_a_sentence(filter in r#"(-?(state|mem|wait|node|during|running|id|qos|é)?[:=<>"]{0,2}[0-9a-z%*,.é\[-]{0,6} ?){1,3}"#) {
         let loaded = load(invent::sacct([&Job::plain(1)]));
         let suggest = SuggestQuery { filter: filter.clone() };
         prop_assert!(loaded.session.ask(suggest).is_ok());

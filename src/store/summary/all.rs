@@ -4,10 +4,11 @@ use super::Summary;
 use super::nodes::NodeTable;
 use crate::slurm::id::{Owner, Part, task_count, task_ranges};
 use crate::slurm::pool::Pool;
+use crate::slurm::time::Time;
 use crate::slurm::tres::gpu_type;
-use crate::store::Store;
+
 use crate::store::job::Job;
-use crate::store::logs::base_name;
+use crate::store::log_name::base_name;
 use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::OnceCell;
@@ -17,6 +18,15 @@ use std::ops::Range;
 pub struct Summaries {
     jobs: Vec<Summary>,
     nodes: OnceCell<NodeTable>,
+    /// The latest moment that each source's rows show, by the source's place.
+    latest_in_source: Vec<Time>,
+    /// Waiting jobs whose rows don't say when they were seen.
+    undated: Vec<Undated>,
+}
+
+struct Undated {
+    job: usize,
+    source: usize,
 }
 
 impl std::ops::Deref for Summaries {
@@ -27,19 +37,17 @@ impl std::ops::Deref for Summaries {
     }
 }
 
-impl Store {
-    /// The nodes that any attempt of any job ran on. The table is made when first asked for.
-    pub fn nodes(&self) -> &NodeTable {
-        self.jobs.nodes.get_or_init(|| {
-            let rows = self.jobs.iter().flat_map(Summary::rows);
-            NodeTable::new(rows.flat_map(|row| row.node_list.into_iter().chain(row.failed_node)), self.pool())
-        })
-    }
-}
-
 impl Summaries {
     pub(in crate::store) fn with_capacity(count: usize) -> Self {
-        Self { jobs: Vec::with_capacity(count), nodes: OnceCell::new() }
+        Self { jobs: Vec::with_capacity(count), ..Self::default() }
+    }
+
+    /// The nodes that any attempt of any job ran on. The table is made when first asked for.
+    pub(in crate::store) fn nodes(&self, pool: &Pool) -> &NodeTable {
+        self.nodes.get_or_init(|| {
+            let rows = self.jobs.iter().flat_map(Summary::rows);
+            NodeTable::new(rows.flat_map(|row| row.node_list.into_iter().chain(row.failed_node)), pool)
+        })
     }
 
     /// Jobs come in order of id. `owner` tells apart those that share one.
@@ -51,11 +59,30 @@ impl Summaries {
             }
             rare.job_count = count.try_into().unwrap_or(u32::MAX);
         }
+        self.note_time(job, &summary);
         if self.jobs.len() == self.jobs.capacity() {
             // Growing by doubling would ask for as much again as a million jobs take.
             self.jobs.reserve_exact(1024 + self.jobs.len() / 16);
         }
         self.jobs.push(summary);
+    }
+
+    /// `sacct` does not say when it ran, but that was no earlier than the latest event in its output. A job that it shows
+    /// as pending was waiting until then.
+    fn note_time(&mut self, job: Job, summary: &Summary) {
+        let Some(entry) = job.history.entries.last() else { return };
+        if entry.captured.is_some() || !job.record(entry).format().is_accounting() {
+            return;
+        }
+        let source = entry.source as usize;
+        if self.latest_in_source.len() <= source {
+            self.latest_in_source.resize(source + 1, Time::default());
+        }
+        self.latest_in_source[source] =
+            self.latest_in_source[source].max(summary.latest.last_seen().unwrap_or_default());
+        if summary.is_waiting() {
+            self.undated.push(Undated { job: self.jobs.len(), source });
+        }
     }
 
     /// For an array's waiting range: how many of its tasks have not since got records of their own.
@@ -69,8 +96,16 @@ impl Summaries {
         Some(task_count(&ranges).saturating_sub(siblings.filter(is_in_range).count() as u64))
     }
 
+    /// Puts jobs that were added late in their places.
+    pub fn sort(&mut self) {
+        self.jobs.sort_by_key(|job| job.id);
+    }
+
     /// The pool can't grow while jobs are replayed from it, so texts that are part of a field are cut out afterwards.
     pub(in crate::store) fn finish(&mut self, pool: &mut Pool) {
+        for Undated { job, source } in self.undated.drain(..) {
+            self.jobs[job].latest.set_last_seen(self.latest_in_source[source]);
+        }
         let mut logins = TextParts::new(|user| Some(Owner::parse(user).name));
         let mut gpu_types = TextParts::new(gpu_type);
         let mut file_names = TextParts::new(|path| Some(base_name(path)));

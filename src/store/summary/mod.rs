@@ -2,6 +2,7 @@
 //! all show is derived here, once.
 
 mod all;
+mod log_paths;
 pub mod nodes;
 pub mod packed;
 mod row;
@@ -10,14 +11,14 @@ pub use all::Summaries;
 pub use row::{Hours, Period, SegmentRow};
 
 use super::job::Job;
-use super::logs::log_path;
+
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::Pool;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
-use crate::text::{TextId, UserText};
+use crate::text::TextId;
 use packed::Small;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -132,8 +133,7 @@ impl Summary {
             state: attempt.state,
             exit: attempt.exit,
             attempts: attempts.try_into().unwrap_or(u16::MAX),
-            is_unlimited: attempt.limit_seconds.is_none()
-                && attempt.records.latest(|record| record.text(Field::TimeLimit)) == Some("UNLIMITED"),
+            is_unlimited: attempt.is_unlimited,
             latest,
             links,
             own_number: Small::new(Some(own_number).filter(|number| *number > 0)),
@@ -216,10 +216,22 @@ impl Summary {
         self.rare.as_ref().map_or(1, |rare| rare.job_count)
     }
 
-    /// Over all its attempts. A job that never started has none.
+    /// The number of the array that it is a task or a waiting range of.
+    pub fn array(&self) -> Option<u32> {
+        match self.id.part {
+            Part::Task(_) | Part::Waiting => Some(self.id.number),
+            _ => None,
+        }
+    }
+
+    /// From its first submission until it ended or was last seen.
+    pub fn span(&self) -> Option<Period> {
+        self.rows().flat_map(|row| row.waited().into_iter().chain(row.ran())).reduce(Period::union)
+    }
+
+    /// Over all its attempts.
     pub fn hours(&self) -> Hours {
-        let started = self.rows().filter(|row| !row.never_started);
-        started.fold(Hours::default(), |sum, row| sum.plus(row.hours(None)))
+        if self.rows().all(|row| row.never_started) { self.latest.hours(None) } else { Hours::sum(self.rows(), None) }
     }
 
     /// CPU time, as a share of the core time that it covers. Unknown if only the first node was measured.
@@ -246,23 +258,6 @@ impl Summary {
         Some(self.get(part)? as f64 / self.get(whole).filter(|whole| *whole > 0)? as f64)
     }
 
-    /// StdOut and then StdErr, each once, with `%` patterns filled in and WorkDir before a relative path.
-    pub fn log_paths(&self, pool: &Pool) -> Vec<UserText<'static>> {
-        let mut paths = Vec::new();
-        for label in [Label::StdOut, Label::StdErr] {
-            let Some(path) = log_path(self, label, |text| pool.raw(text).into()) else { continue };
-            match self.work_dir {
-                _ if path == "/dev/null" => {}
-                Some(folder) if !path.starts_with('/') => {
-                    paths.push(format!("{}/{path}", pool.raw(folder).trim_end_matches('/')).into());
-                }
-                _ => paths.push(path.into()),
-            }
-        }
-        paths.dedup();
-        paths
-    }
-
     fn tasks(&self) -> Option<TextId> {
         self.rare.as_ref()?.tasks
     }
@@ -286,6 +281,12 @@ impl Summary {
             None => self.id.to_string(),
         }
     }
+}
+
+/// Each text once, in the order first met.
+pub fn distinct(texts: impl Iterator<Item = TextId>, pool: &Pool) -> Vec<TextId> {
+    let mut is_seen = vec![false; pool.count()];
+    texts.filter(|text| !std::mem::replace(&mut is_seen[text.index()], true)).collect()
 }
 
 fn waiting_tasks(job: Job) -> Option<TextId> {

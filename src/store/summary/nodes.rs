@@ -36,8 +36,7 @@ struct Block {
 
 impl NodeTable {
     pub(super) fn new(lists: impl Iterator<Item = TextId>, pool: &Pool) -> Self {
-        let mut is_seen = vec![false; pool.count()];
-        let distinct: Vec<_> = lists.filter(|list| !std::mem::replace(&mut is_seen[list.index()], true)).collect();
+        let distinct = super::distinct(lists, pool);
         let mut widest = hosts::MAX_HOSTS;
         loop {
             if let Some(table) = Self::build(&distinct, pool, widest) {

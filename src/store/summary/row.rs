@@ -54,16 +54,16 @@ pub struct Hours {
 }
 
 impl Hours {
-    pub fn plus(self, other: Self) -> Self {
-        let add = |a: Option<f64>, b: Option<f64>| match (a, b) {
-            (Some(a), Some(b)) => Some(a + b),
-            _ => a.or(b),
+    /// Over the rows that are known to have run, and only inside `period` if there is one. A figure that is unknown for
+    /// one of them is unknown for all.
+    pub fn sum<'a>(rows: impl Iterator<Item = &'a SegmentRow>, period: Option<Period>) -> Self {
+        let add = |a: Option<f64>, b: Option<f64>| Some(a? + b?);
+        let plus = |a: Self, b: Self| Self {
+            core: add(a.core, b.core),
+            gpu: add(a.gpu, b.gpu),
+            billing: add(a.billing, b.billing),
         };
-        Self {
-            core: add(self.core, other.core),
-            gpu: add(self.gpu, other.gpu),
-            billing: add(self.billing, other.billing),
-        }
+        rows.filter(|row| row.run_seconds.get().is_some()).map(|row| row.hours(period)).reduce(plus).unwrap_or_default()
     }
 
     pub fn times(self, factor: f64) -> Self {
@@ -144,6 +144,15 @@ impl SegmentRow {
         if self.has_ended { self.until.time() } else { None }
     }
 
+    /// Its end, if it has ended.
+    pub fn last_seen(&self) -> Option<Time> {
+        self.until.time()
+    }
+
+    pub(super) fn set_last_seen(&mut self, time: Time) {
+        self.until = Small::from_time(Some(time));
+    }
+
     /// From submission to the start. One that never started waited until it ended or was last seen.
     pub fn waited(&self) -> Option<Period> {
         if self.follows_resize {
@@ -160,12 +169,15 @@ impl SegmentRow {
         Period::between(start, self.until.time())
     }
 
+    /// Whether it waited or ran at some moment in `period`.
+    pub fn is_active_in(&self, period: Period) -> bool {
+        self.waited().into_iter().chain(self.ran()).any(|own| own.overlaps(period))
+    }
+
     /// Only the part inside `period`, if there is one. Time spent suspended is taken as spread evenly over the run.
     pub fn hours(&self, period: Option<Period>) -> Hours {
-        if self.never_started {
-            return Hours { core: Some(0.0), gpu: Some(0.0), billing: Some(0.0) };
-        }
-        let Some(run_seconds) = self.run_seconds.get() else { return Hours::default() };
+        let run_seconds = if self.never_started { Some(0) } else { self.run_seconds.get() };
+        let Some(run_seconds) = run_seconds else { return Hours::default() };
         let share_inside = match (period, self.ran()) {
             (None, _) => 1.0,
             (Some(period), Some(ran)) => ran.intersection(period).seconds() as f64 / ran.seconds().max(1) as f64,
@@ -180,7 +192,7 @@ impl SegmentRow {
 fn cpu_share(attempt: &Attempt) -> Option<f64> {
     // sstat counts whole seconds, so its zero gives no share.
     let cpu_millis = attempt.usage.cpu_millis.filter(|millis| *millis > 0)?;
-    if is_first_node_only(attempt) {
+    if attempt.usage.is_cpu_of_first_node {
         return None;
     }
     let core_seconds: f64 = if attempt.usage.is_cpu_final {
@@ -190,13 +202,6 @@ fn cpu_share(attempt: &Attempt) -> Option<f64> {
         attempt.sampled_seconds()? as f64 * attempt.resources.cpus? as f64
     };
     Some(cpu_millis as f64 / 1000.0 / core_seconds)
-}
-
-/// Slurm measures the other nodes only under `srun`.
-fn is_first_node_only(attempt: &Attempt) -> bool {
-    attempt.resources.nodes > Some(1)
-        && attempt.all.steps().next().is_some()
-        && !attempt.all.steps().any(|step| step.is_launched())
 }
 
 fn gpu_share(attempt: &Attempt) -> Option<f64> {

@@ -1,79 +1,139 @@
-//! Grouping, the choice of columns, and what can be done with the ticked jobs.
+//! The bar above the table: grouping, columns, what can be done with the ticked jobs, and the bars' alignment.
 
 use super::{ListState, toggle};
+use crate::export::arguments::Arguments;
 use crate::query::groups::Grouping;
 use crate::query::property::{PROPERTIES, field_key};
 use crate::session::list::{IdsQuery, LogPathsQuery};
-use crate::ui::browser::copy;
+use crate::session::{self, Answer};
+use crate::ui::browser::{copy, focus};
 use crate::ui::client::Client;
 use crate::ui::parts::{Menu, button, search_box, select};
 use crate::ui::route::{Page, Router};
 use crate::view::compare::MAX_COMPARED;
 use crate::view::format::with_commas;
+use crate::view::list::bars::Alignment;
+use crate::view::list::columns::title;
+use crate::view::list::rows::Column;
 use leptos::prelude::*;
 
 #[component]
-pub fn Controls() -> impl IntoView {
+pub fn Controls(
+    /// The columns on screen.
+    columns: RwSignal<Vec<Column>>,
+    /// Whether there are enough jobs for distributions.
+    has_many: Memo<bool>,
+) -> impl IntoView {
     let (client, router, state): (Client, Router, ListState) = (expect_context(), expect_context(), expect_context());
     let grouping = Signal::derive(move || {
         Grouping::ALL.iter().position(|(_, grouping)| *grouping == router.list.read().grouping).unwrap_or(0)
     });
     let group = move |index: usize| {
-        router.change_list(|list| (list.grouping, list.opened) = (Grouping::ALL[index].1, Vec::new()))
-    };
-    let copy_ids = move || {
-        let query = IdsQuery { list: router.list.get(), chosen: state.selected.get() };
-        client.attempt(async move { copy(&client.ask(query).await?).await.map(|()| "Copied.") });
-    };
-    let copy_log_paths = move || {
-        let query = LogPathsQuery { list: router.list.get(), chosen: state.selected.get() };
-        client.attempt(async move { copy(&client.ask(query).await?).await.map(|()| "Copied.") });
+        router.change_list(|list| {
+            list.grouping = Grouping::ALL[index].1;
+            list.opened.clear();
+        });
     };
     let compare = move || match state.selected.get() {
         jobs if (2..=MAX_COMPARED).contains(&jobs.len()) => router.go(Page::Compare(jobs)),
-        _ => client.tell(format!("Tick from 2 to {MAX_COMPARED} jobs to compare them.")),
+        _ => client.tell(format!("Tick 2 to {MAX_COMPARED} jobs to compare them.")),
     };
-    let ticked = move || {
-        let count = state.selected.read().len() as u64;
-        (count > 0).then(|| {
-            view! {
-                <span>{with_commas(count)}" ticked"</span>
-                {button("link", "Clear", move || state.selected.set(Vec::new()))}
-            }
-        })
+    let untick = move || {
+        state.selected.set(Vec::new());
+        focus(".jobs");
     };
+    let is_shown = state.shows_distributions;
     view! {
         {select("Group", Grouping::ALL.map(|(name, _)| format!("Group: {name}")).into(), grouping, group)}
-        <Columns />
+        <ColumnMenu columns />
         {button("", "Compare", compare)}
-        {button("", "Copy ids", copy_ids)}
-        {button("", "Copy log paths", copy_log_paths)}
-        {ticked}
+        <CopyMenu />
+        <Show when=move || !state.selected.read().is_empty()>
+            <span>{move || with_commas(state.selected.read().len() as u64)}" ticked"</span>
+            {button("link", "Clear", untick)}
+        </Show>
+        <Show when=move || has_many.get() || is_shown.get()>
+            <button type="button" class="link" on:click=move |_| is_shown.set(!is_shown.get())>
+                {move || if is_shown.get() { "Hide distributions" } else { "Show distributions" }}
+            </button>
+        </Show>
     }
 }
 
 #[component]
-fn Columns() -> impl IntoView {
-    let (client, columns): (Client, _) = (expect_context(), expect_context::<ListState>().columns);
+pub fn AlignmentChoice(shown: Memo<Option<Alignment>>) -> impl IntoView {
+    let state: ListState = expect_context();
+    let chosen = Signal::derive(move || Alignment::ALL.iter().position(|it| Some(*it) == shown.get()).unwrap_or(0));
+    let choose = move |index: usize| {
+        state.view.set(None);
+        state.alignment.set(Some(Alignment::ALL[index]));
+    };
+    view! {
+        <span class="quiet wide-only" aria-hidden="true">"Bars"</span>
+        {select("Bars", Alignment::ALL.map(|alignment| alignment.name().into()).into(), chosen, choose)}
+    }
+}
+
+async fn copy_arguments(client: Client, query: impl session::Query<Reply = Arguments>) -> Answer<String> {
+    let arguments = client.ask(query).await?;
+    copy(&arguments.text).await?;
+    Ok(format!("Copied {}.", arguments.count))
+}
+
+#[component]
+fn CopyMenu() -> impl IntoView {
+    let (client, router, state): (Client, Router, ListState) = (expect_context(), expect_context(), expect_context());
+    let is_open = RwSignal::new(false);
+    let close = move || {
+        focus(".copy-menu .opener");
+        is_open.set(false);
+    };
+    let copy_ids = move || {
+        client.attempt(copy_arguments(client, IdsQuery { list: router.list.get(), chosen: state.selected.get() }));
+        close();
+    };
+    let copy_log_paths = move || {
+        client.attempt(copy_arguments(client, LogPathsQuery { list: router.list.get(), chosen: state.selected.get() }));
+        close();
+    };
+    view! {
+        <div class="copy-menu">
+            <Menu label="Copy" is_open>
+                {button("", "Copy ids", copy_ids)}
+                {button("", "Copy log paths", copy_log_paths)}
+                <p class="quiet">"Of the ticked jobs in this list, or of all if none is ticked."</p>
+            </Menu>
+        </div>
+    }
+}
+
+#[component]
+fn ColumnMenu(columns: RwSignal<Vec<Column>>) -> impl IntoView {
+    let (client, state): (Client, ListState) = (expect_context(), expect_context());
     let search = RwSignal::new(String::new());
+    let keys = move || match state.columns.get() {
+        chosen if chosen.is_empty() => columns.get().into_iter().map(|column| column.key).collect(),
+        chosen => chosen,
+    };
+    let choice = move |(key, title): (String, String)| {
+        let key = StoredValue::new(key);
+        let change = move |_| {
+            let mut keys = keys();
+            toggle(&mut keys, &key.read_value());
+            state.columns.set(keys);
+        };
+        view! {
+            <label class="check">
+                <input type="checkbox" prop:checked=move || keys().contains(&key.read_value()) on:change=change />
+                {title}
+            </label>
+        }
+    };
     let choices = move || {
-        let own = PROPERTIES[1..].iter().map(|(key, title, _)| (key.to_string(), title.to_string()));
+        let own = PROPERTIES[1..].iter().map(|(key, property)| (key.to_string(), title(*property).to_string()));
         let fields =
             client.status.get().fields.into_iter().map(|name| (field_key(&name), format!("{name} (as written)")));
         let search = search.get().to_lowercase();
-        let choice = |(key, title): (String, String)| {
-            let key = StoredValue::new(key);
-            view! {
-                <label class="check">
-                    <input
-                        type="checkbox"
-                        prop:checked=move || columns.read().contains(&key.read_value())
-                        on:change=move |_| columns.update(|columns| toggle(columns, &key.read_value()))
-                    />
-                    {title}
-                </label>
-            }
-        };
         own.chain(fields).filter(|(_, title)| title.to_lowercase().contains(&search)).map(choice).collect_view()
     };
     view! {

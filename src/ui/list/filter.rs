@@ -1,10 +1,10 @@
 //! The filter's text box, with suggestions.
 
-use crate::query::suggest::Suggestion;
 use crate::session::list::SuggestQuery;
 use crate::ui::browser::on_key;
 use crate::ui::client::{Query, query};
 use crate::ui::route::Router;
+use crate::view::list::filter::Suggestion;
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 

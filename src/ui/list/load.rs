@@ -1,6 +1,6 @@
 //! The chart of load over time, on which a drag chooses a period.
 
-use super::{ListState, filter_by};
+use super::{ListState, filter_by, show_only};
 use crate::query::terms::{PERIOD_KEY, period_term, words};
 use crate::session::list::LoadQuery;
 use crate::slurm::time::Time;
@@ -56,18 +56,18 @@ pub fn LoadChart(filter: Signal<Option<String>>) -> impl IntoView {
     let period = move || words(&router.list.read().filter).find(|word| word.starts_with(PERIOD_KEY)).map(String::from);
     view! {
         <div class="bar">
-            <h2>"Running and waiting"</h2>
+            <h3>"Running and waiting"</h3>
             {select(
                 "What to count",
                 LoadUnit::ALL.map(|unit| unit.name().into()).into(),
-                Signal::derive(move || unit.get() as usize),
+                Signal::derive(move || LoadUnit::ALL.iter().position(|it| *it == unit.get()).unwrap_or(0)),
                 move |index| unit.set(LoadUnit::ALL[index]),
             )}
             <span class="key running">"running"</span>
             <span class="key queued">"waiting"</span>
-            <span class="quiet">{move || load.map(|load| load.in_words.clone())}</span>
+            <span class="quiet">{move || load.map(|load| load.peaks.clone())}</span>
             {move || match period() {
-                Some(term) => button("link push", "Clear the period", move || filter_by(router, &term)),
+                Some(term) => button("link push", "Clear the period", move || show_only(router, &term)),
                 None => view! { <span class="quiet push">"Drag to choose a period"</span> }.into_any(),
             }}
         </div>

@@ -1,46 +1,57 @@
 //! The page of all jobs.
 
 mod controls;
+mod distributions;
+mod failures;
 mod filter;
+mod head;
 mod load;
 mod row;
+mod scroll;
 mod summary;
 mod table;
 
+use super::browser::focus;
 use super::client::{Query, query};
-use super::parts;
 use super::route::Router;
-use crate::query::property::USUAL_COLUMNS;
 use crate::query::terms;
-use crate::query::totals::Tally;
 use crate::session::list::DashboardQuery;
 use crate::view::draw::axis::Span;
-use crate::view::format::with_commas;
+use crate::view::list::bars::Alignment;
 use crate::view::list::dashboard::Dashboard;
 use crate::view::list::load::LoadUnit;
-use crate::view::outcome::Badge;
 use leptos::prelude::*;
 
 /// What stays as it is while a job's page is open.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct ListState {
     /// The addresses of the jobs that are ticked.
     pub selected: RwSignal<Vec<String>>,
+    /// Empty until the user chooses some.
     columns: RwSignal<Vec<String>>,
+    /// `None` until the user chooses one.
+    alignment: RwSignal<Option<Alignment>>,
     /// The row that the keys act on.
     cursor: RwSignal<Option<u32>>,
     view: RwSignal<Option<Span>>,
     load_unit: RwSignal<LoadUnit>,
+    shows_distributions: RwSignal<bool>,
 }
 
-impl Default for ListState {
-    fn default() -> Self {
-        let (selected, cursor, view, load_unit) = Default::default();
-        // On a phone, the name would push the outcome out of sight.
-        let is_narrow = document().document_element().is_some_and(|root| root.client_width() < 600);
-        let mut columns = USUAL_COLUMNS.map(String::from);
-        columns[1..3].rotate_left(is_narrow.into());
-        Self { selected, columns: RwSignal::new(columns.into()), cursor, view, load_unit }
+/// How far the answers have caught up with what is typed in the filter box.
+#[derive(Clone, Copy)]
+struct FilterState {
+    typed: Memo<String>,
+    /// The filter that the rows on screen are for.
+    answered: RwSignal<Option<String>>,
+    /// What is wrong with the typed one.
+    error: RwSignal<Option<String>>,
+}
+
+impl FilterState {
+    /// The filter, once its rows have come. All else waits for this, so that typing is never held up.
+    fn settled(self) -> Option<String> {
+        self.answered.get().filter(|answered| *answered == self.typed.get())
     }
 }
 
@@ -55,66 +66,45 @@ fn filter_by(router: Router, terms: &str) {
     router.change_list(|list| list.filter = terms::toggled(&list.filter, terms));
 }
 
-/// `within` is a term that goes with it, such as its group's.
-fn tally(tally: Tally, within: &str) -> AnyView {
-    let (router, terms): (Router, _) = (expect_context(), format!("{within} {}", tally.term));
-    let text = format!("{} {}", with_commas(tally.count.into()), tally.badge.text.to_lowercase());
-    view! {
-        <button type="button" class="plain" on:click=move |_| filter_by(router, &terms)>
-            {parts::badge(Badge { text, ..tally.badge })}
-        </button>
-    }
-    .into_any()
+/// For a button that the new filter may take away: the focus goes on to the jobs that it asked for.
+fn show_only(router: Router, terms: &str) {
+    filter_by(router, terms);
+    focus(".jobs");
 }
 
 #[component]
 pub fn ListPage() -> impl IntoView {
     let router: Router = expect_context();
     document().set_title("All jobs · Jobscope");
-    let filter = Memo::new(move |_| router.list.read().filter.clone());
-    // The rows are asked for first, and the summary only once they have come, so that typing is never held up by it.
-    let (answered, chart_width, error) = (RwSignal::new(None::<String>), RwSignal::new(None), RwSignal::new(None));
-    let dashboard: Query<Dashboard> = query(move || {
-        Some(DashboardQuery {
-            filter: answered.get().filter(|answered| *answered == filter.get())?,
-            chart_width: chart_width.get()?,
-        })
+    let typed = Memo::new(move |_| router.list.read().filter.clone());
+    let filter = FilterState { typed, answered: RwSignal::new(None), error: RwSignal::new(None) };
+    let dashboard: Query<Dashboard> = query(move || Some(DashboardQuery { filter: filter.settled()? }));
+    Effect::new(move || {
+        if filter.error.read().is_some() {
+            dashboard.value.set(None);
+        }
     });
+    let banner = |error: String| view! { <p class="banner" role="alert">{error}</p> };
     view! {
         <h1 class="unseen">"All jobs"</h1>
         <div class="bar filters">
-            <filter::FilterBox filter />
-            <div class="tallies">
-                {move || {
-                    dashboard
-                        .map(|dashboard| {
-                            dashboard.outcomes.iter().map(|outcome| tally(outcome.clone(), "")).collect_view()
-                        })
-                }}
-            </div>
+            <filter::FilterBox filter=typed />
+            <summary::Outcomes dashboard />
+            <summary::Hours dashboard />
         </div>
-        {move || {
-            error
-                .get()
-                .map(|error: String| {
-                    view! {
-                        <p class="banner" role="alert">
-                            {error}
-                        </p>
-                    }
-                })
-        }}
-        <summary::Summary dashboard chart_width />
-        <section class="card">
-            <load::LoadChart filter=Signal::derive(move || {
-                answered.get().filter(|answered| *answered == filter.get())
-            }) />
-            <table::JobTable
-                filter
-                answered
-                error
-                is_in_place=Signal::derive(move || dashboard.value.read().is_some())
-            />
+        {move || filter.error.get().map(banner)}
+        <JobsTab filter dashboard />
+    }
+}
+
+/// Everything under the filter.
+#[component]
+fn JobsTab(filter: FilterState, dashboard: Query<Dashboard>) -> impl IntoView {
+    let failures = Memo::new(move |_| dashboard.map(|dashboard| dashboard.failures.clone()).flatten());
+    view! {
+        {move || failures.get().map(failures::card)}
+        <section class="card list">
+            <table::JobTable filter dashboard />
         </section>
     }
 }

@@ -1,58 +1,40 @@
 //! One row of the list: a job, or the head of a group.
 
-use super::{ListState, filter_by, tally, toggle};
-use crate::query::property::{Property, Unit};
-use crate::query::terms::unit_of;
-use crate::store::summary::Label;
-use crate::ui::client::{Client, Query};
+use super::failures::copy_button;
+use super::head::{cell_class, property};
+use super::{ListState, show_only, toggle};
+use crate::query::property::Property;
+use crate::ui::client::Query;
 use crate::ui::dialog::{Dialogs, Shown};
 use crate::ui::parts::{badge, button};
 use crate::ui::route::{Page, Router};
-use crate::view::list::rows::{Bar, Content, Rows};
-use crate::view::outcome::Badge;
+use crate::view::list::bars::Bar;
+use crate::view::list::rows::{Content, GroupRow, JobRow, Rows};
+use crate::view::list::totals::Tally;
 use leptos::prelude::*;
 
-pub fn class_of(property: Property) -> &'static str {
-    if unit_of(property).is_some_and(|unit| unit != Unit::Time) { "number" } else { "" }
-}
-
-/// As a track of a CSS grid.
-pub fn width_of_column(key: &str) -> &'static str {
-    let property = Property::named(key).map_or(Property::Id, |(_, property)| property);
-    match (property, unit_of(property)) {
-        (Property::Id, _) => "7.5rem",
-        (Property::State, _) => "9.5rem",
-        (Property::Text(Label::Name | Label::Script), _) | (Property::Field(_), None) => "minmax(9rem, 1fr)",
-        (_, Some(Unit::Time)) => "10rem",
-        (Property::Figure(_), Some(Unit::Share | Unit::Count)) => "5.25rem",
-        _ => "7rem",
-    }
-}
-
 /// Its cells and its bars are each drawn again only when they change, so a zoom or a short scroll costs little.
-pub fn row(rows: Query<Rows>, index: u32) -> AnyView {
+pub fn row(rows: Query<Rows>, keys: Memo<Vec<String>>, index: u32) -> AnyView {
     let state: ListState = expect_context();
-    let content =
-        Memo::new(move |_| rows.map(|rows| Some((rows.get(index)?.content.clone(), rows.columns.clone())))?);
+    let content = Memo::new(move |_| rows.map(|rows| Some(rows.get(index)?.content.clone()))?);
     let bars = Memo::new(move |_| rows.map(|rows| rows.get(index).map(|row| (row.bars.clone(), row.tip.clone())))?);
-    let is_group = Memo::new(move |_| matches!(*content.read(), Some((Content::Group { .. }, _))));
+    let is_group = Memo::new(move |_| matches!(*content.read(), Some(Content::Group(_))));
     let cells = move || {
-        content.get().map(|(content, columns)| match content {
-            Content::Job { address, badge, cells } => job_cells(index, address, badge, cells, &columns),
-            group => group_head(group),
+        content.get().map(|content| match content {
+            Content::Job(job) => job_cells(index, job, &keys.read()),
+            Content::Group(group) => group_head(group),
         })
     };
     let bar = |bar: Bar| {
         view! { <i class=bar.class style:left=format!("{}px", bar.left) style:width=format!("{}px", bar.width) /> }
     };
     let bars = move || {
-        bars.get().filter(|_| !is_group.get()).map(|(bars, tip)| {
-            view! {
-                <div role="gridcell" class="bars" title=tip>
-                    {bars.into_iter().map(bar).collect_view()}
-                </div>
-            }
-        })
+        let (bars, tip) = bars.get().filter(|_| !is_group.get())?;
+        Some(view! { <div role="gridcell" class="bars" title=tip>{bars.into_iter().map(bar).collect_view()}</div> })
+    };
+    let verdict = move || match content.get()? {
+        Content::Job(job) => Some(view! { <div role="gridcell" class="outcome"><p>{job.verdict?}</p></div> }),
+        Content::Group(_) => None,
     };
     view! {
         <div
@@ -64,44 +46,27 @@ pub fn row(rows: Query<Rows>, index: u32) -> AnyView {
         >
             {cells}
             {bars}
+            {verdict}
         </div>
     }
     .into_any()
 }
 
-fn job_cells(index: u32, address: String, outcome: Badge, cells: Vec<String>, columns: &[String]) -> AnyView {
-    let (router, state): (Router, ListState) = (expect_context(), expect_context());
+fn job_cells(index: u32, job: JobRow, keys: &[String]) -> AnyView {
+    let state: ListState = expect_context();
     let cell = |(text, key): (String, &String)| {
-        let property = Property::named(key).map_or(Property::Id, |(_, property)| property);
+        let property = property(key);
+        let class = cell_class(property);
+        let whole_text = if class == "text" { Some(text.clone()) } else { None };
         let content = match property {
-            Property::Id => {
-                let page = Page::Job(address.clone());
-                let href = page.link();
-                let follow = move |event: web_sys::MouseEvent| {
-                    event.prevent_default();
-                    state.cursor.set(Some(index));
-                    router.go(page.clone());
-                };
-                view! {
-                    <a href=href tabindex="-1" on:click=follow>
-                        {text.clone()}
-                    </a>
-                }
-                .into_any()
-            }
-            Property::State => badge(outcome.clone()),
-            _ => text.clone().into_any(),
+            Property::Id => job_link(index, &job.address, text),
+            Property::State => badge(job.badge.clone()),
+            _ => text.into_any(),
         };
-        // Only what may not fit is clipped, since each clip is costly to paint.
-        let is_long = text.len() > 11;
-        view! {
-            <div role="gridcell" class=class_of(property) title=is_long.then_some(text)>
-                {content}
-            </div>
-        }
+        view! { <div role="gridcell" class=class title=whole_text>{content}</div> }
     };
-    let cells = cells.into_iter().zip(columns).map(cell).collect_view();
-    let (label, ticked) = (format!("Tick job {address}"), address.clone());
+    let cells = job.cells.iter().cloned().zip(keys).map(cell).collect_view();
+    let (label, address, ticked) = (format!("Tick job {}", job.address), job.address.clone(), job.address.clone());
     view! {
         <div role="gridcell">
             <input
@@ -117,28 +82,44 @@ fn job_cells(index: u32, address: String, outcome: Badge, cells: Vec<String>, co
     .into_any()
 }
 
-fn group_head(group: Content) -> AnyView {
-    let Content::Group { title, term, is_open, totals, outcomes, failed_tasks } = group else { return ().into_any() };
-    let (client, router, dialogs): (Client, Router, Dialogs) = (expect_context(), expect_context(), expect_context());
-    let outcomes = outcomes.into_iter().map(|outcome| tally(outcome, &term)).collect_view();
-    let (label, to_open, to_filter) = (format!("Jobs of {title}"), term.clone(), term.clone());
-    let suggest = move || dialogs.show(Shown::Advice(format!("{} {term}", router.list.get().filter).trim().into()));
+fn job_link(index: u32, address: &str, text: String) -> AnyView {
+    let (router, state): (Router, ListState) = (expect_context(), expect_context());
+    let page = Page::Job(address.into());
+    let href = page.link();
+    let follow = move |event: web_sys::MouseEvent| {
+        event.prevent_default();
+        state.cursor.set(Some(index));
+        router.go(page.clone());
+    };
+    view! { <a href=href tabindex="-1" on:click=follow>{text}</a> }.into_any()
+}
+
+fn group_head(group: GroupRow) -> AnyView {
+    let (router, dialogs): (Router, Dialogs) = (expect_context(), expect_context());
+    let count = |tally: Tally| {
+        let terms = format!("{} {}", group.term, tally.term);
+        view! { <button type="button" class="plain" on:click=move |_| show_only(router, &terms)>{badge(tally.badge)}</button> }
+    };
+    let outcomes = group.outcomes.into_iter().map(count).collect_view();
+    let (to_open, to_filter, to_advise) = (group.term.clone(), group.term.clone(), group.term);
+    let suggest =
+        move || dialogs.show(Shown::Advice(format!("{} {to_advise}", router.list.get().filter).trim().into()));
     view! {
         <div role="gridcell">
             <button
                 type="button"
                 class="plain fold"
-                aria-label=label
-                aria-expanded=is_open.to_string()
+                aria-label=format!("Jobs of {}", group.title)
+                aria-expanded=group.is_open.to_string()
                 on:click=move |_| router.list.update(|list| toggle(&mut list.opened, &to_open))
             />
         </div>
         <div role="gridcell" class="about">
-            {button("link name", title, move || filter_by(router, &to_filter))}
-            <span class="quiet">{totals}</span>
-            {button("link", "Suggest request", suggest)}
-            {failed_tasks.map(|line| button("link", "Copy failed tasks", move || client.copy(line.clone())))}
+            {button("link name", group.title, move || show_only(router, &to_filter))}
             {outcomes}
+            <span class="quiet">{group.totals}</span>
+            {group.rerun.map(|line| copy_button(format!("Copy --array ({})", line.count), &line))}
+            {button("link screen-only", "Suggested request", suggest)}
         </div>
     }
     .into_any()

@@ -1,238 +1,211 @@
 //! The table and Gantt chart in one. Only the rows on screen exist.
 
-use super::controls::Controls;
-use super::row::{class_of, row, width_of_column};
-use super::{ListState, toggle};
-use crate::query::order::Sort;
-use crate::query::property::Property;
+use super::controls::{AlignmentChoice, Controls};
+use super::distributions::DistributionCharts;
+use super::head::{grid_tracks, heading, widened};
+use super::row::row;
+use super::scroll::{ROW_HEIGHT, Scroller};
+use super::{FilterState, ListState, toggle};
 use crate::session::list::{NextFailureQuery, RowsQuery};
-use crate::ui::browser::{is_in, on_key, size_of, width_of};
+use crate::ui::browser::{is_in, on_key, width_of};
 use crate::ui::chart::Chart;
 use crate::ui::client::{Client, Query, query};
 use crate::ui::route::{Page, Router};
-use crate::ui::zoom::{Zoom, wheel_pixels};
-use crate::view::list::rows::{Content, Rows, Window};
+use crate::ui::zoom::Zoom;
+use crate::view::format::with_commas;
+use crate::view::list::dashboard::Dashboard;
+use crate::view::list::rows::{Column, Content, Rows, Window};
 use leptos::html::Div;
 use leptos::prelude::*;
-use web_sys::WheelEvent;
+use web_sys::{KeyboardEvent, WheelEvent};
 
-/// Also in `style/list.css`. The header is one row high too.
-const ROW_HEIGHT: f64 = 32.0;
-/// Firefox lays out nothing taller than 17 million pixels, and positions lose their fractions well before that.
-const MAX_HEIGHT: f64 = 4_000_000.0;
 /// Rows kept beyond each edge, so that a scroll does not show a gap while the next are on their way.
 const SPARE_ROWS: u32 = 2;
-
-/// Maps between scroll position and rows. Past `MAX_HEIGHT`, a pixel scrolls more than a pixel's worth of rows.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Scale {
-    total: f64,
-    in_view: f64,
-}
-
-impl Scale {
-    fn height(self) -> f64 {
-        (self.total * ROW_HEIGHT).min(MAX_HEIGHT)
-    }
-
-    fn pixels_per_row(self) -> f64 {
-        if self.height() < MAX_HEIGHT {
-            ROW_HEIGHT
-        } else {
-            (MAX_HEIGHT - self.in_view * ROW_HEIGHT) / (self.total - self.in_view)
-        }
-    }
-}
 
 /// The table is never taller than this, and is shorter until it has its rows.
 fn window_height() -> f64 {
     window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(1000.0)
 }
 
-/// `answered` is set to the filter that the rows on screen are for, and `error` to what is wrong with a newer one.
-#[component]
-pub fn JobTable(
-    filter: Memo<String>,
-    answered: RwSignal<Option<String>>,
-    error: RwSignal<Option<String>>,
-    /// Whether what stands above the table has been drawn.
-    is_in_place: Signal<bool>,
-) -> impl IntoView {
-    let (client, router, state): (Client, Router, ListState) = (expect_context(), expect_context(), expect_context());
-    let (frame, axis) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
-    let (size, bar_width, total) = (size_of(frame), width_of(axis), RwSignal::new(0));
-    let scale = Memo::new(move |_| Scale {
-        total: f64::from(total.get()),
-        in_view: size.get().map_or(0.0, |(_, height)| f64::from(height) / ROW_HEIGHT - 1.0),
-    });
-    let top_row = move || router.scroll.get() / scale.get().pixels_per_row();
-    let rows: Query<Rows> = query(move || {
-        size.track();
-        let first = (top_row() as u32 / SPARE_ROWS).saturating_sub(1) * SPARE_ROWS;
-        let count = (window_height() / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS;
-        Some(RowsQuery {
-            list: router.list.get(),
-            window: Window {
-                first,
-                count,
+#[derive(Clone, Copy)]
+struct Table {
+    client: Client,
+    router: Router,
+    state: ListState,
+    frame: NodeRef<Div>,
+    scroller: Scroller,
+    rows: Query<Rows>,
+    total: Memo<u32>,
+}
+
+impl Table {
+    fn new(axis: NodeRef<Div>) -> Self {
+        let (client, router, state): (Client, Router, ListState) =
+            (expect_context(), expect_context(), expect_context());
+        let (frame, bar_width, count) = (NodeRef::new(), width_of(axis), RwSignal::new(0));
+        let total = Memo::new(move |_| count.get());
+        let scroller = Scroller::new(frame, total);
+        let rows: Query<Rows> = query(move || {
+            let window = Window {
+                first: (scroller.top_row() as u32 / SPARE_ROWS).saturating_sub(1) * SPARE_ROWS,
+                count: (window_height() / ROW_HEIGHT) as u32 + 2 * SPARE_ROWS,
                 columns: state.columns.get(),
+                alignment: state.alignment.get(),
                 view: state.view.get(),
                 bar_width: bar_width.get()?,
-            },
-        })
-    });
-    Effect::new(move || {
-        error.set(rows.error.get());
-        rows.map(|rows| {
-            total.maybe_update(|total| std::mem::replace(total, rows.total) != rows.total);
-            answered.set(Some(rows.filter.clone()));
+            };
+            Some(RowsQuery { list: router.list.get(), window })
         });
-    });
-    // The scroll position follows the router's, once there is room to scroll in.
-    let last_set = StoredValue::new(None);
-    Effect::new(move || {
-        let (wanted, _) = (router.scroll.get(), total.get());
-        request_animation_frame(move || {
-            let is_current = router.scroll.get_untracked() == wanted;
-            frame
-                .try_get_untracked()
-                .flatten()
-                .filter(|frame| is_current && (f64::from(frame.scroll_top()) - wanted).abs() >= 1.0)
-                .inspect(|frame| {
-                    frame.set_scroll_top(wanted as i32);
-                    last_set.set_value(Some(frame.scroll_top()));
-                });
-        });
-    });
-    let indexes = Memo::new(move |_| rows.map(Rows::indexes).unwrap_or_default());
-    let order = Memo::new(move |_| router.list.with(|list| (list.sort.clone(), list.grouping)));
-    Effect::watch(move || (filter.get(), order.get()), move |_, _, _| state.cursor.set(None), false);
-    Effect::watch(move || filter.get(), move |_, _, _| state.view.set(None), false);
-    let zoom = Zoom::new(state.view, Signal::derive(move || rows.map(|rows| (rows.span, rows.bounds))), axis);
+        Effect::new(move || count.set(rows.map(|rows| rows.total).unwrap_or(0)));
+        Self { client, router, state, frame, scroller, rows, total }
+    }
 
-    let take_focus = move || {
-        if let Some(frame) = frame.try_get_untracked().flatten() {
-            drop(frame.focus());
-            if frame.get_bounding_client_rect().bottom() > window_height() {
-                frame.scroll_into_view_with_bool(false);
-            }
+    fn take_focus(self) {
+        let Some(frame) = self.frame.try_get_untracked().flatten() else { return };
+        _ = frame.focus();
+        if frame.get_bounding_client_rect().bottom() > window_height() {
+            frame.scroll_into_view_with_bool(false);
         }
-    };
-    let move_to = move |row: u32| {
-        let (scale, row) = (scale.get_untracked(), row.min(total.get_untracked().saturating_sub(1)));
-        let top = untrack(top_row).min(row.into()).max(f64::from(row) + 1.0 - scale.in_view).max(0.0);
-        state.cursor.set(Some(row));
-        router.scroll.set((top * scale.pixels_per_row()).round());
-        take_focus();
-    };
-    // Coming back from a job, the keys go on from its row.
-    Effect::watch(
-        move || total.get() > 0 && is_in_place.get(),
-        move |has_rows, had, _| {
-            _ = (*has_rows && had != Some(&true) && state.cursor.get_untracked().is_some())
-                .then(|| request_animation_frame(take_focus))
-        },
-        false,
-    );
-    on_key(move |key, event| {
-        let (cursor, is_in_table) = (state.cursor.get_untracked(), is_in(event, ".jobs") && !is_in(event, ".zoomable"));
-        let content = || rows.map(|rows| Some(rows.get(cursor?)?.content.clone())).flatten();
-        match key {
-            "j" | "ArrowDown" if key == "j" || is_in_table => {
-                move_to(cursor.map_or_else(|| top_row().ceil() as u32, |row| row + 1))
-            }
-            "k" | "ArrowUp" if key == "k" || is_in_table => move_to(cursor.unwrap_or(0).saturating_sub(1)),
-            "Home" if is_in_table => move_to(0),
-            "End" if is_in_table => move_to(u32::MAX),
-            "e" => client.attempt(async move {
-                client
-                    .ask(NextFailureQuery { list: router.list.get_untracked(), after: cursor })
-                    .await
-                    .map(move_to)
-                    .map(|()| "")
+    }
+
+    fn move_to(self, row: u32) {
+        let row = row.min(self.total.get_untracked().saturating_sub(1));
+        self.state.cursor.set(Some(row));
+        untrack(|| self.scroller.bring_into_view(row));
+        self.take_focus();
+    }
+
+    /// Returns whether it used the key.
+    fn on_key(self, key: &str, event: &KeyboardEvent) -> bool {
+        let cursor = self.state.cursor.get_untracked();
+        let is_in_table = is_in(event, ".jobs") && !is_in(event, ".zoomable");
+        let is_on_control = is_in(event, "a, button, input, summary, path");
+        let next = || cursor.map_or_else(|| self.scroller.top_row().ceil() as u32, |row| row + 1);
+        let previous = cursor.unwrap_or(0).saturating_sub(1);
+        match (key, self.rows.map(|rows| Some(rows.get(cursor?)?.content.clone())).flatten()) {
+            ("j", _) => self.move_to(next()),
+            ("k", _) => self.move_to(previous),
+            ("ArrowDown", _) if is_in_table => self.move_to(next()),
+            ("ArrowUp", _) if is_in_table => self.move_to(previous),
+            ("Home", _) if is_in_table => self.move_to(0),
+            ("End", _) if is_in_table => self.move_to(u32::MAX),
+            ("e", _) => self.client.attempt(async move {
+                self.move_to(
+                    self.client.ask(NextFailureQuery { list: self.router.list.get_untracked(), after: cursor }).await?,
+                );
+                Ok("")
             }),
-            "Enter" | "x" if !is_in(event, "a, button, input, summary, path") || key == "x" => match (content(), key) {
-                (Some(Content::Job { address, .. }), "x") => {
-                    state.selected.update(|selected| toggle(selected, &address))
-                }
-                (Some(Content::Job { address, .. }), _) => router.go(Page::Job(address)),
-                (Some(Content::Group { term, .. }), _) => router.list.update(|list| toggle(&mut list.opened, &term)),
-                (None, _) => return false,
-            },
+            ("x", Some(Content::Job(job))) => self.state.selected.update(|selected| toggle(selected, &job.address)),
+            ("Enter", Some(Content::Job(job))) if !is_on_control => self.router.go(Page::Job(job.address)),
+            ("Enter", Some(Content::Group(group))) if !is_on_control => {
+                self.router.list.update(|list| toggle(&mut list.opened, &group.term));
+            }
             _ => return false,
         }
         true
-    });
+    }
 
-    let heading = move |key: String| {
-        let (title, property) = Property::named(&key).unwrap_or(("", Property::Id));
-        let key = StoredValue::new(key);
-        let direction = move || {
-            Some(order.get().0)
-                .filter(|sort| sort.key == *key.read_value())
-                .map(|sort| if sort.is_descending { "descending" } else { "ascending" })
-        };
-        // The largest figures are usually the ones sought.
-        let sort = move |_| {
-            let is_descending =
-                direction().map_or(class_of(property) == "number", |direction| direction == "ascending");
-            router.change_list(|list| list.sort = Sort { key: key.get_value(), is_descending });
-        };
-        view! {
-            <div role="columnheader" class=class_of(property) aria-sort=direction>
-                <button type="button" class="plain" on:click=sort>
-                    {title}
-                </button>
-            </div>
-        }
-    };
-    let layout = move || {
-        let widths: Vec<_> = state.columns.read().iter().map(|key| width_of_column(key)).collect();
-        format!("2rem {} minmax(16rem, 3fr)", widths.join(" "))
-    };
-    let on_bars = move |event: &web_sys::Event| is_in(event, ".bars, .zoomable");
-    let on_scroll = move |top: i32| {
-        // The echo of a position that was set here may come after the router has moved on.
-        if last_set.write_value().take() != Some(top) {
-            router.scroll.set(top.into());
-        }
-    };
-    let on_wheel = move |event: WheelEvent| {
-        let (Scale { total, in_view }, pitch) = (scale.get(), scale.get().pixels_per_row());
-        if is_in(&event, ".zoomable") || (on_bars(&event) && (event.ctrl_key() || event.shift_key())) {
-            zoom.on_wheel(event);
-        } else if pitch < ROW_HEIGHT
-            && !event.ctrl_key()
-            && !event.shift_key()
-            && event.delta_y().abs() > event.delta_x().abs()
-        {
-            // Left to the browser, one notch would pass a screenful of rows.
-            let wanted = (top_row() + wheel_pixels(&event).1 / ROW_HEIGHT).min(total - in_view).max(0.0) * pitch;
-            if (wanted - router.scroll.get()).abs() > 0.01 {
-                event.prevent_default();
-                router.scroll.set(wanted);
+    /// Keeps the filter's state, the cursor and the zoom in step with the rows.
+    fn follow(self, filter: FilterState, dashboard: Query<Dashboard>) {
+        let Self { rows, state, router, .. } = self;
+        Effect::new(move || {
+            let error = rows.error.get();
+            // The rows of an earlier filter must not pass for this one's.
+            if error.is_some() {
+                rows.value.set(None);
             }
+            filter.error.set(error);
+        });
+        Effect::new(move || filter.answered.set(rows.map(|rows| rows.filter.clone())));
+        let order =
+            Memo::new(move |_| router.list.with(|list| (list.filter.clone(), list.sort.clone(), list.grouping)));
+        Effect::watch(move || order.track(), move |_, _, _| state.cursor.set(None), false);
+        Effect::watch(move || filter.typed.track(), move |_, _, _| state.view.set(None), false);
+        // Coming back from a job, the keys go on from its row, once what stands above the table has been drawn.
+        let is_in_place = Memo::new(move |_| self.total.get() > 0 && dashboard.value.read().is_some());
+        Effect::new(move || {
+            if is_in_place.get() && state.cursor.get_untracked().is_some() {
+                request_animation_frame(move || self.take_focus());
+            }
+        });
+    }
+}
+
+/// A printed page has only the rows that were on screen.
+fn print_note(rows: &Rows) -> Option<String> {
+    let shown = rows.indexes();
+    if shown.len() == rows.total as usize {
+        return None;
+    }
+    let [first, last, total] = [shown.start + 1, shown.end, rows.total].map(|row| with_commas(row.into()));
+    Some(format!("Only rows {first} to {last} of {total} are printed. Export CSV has them all."))
+}
+
+#[component]
+pub fn JobTable(filter: FilterState, dashboard: Query<Dashboard>) -> impl IntoView {
+    let axis = NodeRef::<Div>::new();
+    let table = Table::new(axis);
+    let Table { state, frame, scroller, rows, total, .. } = table;
+    table.follow(filter, dashboard);
+    on_key(move |key, event| table.on_key(key, event));
+
+    let columns = RwSignal::new(Vec::<Column>::new());
+    Effect::new(move || {
+        let wanted = rows.map(|rows| widened(&columns.read_untracked(), &rows.columns));
+        if let Some(wanted) = wanted.filter(|wanted| *wanted != *columns.read_untracked()) {
+            columns.set(wanted);
+        }
+    });
+    let keys = Memo::new(move |_| {
+        rows.map(|rows| rows.columns.iter().map(|column| column.key.clone()).collect::<Vec<_>>()).unwrap_or_default()
+    });
+    let indexes = Memo::new(move |_| rows.map(Rows::indexes).unwrap_or_default());
+    let alignment = Memo::new(move |_| rows.map(|rows| rows.alignment).flatten());
+    let has_many = Memo::new(move |_| dashboard.map(|dashboard| dashboard.has_many) == Some(true));
+    let zoom = Zoom::new(state.view, Signal::derive(move || rows.map(|rows| (rows.span, rows.bounds))), axis);
+    let is_on_bars = move |event: &web_sys::Event| is_in(event, ".bars, .zoomable");
+    let on_wheel = move |event: WheelEvent| {
+        if is_in(&event, ".zoomable") || (is_on_bars(&event) && (event.ctrl_key() || event.shift_key())) {
+            zoom.on_wheel(event);
+        } else {
+            scroller.on_wheel(&event);
         }
     };
+    let on_pointerdown = move |event: web_sys::PointerEvent| {
+        if is_on_bars(&event) {
+            zoom.on_down(event);
+        }
+    };
+    let cursor_id =
+        move || state.cursor.get().filter(|row| indexes.read().contains(row)).map(|row| format!("row-{row}"));
     view! {
         <div class="bar controls">
-            <Controls />
-            {zoom.buttons()}
+            <Controls columns has_many />
+            <Show when=move || alignment.get().is_some()>
+                <div class="bar push">
+                    <AlignmentChoice shown=alignment />
+                    {zoom.buttons()}
+                </div>
+            </Show>
         </div>
+        <Show when=move || state.shows_distributions.get() && filter.error.read().is_none()>
+            <DistributionCharts filter />
+        </Show>
+        <p class="print-only">{move || rows.map(print_note)}</p>
         <div
             class="jobs"
+            class:few=move || rows.map(|rows| rows.is_few) == Some(true)
+            class:blank=move || total.get() == 0
             role="grid"
             aria-label="Jobs"
             tabindex="0"
             aria-rowcount=move || total.get() + 1
-            aria-activedescendant=move || {
-                state.cursor.get().filter(|row| indexes.read().contains(row)).map(|row| format!("row-{row}"))
-            }
-            style=("--layout", layout)
+            aria-activedescendant=cursor_id
+            style=("--layout", move || grid_tracks(&columns.read()))
             node_ref=frame
-            on:scroll:target=move |event| on_scroll(event.target().scroll_top())
+            on:scroll=move |_| scroller.on_scroll()
             on:wheel=on_wheel
-            on:pointerdown=move |event| _ = on_bars(&event).then(|| zoom.on_down(event))
+            on:pointerdown=on_pointerdown
             on:pointermove=move |event| zoom.on_move(event)
             on:pointerup=move |event| zoom.on_up(event)
             on:pointercancel=move |event| zoom.on_up(event)
@@ -241,7 +214,7 @@ pub fn JobTable(
                 <div role="columnheader">
                     <span class="unseen">"Ticked"</span>
                 </div>
-                {move || state.columns.get().into_iter().map(heading).collect_view()}
+                <For each=move || columns.get() key=|column| column.key.clone() children=|column| heading(column.key) />
                 <div
                     role="columnheader"
                     class="zoomable"
@@ -255,16 +228,14 @@ pub fn JobTable(
                     />
                 </div>
             </div>
-            <div role="rowgroup" class="rows" style:height=move || format!("{}px", scale.get().height())>
-                <div style:top=move || {
-                    rows
-                        .map(|rows| {
-                            format!("{}px", router.scroll.get() + (f64::from(rows.first) - top_row()) * ROW_HEIGHT)
-                        })
-                }>
-                    <For each=move || indexes.get() key=|index| *index children=move |index| row(rows, index) />
+            <div role="rowgroup" class="rows" style:height=move || format!("{}px", scroller.height())>
+                <div style:top=move || format!("{}px", scroller.offset_of(indexes.read().start))>
+                    <For each=move || indexes.get() key=|index| *index children=move |index| row(rows, keys, index) />
                 </div>
             </div>
         </div>
+        <Show when=move || rows.map(|rows| rows.total) == Some(0)>
+            <p>"No jobs match this filter."</p>
+        </Show>
     }
 }

@@ -2,96 +2,79 @@
 
 pub use super::histogram::Histogram;
 use crate::query::Jobs;
-use crate::query::failures::{self, Failures};
-use crate::query::groups::{failed_tasks, is_in_array};
-use crate::query::totals::{Sum, Tally, Totals};
-use crate::slurm::state::State;
+use crate::query::selection::Selection;
+use crate::query::totals::lost_share;
 use crate::store::summary::{Label, Measure};
 use crate::view::advice::{self, Advice};
-use crate::view::format::{counted, percent};
-use crate::view::list::histogram;
+use crate::view::format::percent;
+use crate::view::list::failures::{self, Failures};
+use crate::view::list::totals::{self, Tally, Total};
+use crate::view::list::{FEW_JOBS, histogram};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Total {
-    pub value: String,
-    pub what: String,
-    /// How many jobs it could be computed for.
-    pub basis: String,
-}
+/// Past this many jobs, a command asks by date and not by id.
+const LISTED_IDS: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dashboard {
-    pub count: u32,
+    /// A waiting range counts as its tasks.
+    pub count: u64,
     pub outcomes: Vec<Tally>,
-    pub totals: Vec<Total>,
+    pub hours: Vec<Total>,
+    /// Whether the hours are only those inside the filter's period.
+    pub has_period: bool,
+    pub failures: Option<Failures>,
+    /// Whether there are enough jobs for `Distributions` to tell anything.
+    pub has_many: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Distributions {
+    /// Only those that some job has a figure for.
     pub histograms: Vec<Histogram>,
-    pub failures: Failures,
+    /// `12% of the core-hours went on runs that did not complete.`
+    pub lost: Option<String>,
     /// What would give the figures that are missing.
     pub command: Option<String>,
-    /// For the first few arrays with failed tasks: the array, and its `--array` line.
-    pub failed_tasks: Vec<(u32, String)>,
 }
 
-const LISTED_ARRAYS: usize = 3;
-const LISTED_IDS: usize = 20;
-
-/// `compared` is the selection with any completed jobs that its failures are to be set against.
-pub fn of(jobs: Jobs, selection: &[u32], compared: &[u32], totals: &Totals, chart_width: u32) -> Dashboard {
-    let total = |value: Option<String>, what: &str, sum: Sum| Total {
-        basis: if value.is_some() {
-            format!("from {}", counted(sum.jobs.into(), "job"))
-        } else {
-            "not in these files".into()
-        },
-        value: value.unwrap_or_else(|| "–".into()),
-        what: what.into(),
-    };
-    let lost = (totals.ended.seconds > 0.0).then(|| percent(totals.lost_seconds / totals.ended.seconds));
-    let mut arrays: Vec<u32> = Vec::new();
-    for job in jobs.each(selection).filter(|job| is_in_array(job) && job.state.is_some_and(|state| state.is_failure()))
-    {
-        arrays.extend(Some(job.id.number).filter(|number| arrays.last() != Some(number)));
-        if arrays.len() > LISTED_ARRAYS {
-            // Among many, a few picked by id would mislead. Grouping by array gives them all.
-            arrays.clear();
-            break;
+impl Dashboard {
+    pub fn new(jobs: Jobs, selection: &Selection) -> Self {
+        Self {
+            count: selection.totals.jobs as u64,
+            outcomes: totals::outcomes(jobs.each(&selection.jobs)),
+            hours: totals::hours(&selection.totals),
+            has_period: selection.period.is_some(),
+            failures: failures::describe(jobs, selection),
+            has_many: selection.jobs.len() > FEW_JOBS,
         }
     }
-    let histograms = histogram::all(jobs.each(selection), chart_width);
-    let has_run =
-        jobs.each(selection).any(|job| job.state.is_none_or(|state| state == State::Completed || state.is_failure()));
-    Dashboard {
-        count: totals.jobs,
-        outcomes: totals.outcomes(),
-        totals: [
-            Some(total(totals.core.hours(), "core-hours", totals.core)),
-            Some(total(totals.gpu.hours(), "GPU-hours", totals.gpu)),
-            lost.map(|lost| total(Some(lost), "of core-hours went on runs that did not complete", totals.ended)),
-        ]
-        .into_iter()
-        .flatten()
-        .collect(),
-        command: (has_run && histograms.iter().any(|histogram| histogram.count == 0)).then(|| command(jobs, selection)),
-        histograms,
-        failures: failures::of(jobs, compared),
-        failed_tasks: arrays
-            .into_iter()
-            .filter_map(|array| Some((array, failed_tasks(jobs, selection, array)?)))
-            .collect(),
+}
+
+impl Distributions {
+    pub fn new(jobs: Jobs, selection: &Selection, chart_width: u32) -> Self {
+        let all = histogram::all(jobs.each(&selection.jobs), chart_width);
+        let is_missing = selection.totals.started > 0 && all.iter().any(Option::is_none);
+        let lost = lost_share(jobs.each(&selection.jobs), selection.period).filter(|share| *share > 0.0);
+        Self {
+            histograms: all.into_iter().flatten().collect(),
+            lost: lost.map(|share| format!("Runs that did not complete took {} of the core-hours.", percent(share))),
+            command: is_missing.then(|| sacct_command(jobs, &selection.jobs)),
+        }
     }
 }
 
-/// By id if there are few, and otherwise by date.
-fn command(jobs: Jobs, selection: &[u32]) -> String {
+fn sacct_command(jobs: Jobs, selection: &[u32]) -> String {
     let mut numbers: Vec<_> = jobs.each(selection).map(|job| job.id.number).collect();
     numbers.dedup();
-    let first = jobs.each(selection).filter_map(|job| job.time(Measure::Submit)).min();
-    let mut users = jobs.each(selection).map(|job| job.label(Label::User));
-    let everyone = if users.next().is_some_and(|first| users.any(|user| user != first)) { "-a " } else { "" };
-    let which = match numbers.len() {
-        ..=LISTED_IDS => format!("-j {}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",")),
-        _ => format!("{everyone}-S {}", first.map_or("now-30days".into(), |time| time.to_string())),
+    let which = if numbers.len() <= LISTED_IDS {
+        format!("-j {}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
+    } else {
+        let first = jobs.each(selection).filter_map(|job| job.time(Measure::Submit)).min();
+        let mut users = jobs.each(selection).map(|job| job.label(Label::User));
+        let has_several_users = users.next().is_some_and(|first| users.any(|user| user != first));
+        let everyone = if has_several_users { "-a " } else { "" };
+        format!("{everyone}-S {}", first.map_or("now-30days".into(), |time| time.to_string()))
     };
     format!("sacct -P -D -o ALL {which} > jobs.txt")
 }

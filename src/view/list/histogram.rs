@@ -3,115 +3,140 @@
 use crate::query::property::{Figure, WHOLE};
 use crate::slurm::state::State;
 use crate::slurm::time::{DAY, HOUR, MINUTE};
-use crate::store::summary::{Measure, Summary};
+use crate::store::summary::Summary;
 use crate::view::draw::{Action, Drawing, Path, Row, text_width};
 use crate::view::format::{counted, with_commas};
+use crate::view::list::columns::figure_text;
 use serde::{Deserialize, Serialize};
 
-const HEIGHT: f64 = 48.0;
-const WAIT_EDGES: [i64; 11] =
+const BARS: usize = 11;
+/// The bars stand between these two lines. The upper is labelled with its count.
+const TOP: f64 = 16.0;
+const BOTTOM: f64 = 64.0;
+const WAIT_EDGES: [i64; BARS] =
     [0, 10, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 2 * HOUR, 4 * HOUR, 12 * HOUR, DAY, 3 * DAY];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Histogram {
     pub title: String,
-    pub count: u32,
     /// The median, and how many jobs it is of.
     pub note: String,
     pub drawing: Drawing,
 }
 
-pub fn all<'a>(jobs: impl Iterator<Item = &'a Summary>, width: u32) -> Vec<Histogram> {
-    let shares = std::array::from_fn(|tenth| WHOLE / 10 * tenth as i64);
-    let mut gathered = [
-        Gathered::new("Wait", "wait", Figure::Of(Measure::WaitSeconds), WAIT_EDGES),
-        Gathered::new("Run time, of the limit", "time", Figure::TimeShare, shares),
-        Gathered::new("Peak memory, of the request", "mem", Figure::MemoryShare, shares),
+/// `None` for one that no job has a figure for.
+pub fn all<'a>(jobs: impl Iterator<Item = &'a Summary> + Clone, width: u32) -> Vec<Option<Histogram>> {
+    let tenths = std::array::from_fn(|tenth| WHOLE / 10 * tenth as i64);
+    let charts = [
+        Chart { title: "Wait", key: "wait", figure: Figure::Wait, edges: WAIT_EDGES },
+        Chart { title: "Time limit used", key: "time", figure: Figure::TimeShare, edges: tenths },
+        Chart { title: "Memory used at peak", key: "mem", figure: Figure::MemoryShare, edges: tenths },
     ];
-    jobs.for_each(|job| add(job, &mut gathered));
-    gathered.into_iter().map(|histogram| histogram.draw(width)).collect()
+    charts.iter().map(|chart| chart.fill(jobs.clone(), width)).collect()
 }
 
-#[inline(never)]
-fn add(job: &Summary, gathered: &mut [Gathered; 3]) {
-    let is_failure = job.state.is_some_and(State::is_failure);
-    let layer = if job.state == Some(State::Completed) { 0 } else { 2 - usize::from(is_failure) };
-    for histogram in gathered {
-        if let Some(figure) = histogram.figure.of(job) {
-            histogram.counts[histogram.edges[1..].iter().filter(|edge| **edge <= figure).count()][layer] += 1;
-            histogram.figures.push(figure.try_into().unwrap_or(u32::MAX));
-        }
-    }
-}
-
-struct Gathered {
+struct Chart {
     title: &'static str,
+    /// The figure's key in a filter.
     key: &'static str,
     figure: Figure,
     /// Where each bar starts. The last has no end.
-    edges: [i64; 11],
-    /// Completed, failed and other.
-    counts: [[u32; 3]; 11],
-    figures: Vec<u32>,
+    edges: [i64; BARS],
 }
 
-impl Gathered {
-    fn new(title: &'static str, key: &'static str, figure: Figure, edges: [i64; 11]) -> Self {
-        Self { title, key, figure, edges, counts: Default::default(), figures: Vec::new() }
-    }
+#[derive(Clone, Copy, Default)]
+struct Bar {
+    completed: u64,
+    failed: u64,
+    other: u64,
+}
 
-    fn median(&mut self) -> Option<i64> {
-        let count = self.figures.len();
-        let (below, middle, _) = (count > 0).then(|| self.figures.select_nth_unstable(count / 2))?;
-        let other = if count.is_multiple_of(2) { below.iter().max() } else { None }.unwrap_or(middle);
-        Some((i64::from(*other) + i64::from(*middle)) / 2)
+impl Bar {
+    fn total(self) -> u64 {
+        self.completed + self.failed + self.other
     }
+}
 
-    fn draw(mut self, width: u32) -> Histogram {
-        let (unit, count) = (self.figure.unit(), self.figures.len() as u64);
-        let note = self.median().map_or("not in these files".into(), |median| {
-            format!("median {}, of {}", unit.text(median), counted(count, "job"))
-        });
-        let mut drawing = Drawing { height: HEIGHT as u32 + 18, ..Drawing::new(width) };
-        let tallest = self.counts.iter().map(|layers| layers.iter().sum::<u32>()).max().unwrap_or(0).max(1);
-        let (pitch, mut row) = (f64::from(width) / self.edges.len() as f64, Row::new(&drawing));
-        let typed = |edge: i64| unit.text(edge).replace(' ', "");
-        drawing.add("rail", Path::default().line(0.0, HEIGHT + 0.5, width.into(), HEIGHT + 0.5));
-        for (index, (edge, layers)) in self.edges.iter().zip(self.counts).enumerate() {
-            let (x, mut top) = (pitch * index as f64, HEIGHT);
-            for (count, class) in
-                layers.into_iter().zip(["run good", "run bad", "run plain"]).filter(|(count, _)| *count > 0)
-            {
-                let height = (f64::from(count) / f64::from(tallest) * (HEIGHT - 4.0)).max(1.5);
-                top -= height;
-                drawing.add(class, Path::default().rect(x + 1.0, x + pitch - 1.0, top, height));
+impl Chart {
+    fn fill<'a>(&self, jobs: impl Iterator<Item = &'a Summary>, width: u32) -> Option<Histogram> {
+        let (mut bars, mut figures) = ([Bar::default(); BARS], Vec::new());
+        for job in jobs {
+            let Some(figure) = self.figure.read(job) else { continue };
+            let bar = &mut bars[self.edges[1..].partition_point(|edge| *edge <= figure)];
+            match job.state {
+                Some(State::Completed) => bar.completed += 1,
+                _ if job.has_failed() => bar.failed += 1,
+                _ => bar.other += 1,
             }
+            figures.push(figure);
+        }
+        let median = figure_text(self.figure.unit(), median(&mut figures)?);
+        let note = format!("median {median}, from {}", counted(figures.len() as u64, "job"));
+        Some(Histogram { title: self.title.into(), note, drawing: self.draw(&bars, width) })
+    }
+
+    fn draw(&self, bars: &[Bar], width: u32) -> Drawing {
+        let mut drawing = Drawing { height: BOTTOM as u32 + 18, ..Drawing::new(width) };
+        let tallest = bars.iter().map(|bar| bar.total()).max().unwrap_or(1);
+        let (pitch, mut labels) = (f64::from(width) / BARS as f64, Row::new(&drawing));
+        drawing.add("rail", Path::default().line(0.0, BOTTOM + 0.5, width.into(), BOTTOM + 0.5));
+        drawing.add("grid", Path::default().line(0.0, TOP, width.into(), TOP));
+        drawing.label("quiet small", 0.0, TOP - 4.0, counted(tallest, "job"));
+        for (index, bar) in bars.iter().enumerate() {
+            let (x, mut top) = (pitch * index as f64, BOTTOM);
+            for (count, class) in [(bar.completed, "run good"), (bar.failed, "run bad"), (bar.other, "run plain")] {
+                if count > 0 {
+                    let height = (count as f64 / tallest as f64 * (BOTTOM - TOP)).max(1.5);
+                    top -= height;
+                    drawing.add(class, Path::default().rect(x + 1.0, x + pitch - 1.0, top, height));
+                }
+            }
+            let edge = self.typed(self.edges[index]);
             if (index % 2 == 0 || pitch > 56.0)
-                && let Some(left) = row.claim(x, text_width(&typed(*edge)), 0.5)
+                && let Some(left) = labels.claim(x, text_width(&edge), 0.5)
             {
-                drawing.label(
-                    "quiet small middle",
-                    left + text_width(&typed(*edge)) / 2.0,
-                    HEIGHT + 14.0,
-                    typed(*edge),
-                );
+                drawing.label("quiet small middle", left + text_width(&edge) / 2.0, BOTTOM + 14.0, edge);
             }
-            let (key, next) = (self.key, self.edges.get(index + 1));
-            let range = next.map_or(format!("{} or more", unit.text(*edge)), |next| {
-                format!("{} to under {}", unit.text(*edge), unit.text(*next))
-            });
-            let term = format!(
-                "{key}>={}{}",
-                typed(*edge),
-                next.map(|next| format!(" {key}<{}", typed(*next))).unwrap_or_default()
-            );
-            if layers != [0; 3] {
-                let [completed, failed, other] = layers.map(|count| with_commas(count.into()));
-                let hit = drawing.add("hover", Path::default().rect(x, x + pitch, 0.0, HEIGHT));
-                hit.tip(format!("{range}: {completed} completed, {failed} failed, {other} other")).action =
-                    Some(Action::Filter(term));
+            if bar.total() > 0 {
+                let target = drawing.add("hover", Path::default().rect(x, x + pitch, TOP, BOTTOM - TOP));
+                target.tip(self.tip(index, *bar)).action = Some(Action::Filter(self.terms(index)));
             }
         }
-        Histogram { title: self.title.into(), count: count as u32, note, drawing }
+        drawing
+    }
+
+    /// As a filter takes it: `5min`.
+    fn typed(&self, edge: i64) -> String {
+        figure_text(self.figure.unit(), edge).replace(' ', "")
+    }
+
+    fn terms(&self, index: usize) -> String {
+        let from = format!("{}>={}", self.key, self.typed(self.edges[index]));
+        match self.edges.get(index + 1) {
+            Some(next) => format!("{from} {}<{}", self.key, self.typed(*next)),
+            None => from,
+        }
+    }
+
+    fn tip(&self, index: usize, bar: Bar) -> String {
+        let text = |edge: i64| figure_text(self.figure.unit(), edge);
+        let range = match self.edges.get(index + 1) {
+            Some(next) => format!("{} to {}", text(self.edges[index]), text(*next)),
+            None => format!("{} or more", text(self.edges[index])),
+        };
+        let [completed, failed, other] = [bar.completed, bar.failed, bar.other].map(with_commas);
+        format!("{range}: {completed} completed, {failed} failed, {other} other")
+    }
+}
+
+pub(super) fn median(figures: &mut [i64]) -> Option<i64> {
+    let count = figures.len();
+    if count == 0 {
+        return None;
+    }
+    let (below, middle, _) = figures.select_nth_unstable(count / 2);
+    match below.iter().max() {
+        Some(lower) if count.is_multiple_of(2) => Some(lower.midpoint(*middle)),
+        _ => Some(*middle),
     }
 }

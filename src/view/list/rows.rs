@@ -1,56 +1,70 @@
-//! The rows that are on screen, each with its bar on the shared axis.
+//! The rows that are on screen.
 
 use crate::query::Jobs;
-use crate::query::groups::{self, Group, Grouping, Line};
-use crate::query::property::{Property, periods};
-use crate::query::totals::Tally;
-use crate::slurm::state::{Stage, State};
-use crate::slurm::time::Time;
+use crate::query::groups::{Group, Grouping, Key, Line};
+use crate::query::property::Property;
+use crate::query::selection::Selection;
 use crate::store::history::History;
-use crate::store::summary::{Label, Measure, Summary};
 use crate::view::draw::Drawing;
 use crate::view::draw::axis::{Axis, Span};
 use crate::view::format::counted;
-use crate::view::outcome::{self, Badge};
-use crate::view::timeline::phases::{Kind, Lane};
-use crate::view::tone::Tone;
+use crate::view::job::JobView;
+use crate::view::list::bars::{self, Alignment, Bar, Extent, Scale};
+use crate::view::list::rerun::ArrayLine;
+use crate::view::list::totals::{self, Tally, Total};
+use crate::view::list::{FEW_JOBS, columns};
+use crate::view::outcome::Badge;
+use crate::view::verdict;
 use serde::{Deserialize, Serialize};
 
 /// More than the tallest screen shows.
 const MAX_ROWS: usize = 200;
+/// A longer name or path ends in an ellipsis. Ids and figures never do.
+pub const LONGEST_TEXT: u32 = 36;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub first: u32,
     pub count: u32,
+    /// The keys of the columns. With none, they are chosen from the jobs.
     pub columns: Vec<String>,
+    /// With none, it is chosen from the jobs.
+    pub alignment: Option<Alignment>,
     pub view: Option<Span>,
     pub bar_width: u32,
 }
 
-/// In pixels from the left of the bars' column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bar {
-    pub class: String,
-    pub left: f32,
-    pub width: f32,
+pub struct Column {
+    pub key: String,
+    /// What its title and the cells on screen need, in characters.
+    pub width: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content {
-    Job {
-        address: String,
-        badge: Badge,
-        cells: Vec<String>,
-    },
-    Group {
-        title: String,
-        term: String,
-        is_open: bool,
-        totals: String,
-        outcomes: Vec<Tally>,
-        failed_tasks: Option<String>,
-    },
+    Job(JobRow),
+    Group(GroupRow),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobRow {
+    pub address: String,
+    pub badge: Badge,
+    pub cells: Vec<String>,
+    /// Only in a list of few jobs.
+    pub verdict: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroupRow {
+    pub title: String,
+    pub term: String,
+    pub is_open: bool,
+    /// `20 jobs · 160 core-hours`
+    pub totals: String,
+    pub outcomes: Vec<Tally>,
+    pub rerun: Option<ArrayLine>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,9 +81,12 @@ pub struct Rows {
     pub filter: String,
     pub total: u32,
     pub first: u32,
-    /// The keys of the columns that the cells are for.
-    pub columns: Vec<String>,
+    pub columns: Vec<Column>,
     pub rows: Vec<Row>,
+    /// Whether all rows are here, each with its verdict.
+    pub is_few: bool,
+    /// `None` if no job has times.
+    pub alignment: Option<Alignment>,
     pub axis: Drawing,
     pub span: Span,
     pub bounds: Span,
@@ -86,140 +103,117 @@ impl Rows {
     }
 }
 
+/// How a selection is shown unless the user chooses otherwise.
+pub struct Layout {
+    columns: Vec<String>,
+    extent: Option<Extent>,
+}
+
+impl Layout {
+    pub fn new(jobs: Jobs, selection: &[u32]) -> Self {
+        Self {
+            columns: columns::usual(jobs, selection),
+            extent: Extent::measure(jobs.each(selection), selection.len()),
+        }
+    }
+}
+
 /// The list as it has been filtered, sorted and grouped.
 pub struct Listing<'a> {
-    pub filter: &'a str,
-    pub selection: &'a [u32],
+    pub selection: &'a Selection,
+    pub layout: &'a Layout,
     pub lines: &'a [Line],
     pub groups: &'a [Group],
-    pub grouping: Grouping,
     pub opened: &'a [String],
-    pub span: Option<(i64, i64)>,
 }
 
 pub fn window(jobs: Jobs, listing: &Listing, window: &Window) -> Rows {
-    let (from, now) = listing.span.unwrap_or_default();
-    let bounds = Span::new(Time(from), Time(now)).padded(0.01);
-    let axis = Axis::new(window.view.unwrap_or(bounds), window.bar_width);
-    let mut scale = Drawing { height: 20, ..Drawing::new(window.bar_width) };
-    if listing.span.is_some() {
-        axis.draw(axis.clock_ticks(), 12.0, 20.0, &mut scale);
+    let extent = listing.layout.extent;
+    let alignment = window.alignment.or(extent.map(|extent| extent.best)).unwrap_or_default();
+    let bounds = extent.map(|extent| extent.bounds(alignment)).unwrap_or_default();
+    let scale = Scale { axis: Axis::new(window.view.unwrap_or(bounds), window.bar_width), alignment };
+    let keys = if window.columns.is_empty() { &listing.layout.columns } else { &window.columns };
+    let properties: Vec<_> = keys.iter().map(|key| Property::named(key).unwrap_or(Property::Id)).collect();
+    let is_few = listing.groups.is_empty() && listing.lines.len() <= FEW_JOBS;
+    let first = if is_few { 0 } else { (window.first as usize).min(listing.lines.len().saturating_sub(1)) };
+
+    let (mut rows, mut history) = (Vec::new(), History::default());
+    for line in listing.lines[first..].iter().take((window.count as usize).min(MAX_ROWS)) {
+        rows.push(match *line {
+            Line::Job(index) => Row {
+                content: Content::Job(job_row(jobs, index, &properties, is_few, &mut history)),
+                bars: scale.bars(jobs.get(index)),
+                tip: bars::tip(jobs.get(index)),
+            },
+            Line::Group(place) => Row {
+                content: Content::Group(group_row(jobs, &listing.groups[place as usize], listing)),
+                bars: Vec::new(),
+                tip: String::new(),
+            },
+        });
     }
-    let properties: Vec<_> =
-        window.columns.iter().map(|key| Property::named(key).map(|(_, property)| property)).collect();
-    let count = (window.count as usize).min(MAX_ROWS);
-    let first = (window.first as usize).min(listing.lines.len().saturating_sub(1));
-    let mut history = History::default();
-    let row = |line: &Line| {
-        let (content, periods, tip) = match *line {
-            Line::Job(index) => {
-                let job = jobs.get(index);
-                let cells = properties.iter().map(|property| {
-                    property
-                        .and_then(|property| cell(jobs, index, property, &mut history))
-                        .unwrap_or_else(|| "–".into())
-                });
-                let content = Content::Job {
-                    address: job.address(),
-                    badge: Badge::new(job.state, job.exit),
-                    cells: cells.collect(),
-                };
-                (content, job_periods(jobs, index, now, &mut history), times_in_words(job))
-            }
-            Line::Group(index) => {
-                (group_content(jobs, &listing.groups[index as usize], listing), Vec::new(), String::new())
-            }
-        };
-        let bar = |(class, (from, to)): (String, (i64, i64))| {
-            let (left, right) = axis.extent(Time(from), Time(to), if class.starts_with("run") { 3.0 } else { 0.0 })?;
-            Some(Bar { class, left: left as f32, width: (right - left) as f32 })
-        };
-        Row { content, bars: periods.into_iter().filter_map(bar).collect(), tip }
-    };
-    let rows = listing.lines[first..].iter().take(count).map(row).collect();
+    let column =
+        |(place, key): (usize, &String)| Column { key: key.clone(), width: width(properties[place], place, &rows) };
     Rows {
-        filter: listing.filter.into(),
+        filter: listing.selection.filter.clone(),
         total: listing.lines.len() as u32,
         first: first as u32,
-        columns: window.columns.clone(),
+        columns: keys.iter().enumerate().map(column).collect(),
         rows,
-        axis: scale,
-        span: axis.span,
+        is_few,
+        alignment: extent.map(|_| alignment),
+        axis: extent.map(|_| scale.draw(window.bar_width)).unwrap_or_default(),
+        span: scale.axis.span,
         bounds,
     }
 }
 
-pub fn cell(jobs: Jobs, index: u32, property: Property, history: &mut History) -> Option<String> {
-    let (job, pool) = (jobs.get(index), jobs.store.pool());
-    match property {
-        Property::Id => Some(job.written_id(pool)),
-        Property::State => Some(Badge::new(job.state, job.exit).text),
-        Property::Exit => job.exit.map(|exit| exit.to_string()),
-        Property::Text(Label::Title) => outcome::name(job, jobs.redactor)
-            .or_else(|| outcome::cut_name(jobs.store.replay(index as usize, history), jobs.redactor)),
-        Property::Text(label) => job.label(label).map(|text| jobs.redactor.text(text).into()),
-        Property::Figure(figure) => figure.text(job),
-        Property::Field(field) => Some(jobs.redactor.value(jobs.field_value(index, field, history)).into_owned())
-            .filter(|text| !text.is_empty()),
+fn width(property: Property, place: usize, rows: &[Row]) -> u32 {
+    let length = |row: &Row| match &row.content {
+        Content::Job(job) => job.cells[place].chars().map(|c| if c.is_ascii() { 1 } else { 2 }).sum(),
+        Content::Group(_) => 0,
+    };
+    let longest = rows.iter().map(length).max().unwrap_or(0);
+    let cells = match property {
+        // A badge has a symbol and padding.
+        Property::State => longest + 3,
+        Property::Text(_) | Property::Field(_) => longest.min(LONGEST_TEXT),
+        _ => longest,
+    };
+    // The title has the sort's arrow.
+    cells.max(columns::title(property).len() as u32 + 2)
+}
+
+fn job_row(jobs: Jobs, index: u32, properties: &[Property], has_verdict: bool, history: &mut History) -> JobRow {
+    let job = jobs.get(index);
+    let cells = properties.iter().map(|property| columns::cell(jobs, index, *property, history).unwrap_or("–".into()));
+    JobRow {
+        address: job.address(),
+        badge: Badge::new(job.state, job.exit),
+        cells: cells.collect(),
+        verdict: has_verdict.then(|| verdict::of(&JobView::replay(jobs.store, index as usize, history, jobs.redactor))),
     }
 }
 
-fn group_content(jobs: Jobs, group: &Group, listing: &Listing) -> Content {
-    let (totals, term) = (&group.totals, group.term(jobs, listing.grouping));
-    let hours = [(totals.core, "core-hours"), (totals.gpu, "GPU-hours")]
-        .into_iter()
-        .filter_map(|(sum, unit)| Some(format!("{} {unit}", sum.hours()?)));
-    let title = match (group.title(jobs), group.array()) {
-        (title, Some(_)) => format!("Array {title}"),
-        (title, None) if title.is_empty() => format!("No {}", listing.grouping.name()),
-        (title, None) => title,
+fn group_row(jobs: Jobs, group: &Group, listing: &Listing) -> GroupRow {
+    let (name, term) = (group.key.name(jobs).unwrap_or_default(), group.key.term(jobs));
+    let (title, rerun) = match group.key {
+        Key::Array(number) => {
+            let reruns = listing.selection.reruns(jobs);
+            let place = reruns.binary_search_by_key(&number, |rerun| rerun.array).ok();
+            (format!("Array {name}"), place.and_then(|place| ArrayLine::new(jobs, &reruns[place])))
+        }
+        Key::Text(label, None) => (format!("No {}", Grouping::By(label).name()), None),
+        _ => (name, None),
     };
-    Content::Group {
+    let mut figures = vec![counted(group.totals.jobs as u64, "job")];
+    figures.extend(totals::hours(&group.totals).iter().map(Total::in_words));
+    GroupRow {
         title,
         is_open: listing.opened.contains(&term),
         term,
-        totals: [counted(totals.jobs.into(), "job")].into_iter().chain(hours).collect::<Vec<_>>().join(" · "),
-        outcomes: totals.outcomes(),
-        failed_tasks: group.array().and_then(|array| groups::failed_tasks(jobs, listing.selection, array)),
+        totals: figures.join(" · "),
+        outcomes: totals::brief_outcomes(&group.totals),
+        rerun,
     }
-}
-
-/// Back to front.
-fn job_periods(jobs: Jobs, index: u32, now: i64, history: &mut History) -> Vec<(String, (i64, i64))> {
-    let job = jobs.get(index);
-    let [waited, ran] = periods(job, now);
-    let is_over = job.state.is_some_and(|state| state.stage() >= Stage::Finishing);
-    let left = job
-        .get(Measure::LimitSeconds)
-        .zip(job.get(Measure::RunSeconds))
-        .map(|(limit, run)| limit - run)
-        .filter(|left| *left > 0);
-    let unused = ran.zip(left).map(|((_, end), left)| (end, end + left));
-    let kinds = [
-        if is_over { Kind::UnusedLimit } else { Kind::Forecast },
-        Kind::Queued,
-        Kind::Running(job.state.map_or(Tone::Plain, State::tone)),
-    ];
-    let mut found: Vec<_> = kinds
-        .into_iter()
-        .zip([unused, waited, ran])
-        .filter_map(|(kind, period)| Some((kind.class(), period?)))
-        .collect();
-    if job.attempts > 1 {
-        let attempts = jobs.store.replay(index as usize, history).attempts();
-        let earlier = attempts.iter().rev().skip(1).take(20).flat_map(|attempt| Lane::new(attempt, None).phases);
-        found.extend(
-            earlier
-                .filter(|phase| phase.kind.has_happened())
-                .map(|phase| (phase.kind.class(), (phase.from.0, phase.to.0))),
-        );
-    }
-    found
-}
-
-fn times_in_words(job: &Summary) -> String {
-    let moments = [("Submitted", Measure::Submit), ("Started", Measure::Start), ("Ended", Measure::End)];
-    let times =
-        moments.into_iter().filter_map(|(name, measure)| Some(format!("{name} {}", job.time(measure)?.readable())));
-    times.chain((job.attempts > 1).then(|| format!("{} attempts", job.attempts))).collect::<Vec<_>>().join("\n")
 }

@@ -1,0 +1,312 @@
+//! What sets a group of failures apart from the jobs that completed.
+//!
+//! The user and the job name are tested first. Everything else is tested only among like jobs, which are one user's
+//! with the same name but for its digits, so that a user's bug is not blamed on where that user's jobs happened to run.
+
+use super::chance::{Evidence, Table};
+use super::{FailureGroup, TESTED_GROUPS};
+use crate::analysis::thresholds::{FALSE_ALARM_RATE, LEAST_FAILURE_RATIO};
+use crate::query::Jobs;
+use crate::store::summary::nodes::NodeId;
+use crate::store::summary::{Label, Measure, Summary};
+use crate::text::TextId;
+use rustc_hash::FxHashMap as HashMap;
+
+/// Nodes that always ran together can't be told apart. More than this many are no lead.
+const MAX_TIED_NODES: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shared {
+    /// With the job name, if all of that user's failures have the same one.
+    User {
+        user: TextId,
+        name: Option<TextId>,
+    },
+    Name(TextId),
+    Nodes(Vec<NodeId>),
+    GpuType(TextId),
+    Partition(TextId),
+    MemoryBytes(i64),
+    LimitSeconds(i64),
+    Cores(i64),
+    Gpus(i64),
+}
+
+/// How many jobs failed in a group's way, out of those that completed or failed in any way.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rate {
+    pub failed: u32,
+    pub out_of: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    pub shared: Shared,
+    pub with: Rate,
+    /// Among all other jobs for a user or a name, and otherwise among like jobs.
+    pub without: Rate,
+}
+
+/// One value that a job can have.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Value {
+    User(TextId),
+    Name(TextId),
+    GpuType(TextId),
+    Partition(TextId),
+    MemoryBytes(i64),
+    LimitSeconds(i64),
+    Cores(i64),
+    Gpus(i64),
+    Node(NodeId),
+}
+
+type ReadValue = fn(&Summary) -> Option<Value>;
+
+const REQUESTS: [ReadValue; 6] = [
+    |job| job.label(Label::GpuType).map(Value::GpuType),
+    |job| job.label(Label::Partition).map(Value::Partition),
+    |job| job.get(Measure::MemoryBytes).map(Value::MemoryBytes),
+    |job| job.get(Measure::LimitSeconds).map(Value::LimitSeconds),
+    |job| job.get(Measure::Cpus).map(Value::Cores),
+    |job| job.get(Measure::Gpus).map(Value::Gpus),
+];
+
+#[derive(Clone, Copy)]
+enum Outcome {
+    Completed,
+    /// With its group's place in the list.
+    Failed(u32),
+}
+
+#[derive(Clone, Copy)]
+struct Ended<'a> {
+    job: &'a Summary,
+    outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    all: u32,
+    completed: u32,
+    /// By the group's place in the list.
+    failed: [u32; TESTED_GROUPS],
+}
+
+impl Counts {
+    /// `change` is 1 or -1.
+    fn add(&mut self, outcome: Outcome, change: i32) {
+        self.all = self.all.wrapping_add_signed(change);
+        let count = match outcome {
+            Outcome::Completed => Some(&mut self.completed),
+            Outcome::Failed(group) => self.failed.get_mut(group as usize),
+        };
+        if let Some(count) = count {
+            *count = count.wrapping_add_signed(change);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Trial {
+    evidence: Evidence,
+    with: Rate,
+    without: Rate,
+}
+
+/// By a group's place and a value.
+#[derive(Default)]
+struct Trials(HashMap<(usize, Value), Trial>);
+
+/// A value that passed its test.
+struct Lead {
+    group: usize,
+    value: Value,
+    ln_chance: f64,
+    with: Rate,
+    without: Rate,
+}
+
+impl Trials {
+    /// Adds one set of jobs, of which `with` have the value.
+    fn add(&mut self, value: Value, with: &Counts, all: &Counts) {
+        for group in (0..TESTED_GROUPS).filter(|group| all.failed[*group] > 0) {
+            let (failed_with, failed_without) = (with.failed[group], all.failed[group] - with.failed[group]);
+            let completed_without = all.completed - with.completed;
+            let trial = self.0.entry((group, value)).or_default();
+            trial.evidence.add(Table {
+                failed_with,
+                completed_with: with.completed,
+                failed_without,
+                completed_without,
+            });
+            trial.with.failed += failed_with;
+            trial.with.out_of += with.all;
+            trial.without.failed += failed_without;
+            trial.without.out_of += all.all - with.all;
+        }
+    }
+
+    fn add_nodes(&mut self, jobs: Jobs, set: &[Ended]) {
+        // Each range of nodes is a step up and a step down, so a wide job costs no more than a narrow one.
+        let (mut steps, mut all) = (Vec::new(), Counts::default());
+        for ended in set.iter().filter(|ended| ended.job.latest.node_list.is_some()) {
+            all.add(ended.outcome, 1);
+            for range in jobs.store.nodes().ranges(ended.job.latest.node_list) {
+                steps.extend([(range.start, 1, ended.outcome), (range.end, -1, ended.outcome)]);
+            }
+        }
+        steps.sort_unstable_by_key(|(node, ..)| *node);
+        let (mut here, mut from) = (Counts::default(), 0);
+        for (to, change, outcome) in steps {
+            if here.all > 0 {
+                (from..to).for_each(|node| self.add(Value::Node(node), &here, &all));
+            }
+            here.add(outcome, change);
+            from = to;
+        }
+    }
+
+    /// The strongest first. Among so many `tests`, some would pass a single test's bar by chance (Bonferroni).
+    fn leads(self, tests: usize) -> Vec<Lead> {
+        // Users and names have one half of the false alarms allowed, and everything else has the other.
+        let bar = (FALSE_ALARM_RATE / 2.0 / tests.max(1) as f64).ln();
+        let mut leads = Vec::new();
+        for ((group, value), Trial { evidence, with, without }) in self.0 {
+            if let Some(ln_chance) = evidence.ln_chance(LEAST_FAILURE_RATIO).filter(|chance| *chance < bar) {
+                leads.push(Lead { group, value, ln_chance, with, without });
+            }
+        }
+        leads.sort_by(|a, b| a.ln_chance.total_cmp(&b.ln_chance).then(a.value.cmp(&b.value)));
+        leads
+    }
+}
+
+/// The counts for each value, and for all the jobs that have any.
+fn tally(set: &[Ended], read: ReadValue) -> (HashMap<Value, Counts>, Counts) {
+    let (mut by_value, mut all) = (HashMap::<Value, Counts>::default(), Counts::default());
+    for ended in set {
+        if let Some(value) = read(ended.job) {
+            by_value.entry(value).or_default().add(ended.outcome, 1);
+            all.add(ended.outcome, 1);
+        }
+    }
+    (by_value, all)
+}
+
+/// The patterns of each of the first `TESTED_GROUPS` groups.
+pub fn find(jobs: Jobs, groups: &[FailureGroup], completed: &[u32]) -> Vec<Vec<Pattern>> {
+    let mut ended = Vec::new();
+    for (group, place) in groups.iter().zip(0..) {
+        ended.extend(jobs.each(&group.jobs).map(|job| Ended { job, outcome: Outcome::Failed(place) }));
+    }
+    ended.extend(jobs.each(completed).map(|job| Ended { job, outcome: Outcome::Completed }));
+    let (owners, others) = (owner_leads(&ended, groups), leads_among_like_jobs(jobs, &ended));
+    let patterns = |(place, group): (usize, &FailureGroup)| {
+        let owners: Vec<_> = owners.iter().filter(|lead| lead.group == place).collect();
+        let others: Vec<_> = others.iter().filter(|lead| lead.group == place).collect();
+        // Values are ordered with users first.
+        let owner = owners.into_iter().min_by_key(|lead| lead.value).map(|lead| pattern(jobs, lead, group));
+        owner.into_iter().chain(best_of_others(jobs, &others, group)).collect()
+    };
+    groups.iter().take(TESTED_GROUPS).enumerate().map(patterns).collect()
+}
+
+/// A user or a name explains a group only if it has more than half of it.
+fn owner_leads(ended: &[Ended], groups: &[FailureGroup]) -> Vec<Lead> {
+    let readers: [ReadValue; 2] =
+        [|job| job.label(Label::User).map(Value::User), |job| job.label(Label::Title).map(Value::Name)];
+    let is_most = |group: usize, failed: u32| failed as usize * 2 > groups[group].jobs.len();
+    let tested = groups.len().min(TESTED_GROUPS);
+    let (mut trials, mut tests) = (Trials::default(), 0);
+    for read in readers {
+        let (by_value, all) = tally(ended, read);
+        tests += by_value.len() * tested;
+        for (value, with) in by_value {
+            if (0..tested).any(|group| is_most(group, with.failed[group])) {
+                trials.add(value, &with, &all);
+            }
+        }
+    }
+    trials.leads(tests).into_iter().filter(|lead| is_most(lead.group, lead.with.failed)).collect()
+}
+
+fn leads_among_like_jobs(jobs: Jobs, ended: &[Ended]) -> Vec<Lead> {
+    let mut trials = Trials::default();
+    for mut set in like_jobs(jobs, ended) {
+        for read in REQUESTS {
+            let (by_value, all) = tally(&set, read);
+            by_value.iter().for_each(|(value, with)| trials.add(*value, with, &all));
+        }
+        // A node is compared only with its own kind, and a wide job meets more nodes than a narrow one.
+        let place = |ended: &Ended| {
+            (ended.job.label(Label::Partition), ended.job.label(Label::GpuType), ended.job.get(Measure::Nodes))
+        };
+        set.sort_by_cached_key(place);
+        set.chunk_by(|a, b| place(a) == place(b)).for_each(|alike| trials.add_nodes(jobs, alike));
+    }
+    let tests = trials.0.values().filter(|trial| trial.evidence.has_control()).count();
+    trials.leads(tests)
+}
+
+/// One user's `fold_1` and `fold_2` are alike. Only sets with a failure are kept, so the failures must come first.
+fn like_jobs<'a>(jobs: Jobs, ended: &[Ended<'a>]) -> Vec<Vec<Ended<'a>>> {
+    let pool = jobs.store.pool();
+    let mut stems: HashMap<String, usize> = HashMap::default();
+    let mut stem_of_name: HashMap<TextId, usize> = HashMap::default();
+    let mut sets: HashMap<(Option<TextId>, Option<usize>), Vec<Ended>> = HashMap::default();
+    for ended in ended {
+        let stem = ended.job.label(Label::Title).map(|name| {
+            *stem_of_name.entry(name).or_insert_with(|| {
+                let next = stems.len();
+                *stems.entry(pool.raw(name).replace(|c: char| c.is_ascii_digit(), "")).or_insert(next)
+            })
+        });
+        let key = (ended.job.label(Label::User), stem);
+        match ended.outcome {
+            Outcome::Failed(_) => sets.entry(key).or_default().push(*ended),
+            Outcome::Completed => sets.get_mut(&key).into_iter().for_each(|set| set.push(*ended)),
+        }
+    }
+    sets.into_values().collect()
+}
+
+/// `leads` has the strongest first.
+fn best_of_others(jobs: Jobs, leads: &[&Lead], group: &FailureGroup) -> Option<Pattern> {
+    // A node that stands out even within its partition and GPU type explains why those stand out too.
+    let has_node = leads.iter().any(|lead| matches!(lead.value, Value::Node(_)));
+    let is_explained = |lead: &Lead| has_node && matches!(lead.value, Value::GpuType(_) | Value::Partition(_));
+    let best = leads.iter().find(|lead| !is_explained(lead))?;
+    let mut found = pattern(jobs, best, group);
+    if let Shared::Nodes(nodes) = &mut found.shared {
+        let tied_node = |lead: &&Lead| match lead.value {
+            Value::Node(node) if (lead.with, lead.without) == (best.with, best.without) => Some(node),
+            _ => None,
+        };
+        *nodes = leads.iter().filter_map(tied_node).collect();
+        if nodes.len() > MAX_TIED_NODES {
+            return None;
+        }
+    }
+    Some(found)
+}
+
+fn pattern(jobs: Jobs, lead: &Lead, group: &FailureGroup) -> Pattern {
+    let shared = match lead.value {
+        Value::User(user) => {
+            let own = jobs.each(&group.jobs).filter(|job| job.label(Label::User) == Some(user));
+            let mut names = own.map(|job| job.label(Label::Title));
+            let name = names.next().flatten().filter(|first| names.all(|name| name == Some(*first)));
+            Shared::User { user, name }
+        }
+        Value::Name(name) => Shared::Name(name),
+        Value::Node(node) => Shared::Nodes(vec![node]),
+        Value::GpuType(kind) => Shared::GpuType(kind),
+        Value::Partition(partition) => Shared::Partition(partition),
+        Value::MemoryBytes(bytes) => Shared::MemoryBytes(bytes),
+        Value::LimitSeconds(seconds) => Shared::LimitSeconds(seconds),
+        Value::Cores(count) => Shared::Cores(count),
+        Value::Gpus(count) => Shared::Gpus(count),
+    };
+    Pattern { shared, with: lead.with, without: lead.without }
+}

@@ -1,0 +1,133 @@
+//! Which of an array's failed tasks are still to run.
+//!
+//! A later array of the same user and name is taken for the same sweep, run again.
+
+use crate::query::Jobs;
+use crate::slurm::id::Part;
+use crate::slurm::state::{Stage, State};
+use crate::store::summary::{Label, Summary};
+use crate::text::TextId;
+use rustc_hash::FxHashMap as HashMap;
+
+/// One array's failed tasks, and what its `--array` line leaves out.
+#[derive(Debug, Default, PartialEq)]
+pub struct Rerun {
+    pub array: u32,
+    pub name: Option<TextId>,
+    /// Ascending.
+    pub tasks: Vec<u32>,
+    pub completed_later: RunLater,
+    /// These are in the later array's line.
+    pub failed_later: RunLater,
+    /// Failed tasks that were not among those asked about.
+    pub failed_unasked: u64,
+    pub waiting: u64,
+    pub running: u64,
+    pub cancelled: u64,
+    pub preempted: u64,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct RunLater {
+    pub tasks: u64,
+    /// Ascending, and each once.
+    pub arrays: Vec<u32>,
+}
+
+impl RunLater {
+    fn add(&mut self, later: &Summary) {
+        self.tasks += 1;
+        if let Err(place) = self.arrays.binary_search(&later.id.number) {
+            self.arrays.insert(place, later.id.number);
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct SweepTask {
+    user: Option<TextId>,
+    name: TextId,
+    task: u32,
+}
+
+impl SweepTask {
+    fn new(job: &Summary) -> Option<Self> {
+        let Part::Task(task) = job.id.part else { return None };
+        Some(Self { user: job.label(Label::User), name: job.label(Label::Title)?, task })
+    }
+}
+
+/// The jobs in which a task last completed and last failed.
+#[derive(Clone, Copy, Default)]
+struct LastRuns {
+    completed: Option<u32>,
+    failed: Option<u32>,
+}
+
+/// What became of each task that failed in any loaded array, whatever the filter.
+pub struct Sweeps(HashMap<SweepTask, LastRuns>);
+
+impl Sweeps {
+    pub fn new(jobs: Jobs) -> Self {
+        let failed = jobs.store.jobs.iter().filter(|job| job.has_failed()).filter_map(SweepTask::new);
+        let mut tasks: HashMap<_, _> = failed.map(|task| (task, LastRuns::default())).collect();
+        for (job, index) in jobs.store.jobs.iter().zip(0..) {
+            let Some(runs) = SweepTask::new(job).and_then(|task| tasks.get_mut(&task)) else { continue };
+            let last = match job.state {
+                Some(State::Completed) => &mut runs.completed,
+                _ if job.has_failed() => &mut runs.failed,
+                _ => continue,
+            };
+            if last.is_none_or(|last| is_later(job, jobs.get(last))) {
+                *last = Some(index);
+            }
+        }
+        Self(tasks)
+    }
+
+    /// One for each array that has a failed task in `selection`, which is in order of id.
+    pub fn reruns(&self, jobs: Jobs, selection: &[u32]) -> Vec<Rerun> {
+        let is_failed_task = |job: &&Summary| job.has_failed() && matches!(job.id.part, Part::Task(_));
+        let failed: Vec<_> = jobs.each(selection).filter(is_failed_task).collect();
+        failed.chunk_by(|a, b| a.id.number == b.id.number).map(|tasks| self.rerun(jobs, tasks)).collect()
+    }
+
+    fn rerun(&self, jobs: Jobs, failed: &[&Summary]) -> Rerun {
+        let mut rerun = Rerun { array: failed[0].id.number, name: failed[0].label(Label::Title), ..Rerun::default() };
+        for job in failed {
+            let runs = SweepTask::new(job).and_then(|task| self.0.get(&task)).copied().unwrap_or_default();
+            let if_later = |index: Option<u32>| index.map(|index| jobs.get(index)).filter(|other| is_later(other, job));
+            if let Some(later) = if_later(runs.completed) {
+                rerun.completed_later.add(later);
+            } else if let Some(later) = if_later(runs.failed) {
+                rerun.failed_later.add(later);
+            } else if let Part::Task(task) = job.id.part {
+                rerun.tasks.push(task);
+            }
+        }
+        rerun.tasks.dedup();
+        for sibling in &jobs.store.jobs[jobs.with_number(rerun.array)] {
+            let count = u64::from(sibling.job_count());
+            match sibling.state {
+                Some(State::Cancelled) => rerun.cancelled += count,
+                Some(State::Preempted) => rerun.preempted += count,
+                Some(state) if state.stage() == Stage::Waiting => rerun.waiting += count,
+                Some(state) if state.stage() == Stage::Live => rerun.running += count,
+                Some(state) if state.is_failure() => rerun.failed_unasked += count,
+                _ => {}
+            }
+        }
+        rerun.failed_unasked = rerun.failed_unasked.saturating_sub(failed.len() as u64);
+        rerun
+    }
+}
+
+/// By submission where that is known, since ids start again from 1 in the end.
+fn is_later(job: &Summary, other: &Summary) -> bool {
+    let submitted = |job: &Summary| job.rows().next().and_then(|row| row.submit.time());
+    match (submitted(job), submitted(other)) {
+        _ if job.id.number == other.id.number => false,
+        (Some(time), Some(other_time)) if time != other_time => time > other_time,
+        _ => job.id.number > other.id.number,
+    }
+}

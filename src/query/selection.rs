@@ -1,0 +1,72 @@
+//! The jobs that pass a filter, and what is worked out from all of them.
+
+use crate::query::failures::{self, FailureGroup};
+use crate::query::rerun::{Rerun, Sweeps};
+use crate::query::terms::{self, FilterError, Term, Test};
+use crate::query::totals::Totals;
+use crate::query::{Jobs, filter};
+use crate::slurm::state::State;
+use crate::store::summary::Period;
+use std::cell::OnceCell;
+
+pub struct Selection {
+    pub filter: String,
+    terms: Vec<Term>,
+    /// In order of id.
+    pub jobs: Vec<u32>,
+    /// The period that hours are counted in.
+    pub period: Option<Period>,
+    pub totals: Totals,
+    failures: OnceCell<Vec<FailureGroup>>,
+    sweeps: OnceCell<Sweeps>,
+    reruns: OnceCell<Vec<Rerun>>,
+}
+
+impl Selection {
+    pub fn new(jobs: Jobs, filter: &str) -> Result<Self, FilterError> {
+        let terms = terms::parse(filter)?;
+        let passing = filter::select(jobs, terms.iter());
+        let period = terms::chosen_period(&terms);
+        Ok(Self {
+            filter: filter.into(),
+            terms,
+            period,
+            totals: Totals::new(jobs.each(&passing), period),
+            jobs: passing,
+            failures: OnceCell::new(),
+            sweeps: OnceCell::new(),
+            reruns: OnceCell::new(),
+        })
+    }
+
+    /// The jobs that would pass if the filter had no period.
+    pub fn without_period(&self, jobs: Jobs) -> Vec<u32> {
+        filter::select(jobs, self.terms.iter().filter(|term| term.period().is_none()))
+    }
+
+    /// A filter that picks out failures still leaves them the completed jobs to be compared with.
+    pub fn failures(&self, jobs: Jobs) -> &[FailureGroup] {
+        if self.totals.failed == 0 {
+            return &[];
+        }
+        self.failures.get_or_init(|| {
+            let is_on_outcome = |term: &Term| matches!(term.test, Test::States(_) | Test::Exits(_));
+            let mut completed = if self.terms.iter().any(is_on_outcome) {
+                filter::select(jobs, self.terms.iter().filter(|term| !is_on_outcome(term)))
+            } else {
+                self.jobs.clone()
+            };
+            completed.retain(|index| jobs.get(*index).state == Some(State::Completed));
+            failures::group(jobs, &self.jobs, &completed)
+        })
+    }
+
+    pub fn sweeps(&self, jobs: Jobs) -> &Sweeps {
+        self.sweeps.get_or_init(|| Sweeps::new(jobs))
+    }
+
+    /// One for each array with a failed task, in order of id.
+    pub fn reruns(&self, jobs: Jobs) -> &[Rerun] {
+        self.reruns.get_or_init(|| self.sweeps(jobs).reruns(jobs, &self.jobs))
+    }
+}

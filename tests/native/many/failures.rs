@@ -1,0 +1,140 @@
+//! "Why they failed": what is blamed, and what is to be run again.
+
+use super::{WAITING_RANGE, dashboard};
+use crate::fixtures;
+use crate::loaded::{Loaded, load};
+use fastrand::Rng;
+use jobscope::view::list::failures::{Failures, Lead};
+
+fn failures(loaded: &Loaded, filter: &str) -> Failures {
+    dashboard(loaded, filter).failures.unwrap()
+}
+
+fn leads(loaded: &Loaded) -> Vec<Lead> {
+    dashboard(loaded, "").failures.into_iter().flat_map(|it| it.groups).flat_map(|group| group.leads).collect()
+}
+
+struct Run {
+    user: String,
+    node: String,
+    has_failed: bool,
+}
+
+fn table(runs: impl Iterator<Item = Run>) -> Loaded {
+    let mut text = String::from("JobID|JobName|User|State|NodeList\n");
+    for (Run { user, node, has_failed }, id) in runs.zip(1..) {
+        text += &format!("{id}|sim{id}|{user}|{}|{node}\n", if has_failed { "FAILED" } else { "COMPLETED" });
+    }
+    load(text)
+}
+
+#[test]
+fn the_sweep_s_bad_node_is_found_even_with_only_its_failures_in_sight() {
+    let loaded = load(fixtures::sample("invented-sweep"));
+    let lead = &failures(&loaded, "").groups[0].leads[0];
+    assert_eq!(lead.in_words(), "All on gpu07: 16 of 42 failed this way, against 0 of 258 like jobs elsewhere.");
+    assert_eq!(lead.remedy.as_deref(), Some("--exclude=gpu07"));
+    assert_eq!(failures(&loaded, "state:failed exit:1").groups[0].leads[0].subject, "gpu07");
+}
+
+#[test]
+fn a_user_s_bug_is_not_blamed_on_the_nodes_that_it_ran_on() {
+    let buggy = (0..200).map(|n| Run { user: "bo".into(), node: format!("n{}", n % 2), has_failed: true });
+    let others =
+        (0..400).map(|n| Run { user: format!("u{}", n % 7), node: format!("n{}", n % 20), has_failed: n == 5 });
+    let said: Vec<_> = leads(&table(buggy.chain(others))).iter().map(Lead::in_words).collect();
+    assert_eq!(said, ["200 from user bo: 200 of 200 failed this way, against 1 of 400 other jobs."]);
+}
+
+#[test]
+fn a_node_on_which_many_users_did_worse_is_named_and_not_its_neighbours() {
+    let run = |n: u32| {
+        let first = n % 19;
+        Run {
+            user: format!("u{}", n % 30),
+            node: format!("n[{first}-{}]", first + 1),
+            has_failed: matches!(first, 6 | 7),
+        }
+    };
+    let blamed: Vec<_> = leads(&table((0..600).map(run))).into_iter().map(|lead| lead.subject).collect();
+    assert_eq!(blamed, ["n7"]);
+}
+
+/// Users fail at very different rates and each keeps to a few nodes, which is what misleads a test without a control.
+#[test]
+fn equal_nodes_yield_a_culprit_in_under_one_run_in_a_hundred() {
+    const RUNS: u64 = 400;
+    let has_culprit = |seed: &u64| {
+        let mut rng = Rng::with_seed(*seed);
+        let run = |_| {
+            let user = rng.usize(..4);
+            let node = format!("n{}", user * 2 + rng.usize(..4));
+            Run { user: format!("u{user}"), node, has_failed: rng.f64() < [0.02, 0.1, 0.3, 0.9][user] }
+        };
+        leads(&table((0..160).map(run))).iter().any(|lead| lead.remedy.is_some())
+    };
+    assert!((0..RUNS).filter(has_culprit).count() < RUNS as usize / 100);
+}
+
+#[test]
+fn with_no_completed_job_to_compare_with_no_pattern_is_denied() {
+    let is_tested =
+        |rows: &str| failures(&load(format!("JobID|State\n1|FAILED\n2|FAILED\n{rows}")), "").groups[0].is_tested;
+    assert_eq!([is_tested(""), is_tested("3|COMPLETED\n")], [false, true]);
+    assert_eq!(dashboard(&load("JobID|State\n1|COMPLETED\n"), "").failures, None);
+}
+
+fn array_lines(failures: &Failures) -> Vec<String> {
+    let lines = failures.arrays.lines.iter();
+    lines.map(|line| format!("{} {} {}", line.option, line.count, line.left_out.as_deref().unwrap_or("-"))).collect()
+}
+
+#[test]
+fn the_array_line_leaves_out_what_the_same_sweep_has_run_again() {
+    let loaded = load(
+        "JobID|JobName|User|State
+5_4|fold|ada|COMPLETED
+10_1|fold|ada|FAILED
+10_2|fold|ada|FAILED
+10_3|fold|ada|TIMEOUT
+10_4|fold|ada|FAILED
+10_5|fold|ada|FAILED
+20_1|fold|ada|COMPLETED
+20_2|fold|ada|FAILED
+30_3|fold|bo|COMPLETED
+40_5|relax|ada|COMPLETED
+",
+    );
+    let all = failures(&loaded, "");
+    assert_eq!(all.note.as_deref(), Some("1 of the 6 has since completed in array 20."));
+    assert_eq!(
+        array_lines(&all),
+        [
+            "--array=2 1 task -",
+            "--array=3-5 3 tasks Leaves out 1 that completed in array 20 and 1 that failed again in array 20.",
+        ]
+    );
+    assert_eq!(
+        [&all.groups[0].arrays.lines[1].option, &all.groups[1].arrays.lines[0].option],
+        ["--array=4-5", "--array=3"]
+    );
+    assert_eq!(
+        array_lines(&failures(&loaded, "state:timeout")),
+        ["--array=3 1 task Leaves out 4 failed that the filter hides."]
+    );
+}
+
+#[test]
+fn the_array_line_says_which_other_tasks_are_unfinished() {
+    assert_eq!(
+        array_lines(&failures(&load(WAITING_RANGE), "")),
+        ["--array=0 1 task Leaves out 291 waiting and 1 cancelled."]
+    );
+}
+
+#[test]
+fn every_array_gets_a_line_or_is_counted() {
+    let rows: String = (1..=45).map(|array| format!("{array}_{array}|FAILED\n")).collect();
+    let arrays = failures(&load(format!("JobID|State\n{rows}")), "").arrays;
+    assert_eq!((arrays.lines.len(), arrays.unlisted().as_deref()), (40, Some("Not listed: 5 earlier arrays.")));
+}
