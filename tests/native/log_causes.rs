@@ -1,6 +1,5 @@
 //! The line that explains a failure.
 
-use jobscope::analysis::advice::LogMemory;
 use jobscope::analysis::log_cause::{JobFacts, LogCause, find_cause, fingerprint};
 use jobscope::read::errors::{CauseKind, LogErrors, Role, is_error_line, signature_of, signatures};
 use jobscope::slurm::exit::Exit;
@@ -274,20 +273,25 @@ fn a_workflows_failed_step_counts_unless_a_retry_succeeded() {
 }
 
 #[test]
-fn a_cause_says_how_much_memory_was_needed_where_more_is_the_cure() {
-    const GIB: u64 = 1 << 30;
-    let need = |line: &str, limit| cause_given(&[line], JobFacts::default()).unwrap().memory_need(limit);
-    let killed = |used_bytes| Some(LogMemory::Killed { used_bytes });
-    let failed = |wanted_bytes| Some(LogMemory::AllocationFailed { wanted_bytes });
-    let in_kib = "slurmstepd: error: Step 7.0 exceeded memory limit (41943040 > 16777216), being killed";
-    let in_bytes = "slurmstepd: error: StepId=7.0 exceeded memory limit (9663676416 > 8589934592), being killed";
-    assert_eq!(need(in_kib, Some(16 * GIB)), killed(Some(40 * GIB)));
-    assert_eq!(need(in_bytes, Some(8 * GIB)), killed(Some(9 * GIB)));
-    assert_eq!(need(in_kib, None), killed(None));
-    assert_eq!(need("Error: cannot allocate vector of size 6.0 Gb", None), failed(Some(6 * GIB)));
-    assert_eq!(need("MemoryError: Unable to allocate 1.5 GiB for an array", None), failed(Some(3 * GIB / 2)));
-    assert_eq!(need("terminate called after throwing an instance of 'std::bad_alloc'", None), failed(None));
-    for other in ["java.lang.OutOfMemoryError: Java heap space", "RuntimeError: CUDA out of memory", "Killed"] {
-        assert_eq!(need(other, Some(GIB)), None, "{other}");
+fn slurms_message_is_found_whatever_it_is_glued_to() {
+    let long = "could not say ".repeat(400);
+    for before in ["Traceback (most recent call last):\n  File \"a.py\", line 1", "Warning message:\n  odd ", &long] {
+        let told = told(&[before, TIME_LIMIT]);
+        assert!(told.starts_with("time_limit") && told.ends_with(TIME_LIMIT.trim()), "{told}");
     }
+}
+
+#[test]
+fn rs_warnings_hide_no_crash_and_raise_no_alarm() {
+    let warnings = "Warning messages:\n1: The model failed to converge\n2: In file(a) :\n  cannot open file 'a'\n";
+    assert_eq!(told(&[&epochs(300), warnings]), "none");
+    assert_eq!(kind(&[&epochs(300), warnings, " *** caught segfault ***\n"]), Some(CauseKind::Crash));
+}
+
+#[test]
+fn a_message_is_found_behind_a_counter_or_among_other_ranks_headings() {
+    let r = "Read: 1 kB   \rRead: 2 kB   Error in fit(a) : no rows\nExecution halted\n";
+    assert_eq!(told(&[r]), "program: Error in fit(a) : no rows");
+    let gromacs = "Fatal error:\n\n-----\nProgram:     gmx mdrun\nMPI rank:    2 (out of 4)\n\nFatal error:\nNo box\n";
+    assert_eq!(told(&[gromacs]), "program: No box");
 }

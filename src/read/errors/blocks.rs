@@ -61,8 +61,9 @@ impl Blocks {
     }
 
     /// R prints "Error" whether or not `try` caught it. Only the last one before it halts was fatal.
-    pub fn note_r_halt(&mut self) {
-        if let Some(error) = self.0.iter_mut().rfind(|block| block.quote.as_written().starts_with("Error")) {
+    pub fn note_r_halt(&mut self, progress: u32) {
+        let last_error = self.0.iter_mut().rfind(|block| block.quote.as_written().contains("Error"));
+        if let Some(error) = last_error.filter(|error| progress - error.last_progress < LIVING_WITH_IT) {
             error.severity = Severity::Fatal;
         }
     }

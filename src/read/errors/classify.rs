@@ -8,6 +8,9 @@ use super::{shape, sieve};
 const LONGEST_LINE: usize = 2000;
 /// A longer line that does not look like an error is data or prose, whatever words it has.
 const LONGEST_PLAIN_MATCH: usize = 600;
+const LONGEST_SLURM_MESSAGE: usize = 250;
+/// How much is kept before a telling word that stands far into a line.
+const LEAD_IN: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Class {
@@ -30,9 +33,21 @@ pub fn signature_of(text: &str) -> Option<&'static Signature> {
 pub fn suspect_part(text: &str) -> Option<&str> {
     sieve::find(text)?;
     let (drawn, needle) = text.rsplit('\r').find_map(|drawn| Some((drawn, sieve::find(drawn)?)))?;
-    // A message can be glued to a long row of dots.
-    let start = if needle < LONGEST_LINE / 2 { 0 } else { drawn.floor_char_boundary(needle - 100) };
-    Some(prefix::after_progress_bar(bounded(&drawn[start..])))
+    Some(prefix::after_progress_bar(bounded(&drawn[start_of_message(drawn, needle)..])))
+}
+
+/// A message can be glued to the end of a long line, such as a row of dots.
+fn start_of_message(line: &str, needle: usize) -> usize {
+    if line.len() > LONGEST_SLURM_MESSAGE
+        && let Some(start) = line.rfind("slurmstepd").or_else(|| line.rfind("error: *** "))
+    {
+        return start;
+    }
+    // R's progress counters end in spaces, with no line break.
+    if let Some(start) = line.rfind("  Error in ") {
+        return start;
+    }
+    if needle < LONGEST_LINE / 2 { 0 } else { line.floor_char_boundary(needle - LEAD_IN) }
 }
 
 /// The part of any line that a terminal would show last.

@@ -13,8 +13,8 @@ use crate::slurm::time::Time;
 /// Ordinary lines are weighed until this much progress follows an error. After that they are only counted.
 const WATCHED_PROGRESS: u32 = 400;
 const LONGEST_QUOTE: usize = 400;
-/// A message comes within this many lines of its heading. VASP's banner is the tallest.
-const MOST_LINES_TO_MESSAGE: u32 = 10;
+/// A message comes within this many lines of its heading, even past a banner or other ranks' headings.
+const MOST_LINES_TO_MESSAGE: u32 = 16;
 
 /// An error whose message is still to come.
 struct Heading {
@@ -80,7 +80,7 @@ impl ErrorScanner {
     fn remember(&mut self, text: &str, line: u32) {
         if progress::has_words(text) {
             self.previous.clear();
-            self.previous.push_str(&text[..text.floor_char_boundary(LONGEST_QUOTE)]);
+            self.previous.push_str(&text[..text.floor_char_boundary(2 * LONGEST_QUOTE)]);
             self.previous_line = line;
         }
     }
@@ -89,6 +89,13 @@ impl ErrorScanner {
     fn read_block_line(&mut self, text: &str, line: u32, is_suspect: bool) -> bool {
         self.signs.note_spool_path(text);
         let message = prefix::strip(text);
+        let class = if is_suspect { classify::classify(text) } else { None };
+        if let Some(class) = class
+            && self.cuts_in(class)
+        {
+            self.open_block(text, line, class, None);
+            return true;
+        }
         if self.read_quoted(text) {
             return true;
         }
@@ -105,7 +112,6 @@ impl ErrorScanner {
                 return true;
             }
         }
-        let class = if is_suspect { classify::classify(text) } else { None };
         if self.read_message(text, line, class) {
             return true;
         }
@@ -122,11 +128,20 @@ impl ErrorScanner {
         true
     }
 
+    /// A kill can be printed in the middle of anything, and a death among R's warnings.
+    fn cuts_in(&self, class: Class) -> bool {
+        class.signature.role == Role::Kill
+            || class.severity == Severity::Fatal && self.quoted == Some(Quoted::RWarnings)
+    }
+
     fn read_quoted(&mut self, text: &str) -> bool {
         let is_indented = text.is_empty() || text.starts_with([' ', '\t']);
         let is_inside = match self.quoted {
             Some(Quoted::Command) => is_indented,
-            Some(Quoted::RWarnings) => is_indented || prefix::strip(text).starts_with("In "),
+            Some(Quoted::RWarnings) => {
+                let is_numbered = text.split_once(": ").is_some_and(|(number, _)| number.parse::<u8>().is_ok());
+                is_indented || is_numbered || text.starts_with("In ")
+            }
             None => false,
         };
         if is_inside {
@@ -162,7 +177,7 @@ impl ErrorScanner {
             self.push_hint();
         }
         if *class.signature == R_HALT {
-            self.blocks.note_r_halt();
+            self.blocks.note_r_halt(self.progress);
         }
         self.previous.clear();
         let block = self.new_block(text, line, class);

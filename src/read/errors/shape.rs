@@ -14,6 +14,8 @@ pub const ALARM_WORDS: &[&str] = &[
     ": line ",
     "slurm_script",
     "(err)",
+    // R's heading, under which complaints are only warnings.
+    "warning message",
     // The tags of bwa, htslib and minimap2, such as `[E::main]`. `[e::` alone would be too short.
     "[e::b",
     "[e::c",
@@ -199,7 +201,23 @@ fn opens_with_error(lower: &str) -> bool {
         return true;
     }
     let next = after.strip_prefix(' ').and_then(|after| after.split([' ', ':']).next()).unwrap_or("");
-    let joins = ["in", "at", "on", "while", "during", "when", "from", "with", "occurred", "code", "message", "caught"];
+    let joins = [
+        "in",
+        "at",
+        "on",
+        "while",
+        "during",
+        "when",
+        "from",
+        "with",
+        "occurred",
+        "occured",
+        "detected",
+        "encountered",
+        "code",
+        "message",
+        "caught",
+    ];
     joins.contains(&next) || next.ends_with("ing") && next != "correcting" || next.parse::<u32>().is_ok()
 }
 

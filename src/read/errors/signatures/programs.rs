@@ -123,7 +123,6 @@ pub const SIGNATURES: &[Signature] = &[
             "^fatal error:$",
             "^error in user input:$",
             "^inconsistency in user input:$",
-            "^file input/output error:$",
             "^system i/o error:$",
             "^software inconsistency error:$",
             "^range checking error:$",
@@ -151,7 +150,13 @@ pub const SIGNATURES: &[Signature] = &[
     },
     Signature {
         name: "routine_error",
-        patterns: &["^error in routine", "^error using", "^error: file: …line:", "^error …[file …]:$"],
+        patterns: &[
+            "^error in routine",
+            "^file input/output error:$",
+            "^error using",
+            "^error: file: …line:",
+            "^error …[file …]:$",
+        ],
         kind: CauseKind::Program,
         role: Role::Root,
         severity: Severity::Fatal,
@@ -249,6 +254,18 @@ pub const SIGNATURES: &[Signature] = &[
         meaning: "The program could not be built.",
         advice: "Check that every source file and library is named in the build, and that their modules are loaded.",
         example: "solve.c:(.text+0x54): undefined reference to `dgemm_'",
+    },
+    Signature {
+        name: "r_workers",
+        patterns: &["scheduled core…encountered error", "scheduled core…did not deliver"],
+        kind: CauseKind::Program,
+        role: Role::Root,
+        severity: Severity::Fatal,
+        message: Message::Here,
+        meaning: "R's parallel workers failed, which R reports only as a warning.",
+        advice: "Run the function once with lapply to see its error. Workers that deliver nothing were often killed \
+                 for memory.",
+        example: "all scheduled cores encountered errors in user code",
     },
     Signature {
         name: "syntax",
