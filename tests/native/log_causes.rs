@@ -1,5 +1,6 @@
 //! The line that explains a failure.
 
+use jobscope::analysis::advice::LogMemory;
 use jobscope::analysis::log_cause::{JobFacts, LogCause, find_cause, fingerprint};
 use jobscope::read::errors::{CauseKind, LogErrors, Role, is_error_line, signature_of, signatures};
 use jobscope::slurm::exit::Exit;
@@ -294,4 +295,23 @@ fn a_message_is_found_behind_a_counter_or_among_other_ranks_headings() {
     assert_eq!(told(&[r]), "program: Error in fit(a) : no rows");
     let gromacs = "Fatal error:\n\n-----\nProgram:     gmx mdrun\nMPI rank:    2 (out of 4)\n\nFatal error:\nNo box\n";
     assert_eq!(told(&[gromacs]), "program: No box");
+}
+
+#[test]
+fn a_cause_says_how_much_memory_was_needed_where_more_is_the_cure() {
+    const GIB: u64 = 1 << 30;
+    let need = |line: &str, limit| cause_given(&[line], JobFacts::default()).unwrap().memory_need(limit);
+    let killed = |used_bytes| Some(LogMemory::Killed { used_bytes });
+    let failed = |wanted_bytes| Some(LogMemory::AllocationFailed { wanted_bytes });
+    let in_kib = "slurmstepd: error: Step 7.0 exceeded memory limit (41943040 > 16777216), being killed";
+    let in_bytes = "slurmstepd: error: StepId=7.0 exceeded memory limit (9663676416 > 8589934592), being killed";
+    assert_eq!(need(in_kib, Some(16 * GIB)), killed(Some(40 * GIB)));
+    assert_eq!(need(in_bytes, Some(8 * GIB)), killed(Some(9 * GIB)));
+    assert_eq!(need(in_kib, None), killed(None));
+    assert_eq!(need("Error: cannot allocate vector of size 6.0 Gb", None), failed(Some(6 * GIB)));
+    assert_eq!(need("MemoryError: Unable to allocate 1.5 GiB for an array", None), failed(Some(3 * GIB / 2)));
+    assert_eq!(need("terminate called after throwing an instance of 'std::bad_alloc'", None), failed(None));
+    for other in ["java.lang.OutOfMemoryError: Java heap space", "RuntimeError: CUDA out of memory", "Killed"] {
+        assert_eq!(need(other, Some(GIB)), None, "{other}");
+    }
 }

@@ -3,6 +3,7 @@
 mod attempt;
 mod episode;
 mod fingerprint;
+mod memory;
 
 use crate::read::errors::signatures::KILLED;
 use crate::read::errors::{CauseKind, ErrorBlock, LogErrors, Role, Severity, Signature};

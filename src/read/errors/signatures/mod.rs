@@ -16,7 +16,7 @@ use super::CauseKind;
 use aho_corasick::AhoCorasick;
 pub(super) use launchers::R_HALT;
 pub use launchers::{WORKFLOW_END, WORKFLOW_STEP};
-pub use resources::KILLED;
+pub use resources::{ALLOCATION, KILLED, R_VECTOR};
 use std::sync::LazyLock;
 
 /// The part that an error plays in a failure.

@@ -2,6 +2,46 @@
 
 use super::{CauseKind, Message, Role, Severity, Signature};
 
+pub const R_VECTOR: Signature = Signature {
+    name: "r_vector",
+    patterns: &["cannot allocate vector of size", "vector memory exhausted", "cannot allocate memory block"],
+    kind: CauseKind::Memory,
+    role: Role::Root,
+    severity: Severity::Error,
+    message: Message::Here,
+    meaning: "R could not get memory for an object.",
+    advice: "Raise --mem by at least the size named, or remove large objects with rm() before this point.",
+    example: "Error: cannot allocate vector of size 6.0 Gb",
+};
+
+pub const ALLOCATION: Signature = Signature {
+    name: "allocation",
+    patterns: &[
+        "std::bad_alloc",
+        "memoryerror",
+        "cannot allocate memory",
+        "can't allocate memory",
+        "out of memory",
+        "insufficient virtual memory",
+        "memory allocation…failed",
+        "failed to allocate…bytes",
+        "not enough memory",
+        "unable to allocate…ib for",
+        "exceeds maximum array size",
+        "killed signal terminated program",
+        "allocation would exceed memory",
+        "malloc failed",
+        "could not allocate…memory",
+    ],
+    kind: CauseKind::Memory,
+    role: Role::Root,
+    severity: Severity::Error,
+    message: Message::Here,
+    meaning: "The program asked for more memory than it could get.",
+    advice: "Raise --mem. If the amount asked for is absurd, check the sizes in the input.",
+    example: "MemoryError: Unable to allocate 74.5 GiB for an array with shape (100000, 100000)",
+};
+
 pub const KILLED: Signature = Signature {
     name: "killed",
     patterns: &[": line … killed", "^killed$", "^killed   "],
@@ -56,17 +96,7 @@ pub const SIGNATURES: &[Signature] = &[
         advice: "Raise Java's own limit with -Xmx, and keep --mem about a fifth above it.",
         example: "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space",
     },
-    Signature {
-        name: "r_vector",
-        patterns: &["cannot allocate vector of size", "vector memory exhausted", "cannot allocate memory block"],
-        kind: CauseKind::Memory,
-        role: Role::Root,
-        severity: Severity::Error,
-        message: Message::Here,
-        meaning: "R could not get memory for an object.",
-        advice: "Raise --mem by at least the size named, or remove large objects with rm() before this point.",
-        example: "Error: cannot allocate vector of size 6.0 Gb",
-    },
+    R_VECTOR,
     Signature {
         name: "shared_memory",
         patterns: &["insufficient shared memory", "out of shared memory"],
@@ -79,33 +109,7 @@ pub const SIGNATURES: &[Signature] = &[
         example: "ERROR: Unexpected bus error encountered in worker. This might be caused by insufficient shared \
                   memory (shm).",
     },
-    Signature {
-        name: "allocation",
-        patterns: &[
-            "std::bad_alloc",
-            "memoryerror",
-            "cannot allocate memory",
-            "can't allocate memory",
-            "out of memory",
-            "insufficient virtual memory",
-            "memory allocation…failed",
-            "failed to allocate…bytes",
-            "not enough memory",
-            "unable to allocate…ib for",
-            "exceeds maximum array size",
-            "killed signal terminated program",
-            "allocation would exceed memory",
-            "malloc failed",
-            "could not allocate…memory",
-        ],
-        kind: CauseKind::Memory,
-        role: Role::Root,
-        severity: Severity::Error,
-        message: Message::Here,
-        meaning: "The program asked for more memory than it could get.",
-        advice: "Raise --mem. If the amount asked for is absurd, check the sizes in the input.",
-        example: "MemoryError: Unable to allocate 74.5 GiB for an array with shape (100000, 100000)",
-    },
+    ALLOCATION,
     KILLED,
     Signature {
         name: "quota",
