@@ -32,13 +32,13 @@ struct Fields<'a>(&'a JobView<'a>);
 impl Serialize for Fields<'_> {
     /// The second group of nodes is `Nodes#2`, `CPU_IDs#2` and so on.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (redactor, mut group) = (self.0.redactor, 0);
+        let (redactor, mut group) = (self.0.redactor.verbatim(), 0);
         serializer.collect_map(self.0.job.latest_values().into_iter().map(|(_, slot, value)| {
             group += u32::from(slot.field == Field::Nodes);
             let name = redactor.field_name(slot);
             (
                 if group > 1 && slot.field.is_per_node() { Cow::from(format!("{name}#{group}")) } else { name },
-                redactor.value(value),
+                redactor.field_value(slot.field, value),
             )
         }))
     }

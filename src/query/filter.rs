@@ -93,7 +93,7 @@ impl<'a> Jobs<'a> {
 fn field_test<'a>(jobs: Jobs, field: Field, patterns: &Patterns) -> Box<dyn Fn(u32) -> bool + 'a> {
     let column = jobs.field_column(field);
     let distinct: HashSet<_> = column.iter().copied().collect();
-    let shown = distinct.into_iter().map(|value| (value, jobs.redactor.value(value)));
+    let shown = distinct.into_iter().map(|value| (value, jobs.redactor.field_value(field, value)));
     let passing: HashSet<_> = patterns.pick(shown).into_iter().collect();
     Box::new(move |index| passing.contains(&column[index as usize]))
 }

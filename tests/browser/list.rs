@@ -8,6 +8,13 @@ fn filter(page: &Page) -> String {
     page.driver.run("return document.querySelector(arguments[0]).value", json!([FILTER])).as_str().unwrap().into()
 }
 
+/// Waits until a JavaScript expression is true.
+#[track_caller]
+fn holds(page: &Page, condition: &str) {
+    let check = || if page.run(&format!("return {condition}")) == true { Ok(()) } else { Err(condition.into()) };
+    crate::driver::eventually(check);
+}
+
 #[test]
 fn from_a_sweep_to_the_line_that_runs_its_failures_again() {
     let text = std::fs::read_to_string(crate::page::sample("invented-sweep")).unwrap();
@@ -16,23 +23,23 @@ fn from_a_sweep_to_the_line_that_runs_its_failures_again() {
         text.lines().filter(on_bad_node).map(|row| row[7..row.find('|').unwrap()].parse().unwrap()).collect();
 
     let page = Page::with_sample("invented-sweep");
-    page.expect(".failures", "ran on gpu07, against 26 of 275 completed");
-    page.press("16 of 16 jobs");
+    page.expect(".failures", "All on gpu07: 16 of 42 failed this way");
+    page.click(".failures .count");
     page.wait(".filters .tallies", |tallies| tallies.trim() == "✕ 16 failed");
     page.press("Group: array");
-    let line = page.copied_by("//button[.='Copy failed tasks']");
+    let line = page.copied_by("//button[.='Copy --array (16 tasks)']");
     let range = |range: &str| {
         range.split('-').next().unwrap().parse().unwrap()..=range.rsplit('-').next().unwrap().parse().unwrap()
     };
     assert_eq!(line.strip_prefix("--array=").unwrap().split(',').flat_map(range).collect::<Vec<u32>>(), expected);
-    page.press("Suggest request");
+    page.click("//*[contains(@class, 'group')]//button[.='Suggested request']");
     page.expect("dialog", "only a completed run");
 }
 
 #[test]
 fn back_and_forward_restore_the_view() {
     let page = Page::with_sample("invented-sweep");
-    page.click("//*[contains(@class, 'filters')]//button[contains(., 'out of memory')]");
+    page.click("[aria-label^='Show 8 jobs']");
     page.wait(".rows", |rows| !rows.contains("Completed"));
     page.click(".rows a");
     page.expect(".verdict", "Ran out of memory");
@@ -63,21 +70,78 @@ fn the_keys_filter_find_a_failure_and_open_it() {
 }
 
 #[test]
-fn an_unknown_term_gets_a_message() {
+fn an_unknown_term_gets_a_message_and_leaves_nothing_stale() {
     let page = Page::with_sample("invented-sweep");
-    page.type_in(FILTER, "colour:red");
-    page.expect("[role=alert]", "“colour” is not a filter term");
+    page.expect(".failures", "gpu07");
+    page.type_in(FILTER, "wait>x");
+    page.expect("[role=alert]", "takes a duration");
+    holds(&page, "!document.querySelector('.rows a, .failures, .tallies button')");
+    page.keys("\u{e003}0");
+    page.expect(".rows", "481200_0");
+    page.expect(".tallies", "275 completed");
+}
+
+#[test]
+fn the_focus_stays_on_a_count_or_goes_to_its_jobs() {
+    let page = Page::with_sample("invented-sweep");
+    page.expect(".failures", "gpu07");
+    page.run("document.querySelector('.tallies button:last-of-type').focus()");
+    page.keys(ENTER);
+    page.wait(".filters .tallies", |tallies| tallies.trim() == "✕ 25 failed");
+    holds(&page, "document.activeElement.matches('.tallies button')");
+    page.run("document.querySelector('.failures .count').focus()");
+    page.keys(ENTER);
+    page.expect(".filters .tallies", "16 failed");
+    holds(&page, "document.activeElement.matches('.jobs')");
+}
+
+#[test]
+fn back_keeps_the_place_sideways_too() {
+    let page = Page::with_sample("invented-sweep");
+    page.press("Columns");
+    ["Submitted", "Started", "Ended", "Account"].iter().for_each(|column| page.press(column));
+    page.click(".brand");
+    holds(
+        &page,
+        "(document.querySelector('.jobs').scrollTo(40, 640), document.querySelector('.jobs').scrollLeft == 40)",
+    );
+    page.expect(".rows", "481200_40");
+    page.run("document.querySelector('#row-22 a').click()");
+    page.expect(".title", "481200_22");
+    page.back();
+    holds(
+        &page,
+        "document.querySelector('.jobs')?.scrollLeft == 40 && document.querySelector('.jobs').scrollTop == 640",
+    );
+}
+
+#[test]
+fn nothing_is_cut_off_and_a_print_says_that_it_is_partial() {
+    let page = Page::new();
+    let rows: String = (1000..1100).map(|task| format!("48120077_{task}|OUT_OF_MEMORY|9-23:00:00\n")).collect();
+    page.open(&[page.file("jobs", format!("JobID|State|Elapsed\n{rows}"))], "100 jobs");
+    page.expect(".rows", "48120077_1000");
+    holds(
+        &page,
+        "[...document.querySelectorAll('.rows [role=gridcell]')].every((cell) => cell.scrollWidth <= cell.clientWidth)",
+    );
+    holds(
+        &page,
+        "/^Only rows 1 to [0-9]+ of 100 are printed/.test(document.querySelector('.list .print-only').textContent)",
+    );
 }
 
 #[test]
 fn a_drag_on_the_load_chooses_a_period_and_a_bar_a_range() {
     let page = Page::with_sample("invented-sweep");
+    page.press("Show distributions");
+    page.expect(".distributions", "Peak: ");
     page.perform(json!([page.drag(".load", "mouse", -200, -100)]));
     page.wait(".filters .tallies", |tallies| !tallies.contains("275"));
     assert!(filter(&page).starts_with("during:"));
     page.press("Clear the period");
     page.expect(".filters .tallies", "275");
-    page.click(".summary path[role=button]");
+    page.click(".histograms path[role=button]");
     assert!(filter(&page).starts_with("wait>="));
 }
 
@@ -85,7 +149,9 @@ fn a_drag_on_the_load_chooses_a_period_and_a_bar_a_range() {
 fn ticked_jobs_are_copied_and_compared() {
     let page = Page::with_sample("invented-sweep");
     ["0", "2"].iter().for_each(|task| page.click(&format!("[aria-label='Tick job 481200_{task}']")));
+    page.click(".copy-menu .opener");
     assert_eq!(page.copied_by("//button[.='Copy ids']"), "481200_0,481200_2");
+    page.expect(".notice", "Copied 2 ids.");
     page.press("Compare");
     page.expect(".fields", "Different in how they went");
 }

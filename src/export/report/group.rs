@@ -51,7 +51,7 @@ impl Report {
         self.list(failures.groups.iter().map(failure_in_words));
         self.blocks.extend(failures.unlisted.into_iter().chain(failures.note).map(Block::Paragraph));
         for line in &failures.arrays.lines {
-            let mut text = format!("{} has {} to run again.", line.title, line.count);
+            let mut text = format!("{} has {} to run again.", line.title, line.count());
             text.extend(line.left_out.iter().map(|left_out| format!(" {left_out}")));
             self.blocks.extend([Block::Paragraph(text), Block::Code(line.option.clone())]);
         }

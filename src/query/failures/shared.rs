@@ -72,7 +72,7 @@ const REQUESTS: [ReadValue; 6] = [
     |job| job.get(Measure::Gpus).map(Value::Gpus),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Completed,
     /// With its group's place in the list.
@@ -130,41 +130,41 @@ struct Lead {
 impl Trials {
     /// Adds one set of jobs, of which `with` have the value.
     fn add(&mut self, value: Value, with: &Counts, all: &Counts) {
+        self.add_rates(value, with, all);
+        self.add_evidence(value, with, all);
+    }
+
+    fn add_rates(&mut self, value: Value, with: &Counts, all: &Counts) {
         for group in (0..TESTED_GROUPS).filter(|group| all.failed[*group] > 0) {
-            let (failed_with, failed_without) = (with.failed[group], all.failed[group] - with.failed[group]);
-            let completed_without = all.completed - with.completed;
             let trial = self.0.entry((group, value)).or_default();
-            trial.evidence.add(Table {
-                failed_with,
-                completed_with: with.completed,
-                failed_without,
-                completed_without,
-            });
-            trial.with.failed += failed_with;
+            trial.with.failed += with.failed[group];
             trial.with.out_of += with.all;
-            trial.without.failed += failed_without;
+            trial.without.failed += all.failed[group] - with.failed[group];
             trial.without.out_of += all.all - with.all;
         }
     }
 
+    fn add_evidence(&mut self, value: Value, with: &Counts, all: &Counts) {
+        for group in (0..TESTED_GROUPS).filter(|group| all.failed[*group] > 0) {
+            self.0.entry((group, value)).or_default().evidence.add(Table {
+                failed_with: with.failed[group],
+                completed_with: with.completed,
+                failed_without: all.failed[group] - with.failed[group],
+                completed_without: all.completed - with.completed,
+            });
+        }
+    }
+
+    /// `set` is in order of id.
     fn add_nodes(&mut self, jobs: Jobs, set: &[Ended]) {
-        // Each range of nodes is a step up and a step down, so a wide job costs no more than a narrow one.
-        let (mut steps, mut all) = (Vec::new(), Counts::default());
-        for ended in set.iter().filter(|ended| ended.job.latest.node_list.is_some()) {
-            all.add(ended.outcome, 1);
-            for range in jobs.store.nodes().ranges(ended.job.latest.node_list) {
-                steps.extend([(range.start, 1, ended.outcome), (range.end, -1, ended.outcome)]);
-            }
-        }
-        steps.sort_unstable_by_key(|(node, ..)| *node);
-        let (mut here, mut from) = (Counts::default(), 0);
-        for (to, change, outcome) in steps {
-            if here.all > 0 {
-                (from..to).for_each(|node| self.add(Value::Node(node), &here, &all));
-            }
-            here.add(outcome, change);
-            from = to;
-        }
+        each_node(jobs, set.iter(), |node, with, all| self.add_rates(Value::Node(node), with, all));
+        // A loop submits 64 buggy jobs, which are packed on one node, and the mended ones complete elsewhere. That is
+        // one piece of evidence and not 64. An array's tasks are only compared with each other, so they all count.
+        let is_repeat = |a: &Ended, b: &Ended| {
+            a.job.array().is_none() && a.outcome == b.outcome && a.job.latest.node_list == b.job.latest.node_list
+        };
+        let independent = set.chunk_by(is_repeat).map(|repeats| &repeats[0]);
+        each_node(jobs, independent, |node, with, all| self.add_evidence(Value::Node(node), with, all));
     }
 
     /// The strongest first. Among so many `tests`, some would pass a single test's bar by chance (Bonferroni).
@@ -179,6 +179,31 @@ impl Trials {
         }
         leads.sort_by(|a, b| a.ln_chance.total_cmp(&b.ln_chance).then(a.value.cmp(&b.value)));
         leads
+    }
+}
+
+/// Visits each node that these jobs ran on, with the counts of those that ran there and of them all.
+fn each_node<'a>(
+    jobs: Jobs,
+    set: impl Iterator<Item = &'a Ended<'a>>,
+    mut visit: impl FnMut(NodeId, &Counts, &Counts),
+) {
+    // Each range of nodes is a step up and a step down, so a wide job costs no more than a narrow one.
+    let (mut steps, mut all) = (Vec::new(), Counts::default());
+    for ended in set.filter(|ended| ended.job.latest.node_list.is_some()) {
+        all.add(ended.outcome, 1);
+        for range in jobs.store.nodes().ranges(ended.job.latest.node_list) {
+            steps.extend([(range.start, 1, ended.outcome), (range.end, -1, ended.outcome)]);
+        }
+    }
+    steps.sort_unstable_by_key(|(node, ..)| *node);
+    let (mut here, mut from) = (Counts::default(), 0);
+    for (to, change, outcome) in steps {
+        if here.all > 0 {
+            (from..to).for_each(|node| visit(node, &here, &all));
+        }
+        here.add(outcome, change);
+        from = to;
     }
 }
 
@@ -238,12 +263,17 @@ fn leads_among_like_jobs(jobs: Jobs, ended: &[Ended]) -> Vec<Lead> {
             let (by_value, all) = tally(&set, read);
             by_value.iter().for_each(|(value, with)| trials.add(*value, with, &all));
         }
-        // A node is compared only with its own kind, and a wide job meets more nodes than a narrow one.
-        let place = |ended: &Ended| {
-            (ended.job.label(Label::Partition), ended.job.label(Label::GpuType), ended.job.get(Measure::Nodes))
+        // A node is compared only with its own kind, a wide job meets more nodes than a narrow one, and a later array
+        // may be a mended one.
+        let kind = |Ended { job, .. }: &Ended| {
+            (job.label(Label::Partition), job.label(Label::GpuType), job.get(Measure::Nodes), job.array())
         };
-        set.sort_by_cached_key(place);
-        set.chunk_by(|a, b| place(a) == place(b)).for_each(|alike| trials.add_nodes(jobs, alike));
+        set.sort_by_cached_key(|ended| (kind(ended), ended.job.id));
+        for alike in set.chunk_by(|a, b| kind(a) == kind(b)) {
+            if alike.iter().any(|ended| ended.outcome != Outcome::Completed) {
+                trials.add_nodes(jobs, alike);
+            }
+        }
     }
     let tests = trials.0.values().filter(|trial| trial.evidence.has_control()).count();
     trials.leads(tests)

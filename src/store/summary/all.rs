@@ -89,8 +89,11 @@ impl Summaries {
     fn tasks_still_waiting(&self, range: &Summary, pool: &Pool) -> Option<u64> {
         let ranges = task_ranges(range.waiting_tasks(pool)?)?;
         let siblings = self.jobs.iter().rev().take_while(|job| job.id.number == range.id.number);
+        // An old array with the same number may be someone else's. The logins are not cut out yet.
+        let login = |job: &Summary| job.user.map(|user| Owner::parse(pool.raw(user)).name);
+        let is_same_owner = |job: &Summary| login(job).zip(login(range)).is_none_or(|(a, b)| a == b);
         let is_in_range = |job: &&Summary| match job.id.part {
-            Part::Task(task) => job.owner == 0 && ranges.iter().any(|range| range.contains(task)),
+            Part::Task(task) => is_same_owner(job) && ranges.iter().any(|range| range.contains(task)),
             _ => false,
         };
         Some(task_count(&ranges).saturating_sub(siblings.filter(is_in_range).count() as u64))

@@ -17,7 +17,9 @@ const ARRAYS_IN_SIGHT: usize = 2;
 
 pub fn card(failures: Failures) -> AnyView {
     let mut groups = failures.groups;
-    let rarer = groups.split_off(groups.len().min(GROUPS_IN_SIGHT));
+    // A line that says "1 more" takes as much room as that one does.
+    let in_sight = if groups.len() > GROUPS_IN_SIGHT + 1 { GROUPS_IN_SIGHT } else { groups.len() };
+    let rarer = groups.split_off(in_sight);
     let more = (!rarer.is_empty()).then(|| {
         view! {
             <details>
@@ -57,7 +59,7 @@ fn group(line: FailureLine) -> AnyView {
                 {leads}
                 {has_no_pattern.then(|| view! { <p class="quiet">"No pattern found."</p> })}
             </div>
-            <div class="own-line">{own_lines(line.arrays)}</div>
+            <div class="own-line">{own_lines(line.arrays, line.count)}</div>
         </li>
     }
     .into_any()
@@ -78,10 +80,14 @@ fn lead(lead: Lead, group: &str) -> AnyView {
     .into_any()
 }
 
-/// One group's lines.
-fn own_lines(mut arrays: ArrayLines) -> AnyView {
+/// The lines of one group of `jobs` jobs.
+fn own_lines(mut arrays: ArrayLines, jobs: u64) -> AnyView {
+    let only = |line: ArrayLine| {
+        let count = (line.tasks < jobs).then(|| view! { <span class="quiet">{line.count()}": "</span> });
+        view! { {count}{option(&line)} }
+    };
     match arrays.total {
-        0 | 1 => arrays.lines.pop().map(|line| option(&line)).into_any(),
+        0 | 1 => arrays.lines.pop().map(only).into_any(),
         total => {
             folded(format!("--array lines for {} arrays", with_commas(total.into())), arrays.unlisted(), arrays.lines)
         }
@@ -117,7 +123,7 @@ fn rerun(line: ArrayLine) -> AnyView {
     let option = option(&line);
     view! {
         <div class="rerun">
-            <span>{format!("{} has {} to run again:", line.title, line.count)}</span>
+            <span>{format!("{} has {} to run again:", line.title, line.count())}</span>
             {option}
             {line.left_out.map(|text| view! { <span class="quiet">{text}</span> })}
         </div>
@@ -140,7 +146,7 @@ fn option(line: &ArrayLine) -> AnyView {
 
 pub fn copy_button(text: impl Into<String>, line: &ArrayLine) -> AnyView {
     let client: Client = expect_context();
-    let (option, done) = (line.option.clone(), format!("Copied the --array line for {}.", line.count));
+    let (option, done) = (line.option.clone(), format!("Copied the --array line for {}.", line.count()));
     button("link screen-only", text, move || {
         let (option, done) = (option.clone(), done.clone());
         client.attempt(async move { copy(&option).await.map(|()| done) });

@@ -100,7 +100,11 @@ pub fn ListPage() -> impl IntoView {
 /// Everything under the filter.
 #[component]
 fn JobsTab(filter: FilterState, dashboard: Query<Dashboard>) -> impl IntoView {
-    let failures = Memo::new(move |_| dashboard.map(|dashboard| dashboard.failures.clone()).flatten());
+    let failures = Memo::new(move |_| {
+        dashboard
+            .map(|dashboard| dashboard.failures.clone().filter(|it| dashboard.has_many || it.adds_to_verdicts()))
+            .flatten()
+    });
     view! {
         {move || failures.get().map(failures::card)}
         <section class="card list">

@@ -118,7 +118,7 @@ fn group_head(group: GroupRow) -> AnyView {
             {button("link name", group.title, move || show_only(router, &to_filter))}
             {outcomes}
             <span class="quiet">{group.totals}</span>
-            {group.rerun.map(|line| copy_button(format!("Copy --array ({})", line.count), &line))}
+            {group.rerun.map(|line| copy_button(format!("Copy --array ({})", line.count()), &line))}
             {button("link screen-only", "Suggested request", suggest)}
         </div>
     }

@@ -126,7 +126,7 @@ impl Scale {
 
     /// The roundest come first, and a tick is left out where its label would crowd an earlier one's.
     fn log_ticks(&self) -> Vec<(Time, String)> {
-        const LABEL_PIXELS: f64 = 50.0;
+        const LABEL_PIXELS: f64 = 44.0;
         let mut ticks: Vec<(Time, String)> = Vec::new();
         for seconds in LOG_TICKS.into_iter().flat_map(|seconds| [seconds, -seconds]) {
             let place = self.alignment.place(seconds);

@@ -82,7 +82,7 @@ pub fn cell(jobs: Jobs, index: u32, property: Property, history: &mut History) -
         Property::Text(label) => job.label(label).map(|text| jobs.redactor.text(text).into()),
         Property::Figure(figure) => figure_cell(figure, job),
         Property::Field(field) => {
-            let text = jobs.redactor.value(jobs.field_value(index, field, history));
+            let text = jobs.redactor.field_value(field, jobs.field_value(index, field, history));
             if text.is_empty() { None } else { Some(text.into()) }
         }
     }

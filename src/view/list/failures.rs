@@ -60,6 +60,13 @@ pub struct Lead {
     pub remedy: Option<String>,
 }
 
+impl Failures {
+    /// Whether it tells more than each job's own verdict does.
+    pub fn adds_to_verdicts(&self) -> bool {
+        self.note.is_some() || self.arrays.total > 0 || self.groups.iter().any(|group| group.count > 1)
+    }
+}
+
 impl Lead {
     pub fn in_words(&self) -> String {
         format!("{}{}{}", self.before, self.subject, self.after)

@@ -16,13 +16,17 @@ pub struct ArrayLine {
     pub title: String,
     /// `--array=3,7,12-15`
     pub option: String,
-    /// `6 tasks`
-    pub count: String,
+    pub tasks: u64,
     /// `Leaves out 292 waiting and 1 cancelled.`
     pub left_out: Option<String>,
 }
 
 impl ArrayLine {
+    /// `6 tasks`
+    pub fn count(&self) -> String {
+        counted(self.tasks, "task")
+    }
+
     /// `None` if nothing is left to run.
     pub fn new(jobs: Jobs, rerun: &Rerun) -> Option<Self> {
         if rerun.tasks.is_empty() {
@@ -32,7 +36,7 @@ impl ArrayLine {
         Some(Self {
             title: format!("Array {}{name}", rerun.array),
             option: format!("--array={}", task_list(&rerun.tasks)),
-            count: counted(rerun.tasks.len() as u64, "task"),
+            tasks: rerun.tasks.len() as u64,
             left_out: left_out(rerun),
         })
     }

@@ -60,6 +60,15 @@ fn a_node_on_which_many_users_did_worse_is_named_and_not_its_neighbours() {
     assert_eq!(blamed, ["n7"]);
 }
 
+#[test]
+fn a_buggy_submission_that_was_packed_on_one_node_does_not_blame_it() {
+    for id in [|n: u32| n.to_string(), |n: u32| format!("{}_{}", 1 + (n - 1) / 64, n % 64)] {
+        let row = |n| format!("{}|sim|ada|{}\n", id(n), if n <= 64 { "FAILED|n1" } else { "COMPLETED|n2" });
+        let rows: String = (1..=128).map(row).collect();
+        assert_eq!(leads(&load(format!("JobID|JobName|User|State|NodeList\n{rows}"))), []);
+    }
+}
+
 /// Users fail at very different rates and each keeps to a few nodes, which is what misleads a test without a control.
 #[test]
 fn equal_nodes_yield_a_culprit_in_under_one_run_in_a_hundred() {
@@ -86,7 +95,7 @@ fn with_no_completed_job_to_compare_with_no_pattern_is_denied() {
 
 fn array_lines(failures: &Failures) -> Vec<String> {
     let lines = failures.arrays.lines.iter();
-    lines.map(|line| format!("{} {} {}", line.option, line.count, line.left_out.as_deref().unwrap_or("-"))).collect()
+    lines.map(|line| format!("{} {} {}", line.option, line.count(), line.left_out.as_deref().unwrap_or("-"))).collect()
 }
 
 #[test]
