@@ -1,17 +1,15 @@
 //! One job with everything known about it, as the rules see it.
 
-use crate::analysis::thresholds::AT_LIMIT_SHARE;
+use super::advice::Evidence;
+use super::log_cause::{self, JobFacts, LogCause};
 use crate::store::Store;
 use crate::store::source::Source;
-
-use crate::slurm::exit::SHELL_SIGNAL_BASE;
 
 use crate::slurm::state::State;
 use crate::store::attempt::Attempt;
 use crate::store::job::Job;
 
 use crate::store::summary::Summary;
-use crate::store::usage::Basis;
 
 pub struct JobDetail<'a> {
     pub store: &'a Store,
@@ -21,6 +19,8 @@ pub struct JobDetail<'a> {
     pub earlier: Vec<Attempt<'a>>,
     /// The sources that are its logs.
     pub logs: Vec<&'a Source>,
+    /// The line of those logs that explains a failure.
+    pub log_cause: Option<LogCause>,
 }
 
 impl<'a> JobDetail<'a> {
@@ -28,7 +28,18 @@ impl<'a> JobDetail<'a> {
     pub fn new(store: &'a Store, job: Job<'a>, index: usize) -> Self {
         let mut earlier = job.attempts();
         let latest = earlier.pop().unwrap_or_else(|| job.latest_attempt());
-        Self { store, job, summary: &store.jobs[index], latest, earlier, logs: store.logs_of(index).collect() }
+        let logs: Vec<_> = store.logs_of(index).collect();
+        let errors: Vec<_> = logs.iter().map(|log| &log.errors).collect();
+        let log_cause =
+            log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
+        Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause }
+    }
+
+    /// What its logs add to Slurm's records, for the rules on memory and the next request.
+    pub fn evidence(&self) -> Evidence<'_> {
+        let log_memory =
+            self.log_cause.as_ref().and_then(|cause| cause.memory_need(self.latest.resources.memory_bytes));
+        Evidence { log_memory, ..Evidence::default() }
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &Attempt<'a>> {
@@ -58,16 +69,4 @@ impl<'a> JobDetail<'a> {
     pub fn cpu_seconds_covered(&self) -> Option<i64> {
         if self.latest.usage.is_cpu_final { self.latest.run_seconds } else { self.latest.sampled_seconds() }
     }
-}
-
-fn memory_share(attempt: &Attempt) -> Option<f64> {
-    Some(attempt.usage.peak?.bytes as f64 / attempt.resources.memory_bytes? as f64)
-}
-
-/// Without cgroups, Slurm kills a job that is over its memory and calls it FAILED.
-pub fn was_killed_at_memory_limit(attempt: &Attempt) -> bool {
-    attempt.state == Some(State::Failed)
-        && attempt.exit.is_some_and(|exit| exit.signal == 9 || exit.status == SHELL_SIGNAL_BASE + 9)
-        && attempt.usage.peak.is_some_and(|peak| peak.basis != Basis::UpperEstimate)
-        && memory_share(attempt) >= Some(AT_LIMIT_SHARE)
 }

@@ -1,19 +1,11 @@
-//! Every threshold that a finding or a suggested request depends on, with its reason.
+//! Every threshold that a finding depends on, with its reason.
 
 use crate::slurm::time::MINUTE;
 
-/// Use is sampled every 30 s by default, which misses short spikes, and inputs vary from run to run.
-pub const MEMORY_HEADROOM: f64 = 1.2;
-/// A slower node or a busy file system can add this much, and a job that times out loses all its work.
-pub const TIME_HEADROOM: f64 = 1.25;
-/// A shorter run is often a test, and has too few samples to show its real needs.
-pub const SHORTEST_RUN_TO_CUT: i64 = 15 * MINUTE;
-/// Above half, the headroom and the rounding leave little to gain.
-pub const SHARE_WORTH_CUTTING: f64 = 0.5;
-/// A sample from before this share of the run says nothing of how the run ended.
-pub const LATE_SAMPLE_SHARE: f64 = 0.9;
-/// A capture rounds memory to 100 MB, so "at the limit" must allow for a little under it.
-pub const AT_LIMIT_SHARE: f64 = 0.95;
+// Findings and the next request must agree on these.
+pub use super::advice::thresholds::{
+    AT_LIMIT_SHARE, IDLE_GPU_PERCENT, SHARE_WORTH_CUTTING, SHORTEST_RUN_TO_CUT, TIME_HEADROOM,
+};
 
 /// A job that fails this soon has not reached its real work.
 pub const DIED_AT_ONCE_SECONDS: i64 = 5;
@@ -27,8 +19,6 @@ pub const MANY_CORES: u64 = 4;
 pub const ONE_CORE: std::ops::RangeInclusive<f64> = 0.7..=1.3;
 /// Below this share of its CPUs, a job would queue less and cost less with fewer.
 pub const LOW_CPU_SHARE: f64 = 0.25;
-/// An idle GPU reads 0 or 1 percent.
-pub const IDLE_GPU_PERCENT: u64 = 1;
 /// Fewer samples than this can rise in a row by chance.
 pub const SAMPLES_FOR_A_TREND: usize = 6;
 /// Growth under this share of the allocation, over the later half of the samples, is noise.

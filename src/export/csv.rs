@@ -1,25 +1,42 @@
 //! The CSV export.
 
-use super::record::KEYS;
+use super::record;
 use crate::view::job::JobView;
 use serde_json::Value;
 use std::fmt::Write;
 
-/// Without the byte order mark, Excel reads UTF-8 as the system's old code page.
+/// An object's members are columns of their own, such as `cause.kind`.
 pub fn header() -> String {
-    format!("\u{feff}{}\r\n", KEYS.iter().map(|(key, _)| *key).collect::<Vec<_>>().join(","))
-}
-
-pub fn write_job(case: &JobView, row: &mut String) {
-    for (index, (_, read)) in KEYS.iter().enumerate() {
-        *row += if index > 0 { "," } else { "" };
-        match read(case) {
-            Value::Null => {}
-            Value::String(text) => write_text(&text, row),
-            other => _ = write!(row, "{other}"),
+    let mut columns = Vec::new();
+    for key in record::keys() {
+        match record::members(key) {
+            [] => columns.push(key.to_owned()),
+            members => columns.extend(members.iter().map(|member| format!("{key}.{member}"))),
         }
     }
+    // Without the byte order mark, Excel reads UTF-8 as the system's old code page.
+    format!("\u{feff}{}\r\n", columns.join(","))
+}
+
+pub fn write_job(job: &JobView, row: &mut String) {
+    for (key, value) in record::values(job) {
+        match record::members(key) {
+            [] => write_cell(&value, row),
+            members => members.iter().for_each(|member| write_cell(&value[member], row)),
+        }
+    }
+    // The last cell's comma.
+    row.pop();
     *row += "\r\n";
+}
+
+fn write_cell(value: &Value, row: &mut String) {
+    match value {
+        Value::Null => {}
+        Value::String(text) => write_text(text, row),
+        other => _ = write!(row, "{other}"),
+    }
+    row.push(',');
 }
 
 fn write_text(text: &str, row: &mut String) {

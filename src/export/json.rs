@@ -1,7 +1,7 @@
 //! The JSON export, one job to a line.
 
 use super::Breakdown;
-use super::record::KEYS;
+use super::record;
 use crate::query::Jobs;
 use crate::query::groups::{self, Group, Grouping};
 use crate::query::totals::Totals;
@@ -21,7 +21,7 @@ impl Serialize for Job<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeMap;
         let mut map = serializer.serialize_map(None)?;
-        KEYS.iter().try_for_each(|(key, read)| map.serialize_entry(key, &read(self.0)))?;
+        record::values(self.0).iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
         map.serialize_entry("fields", &Fields(self.0))?;
         map.end()
     }

@@ -1,15 +1,17 @@
 //! The keys of a job in the JSON export, which are also the columns of the CSV. Users' scripts rely on them.
 
+use crate::analysis::findings::Findings;
+use crate::slurm::amount::Per;
 use crate::slurm::field::Field;
 use crate::slurm::time::Time;
 use crate::store::summary::Label;
 use crate::store::usage::Basis;
 use crate::view::job::JobView;
-use crate::view::verdict;
-use serde_json::Value;
+use crate::view::verdict::Verdict;
+use serde_json::{Value, json};
 
-fn label(case: &JobView, label: Label) -> Value {
-    case.summary.label(label).map(|text| case.shown(text)).into()
+fn label(job: &JobView, label: Label) -> Value {
+    job.summary.label(label).map(|text| job.shown(text)).into()
 }
 
 fn time(time: Option<Time>) -> Value {
@@ -29,42 +31,105 @@ fn basis(basis: Basis) -> &'static str {
     }
 }
 
-type Read = fn(&JobView) -> Value;
+fn cause(job: &Exported) -> Value {
+    let Some(cause) = job.findings.cause() else { return Value::Null };
+    let quote = cause.quote.as_ref();
+    let file = quote.and_then(|quote| job.store.source(quote.place.source));
+    json!({
+        "kind": cause.kind.key(),
+        "quote": quote.map(|quote| job.redactor.show(&quote.text)),
+        "file": file.map(|source| job.redactor.show(&source.name)),
+        "line": quote.map(|quote| quote.place.line),
+    })
+}
 
-pub const KEYS: &[(&str, Read)] = &[
-    ("id", |case| case.summary.written_id(case.job.pool()).into()),
-    ("name", |case| label(case, Label::Name)),
-    ("user", |case| label(case, Label::User)),
-    ("account", |case| label(case, Label::Account)),
-    ("partition", |case| label(case, Label::Partition)),
-    ("node_list", |case| label(case, Label::NodeList)),
-    ("state", |case| case.latest.state.map(|state| state.name()).into()),
-    ("reason", |case| label(case, Label::Reason)),
-    ("exit_status", |case| case.latest.exit.map(|exit| exit.status).into()),
-    ("exit_signal", |case| case.latest.exit.map(|exit| exit.signal).into()),
-    ("submit", |case| time(case.latest.submit)),
-    ("start", |case| time(case.latest.start)),
-    ("end", |case| time(case.latest.end)),
-    ("wait_seconds", |case| case.latest.wait_seconds.into()),
-    ("run_seconds", |case| case.latest.run_seconds.into()),
-    ("limit_seconds", |case| case.latest.limit_seconds.into()),
-    ("nodes", |case| case.latest.resources.nodes.into()),
-    ("cpus", |case| case.latest.resources.cpus.into()),
-    ("gpus", |case| case.latest.resources.gpus.into()),
-    ("memory_bytes", |case| case.latest.resources.memory_bytes.into()),
-    ("peak_memory_bytes", |case| case.latest.usage.peak.map(|peak| peak.bytes).into()),
-    ("peak_memory_basis", |case| case.latest.usage.peak.map(|peak| basis(peak.basis)).into()),
-    ("cpu_seconds", |case| case.latest.usage.cpu_millis.map(seconds).into()),
-    ("read_bytes", |case| case.latest.usage.read_bytes.into()),
-    ("written_bytes", |case| case.latest.usage.written_bytes.into()),
-    ("snapshots", |case| case.job.snapshot_count().into()),
-    ("attempts", |case| (case.earlier.len() + 1).into()),
-    ("cluster", |case| case.field(Field::Cluster).into()),
-    ("time_zone", |case| if case.job.history.is_in_browser_zone() { "browser" } else { "cluster" }.into()),
-    ("partial", |case| case.job.is_partial().into()),
-    ("verdict", |case| verdict::of(case).into()),
-    ("label", |case| label(case, Label::Title)),
-    ("core_hours", |case| case.summary.hours().core.into()),
-    ("gpu_hours", |case| case.summary.hours().gpu.into()),
-    ("billing_hours", |case| case.summary.hours().billing.into()),
+fn next_request(job: &Exported) -> Value {
+    let next = job.findings.next_request(job);
+    let per = next.memory_per.map(|per| match per {
+        Per::Job | Per::Node => "node",
+        Per::Cpu => "cpu",
+        Per::Gpu => "gpu",
+    });
+    json!({
+        "time_seconds": next.time_seconds,
+        "memory_bytes": next.memory_bytes,
+        "memory_per": per,
+        "cpus_per_task": next.cpus_per_task,
+        "gpus": next.gpus,
+    })
+}
+
+/// A job with its findings, which several keys need.
+struct Exported<'a, 'b> {
+    view: &'b JobView<'a>,
+    findings: Findings<'a>,
+}
+
+impl<'a> std::ops::Deref for Exported<'a, '_> {
+    type Target = JobView<'a>;
+
+    fn deref(&self) -> &JobView<'a> {
+        self.view
+    }
+}
+
+pub fn keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().map(|(key, _)| *key)
+}
+
+/// Each key with its value.
+pub fn values(job: &JobView) -> Vec<(&'static str, Value)> {
+    let job = Exported { view: job, findings: Findings::find(job) };
+    KEYS.iter().map(|(key, read)| (*key, read(&job))).collect()
+}
+
+/// The members of a key whose value is an object.
+pub fn members(key: &str) -> &'static [&'static str] {
+    match key {
+        "cause" => &["kind", "quote", "file", "line"],
+        "next_request" => &["time_seconds", "memory_bytes", "memory_per", "cpus_per_task", "gpus"],
+        _ => &[],
+    }
+}
+
+type Read = fn(&Exported) -> Value;
+
+const KEYS: &[(&str, Read)] = &[
+    ("id", |job| job.summary.written_id(job.job.pool()).into()),
+    ("name", |job| label(job, Label::Name)),
+    ("user", |job| label(job, Label::User)),
+    ("account", |job| label(job, Label::Account)),
+    ("partition", |job| label(job, Label::Partition)),
+    ("node_list", |job| label(job, Label::NodeList)),
+    ("state", |job| job.latest.state.map(|state| state.name()).into()),
+    ("reason", |job| label(job, Label::Reason)),
+    ("exit_status", |job| job.latest.exit.map(|exit| exit.status).into()),
+    ("exit_signal", |job| job.latest.exit.map(|exit| exit.signal).into()),
+    ("submit", |job| time(job.latest.submit)),
+    ("start", |job| time(job.latest.start)),
+    ("end", |job| time(job.latest.end)),
+    ("wait_seconds", |job| job.latest.wait_seconds.into()),
+    ("run_seconds", |job| job.latest.run_seconds.into()),
+    ("limit_seconds", |job| job.latest.limit_seconds.into()),
+    ("nodes", |job| job.latest.resources.nodes.into()),
+    ("cpus", |job| job.latest.resources.cpus.into()),
+    ("gpus", |job| job.latest.resources.gpus.into()),
+    ("memory_bytes", |job| job.latest.resources.memory_bytes.into()),
+    ("peak_memory_bytes", |job| job.latest.usage.peak.map(|peak| peak.bytes).into()),
+    ("peak_memory_basis", |job| job.latest.usage.peak.map(|peak| basis(peak.basis)).into()),
+    ("cpu_seconds", |job| job.latest.usage.cpu_millis.map(seconds).into()),
+    ("read_bytes", |job| job.latest.usage.read_bytes.into()),
+    ("written_bytes", |job| job.latest.usage.written_bytes.into()),
+    ("snapshots", |job| job.job.snapshot_count().into()),
+    ("attempts", |job| (job.earlier.len() + 1).into()),
+    ("cluster", |job| job.field(Field::Cluster).into()),
+    ("time_zone", |job| if job.job.history.is_in_browser_zone() { "browser" } else { "cluster" }.into()),
+    ("partial", |job| job.job.is_partial().into()),
+    ("verdict", |job| Verdict::new(job, &job.findings).sentences().into()),
+    ("label", |job| label(job, Label::Title)),
+    ("core_hours", |job| job.summary.hours().core.into()),
+    ("gpu_hours", |job| job.summary.hours().gpu.into()),
+    ("billing_hours", |job| job.summary.hours().billing.into()),
+    ("next_request", next_request),
+    ("cause", cause),
 ];

@@ -18,6 +18,7 @@ pub fn write(job: &JobView) -> String {
     if !overview.advice.lines.is_empty() {
         paragraphs.push("For the next run, use:".into());
         paragraphs.push(indented(&overview.advice.lines.join("\n")));
+        paragraphs.extend(overview.advice.notes.iter().map(|note| one_line(note)));
     }
     paragraphs.join("\n\n") + "\n"
 }

@@ -3,11 +3,11 @@
 use crate::analysis::detail::JobDetail;
 use crate::analysis::steps::Step;
 use crate::privacy::Redactor;
-use crate::read::log::Clue;
+
 use crate::slurm::field::Field;
 use crate::store::Store;
 use crate::store::history::History;
-use crate::store::record::{Place, SourceId};
+use crate::store::record::SourceId;
 use crate::text::TextId;
 
 pub struct JobView<'a> {
@@ -41,22 +41,6 @@ impl<'a> JobView<'a> {
     /// A loaded file's name, without its folders.
     pub fn file_name(&self, id: SourceId) -> String {
         self.store.source(id).map(|source| self.redactor.show(&source.base_name())).unwrap_or_default()
-    }
-
-    /// The telling lines of its logs, the most specific first.
-    pub fn clues(&self) -> Vec<(Clue, Place, String)> {
-        let mut clues = Vec::new();
-        for source in &self.logs {
-            for (clue, line) in &source.log.clues {
-                clues.push((
-                    *clue,
-                    Place { source: source.id, line: line.line },
-                    self.redactor.show(&line.text.as_str().into()),
-                ));
-            }
-        }
-        clues.sort_by_key(|(clue, ..)| *clue);
-        clues
     }
 }
 

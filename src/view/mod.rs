@@ -1,6 +1,7 @@
 //! Facts in, words and charts out. All wording is here.
 
 pub mod advice;
+pub mod cause;
 pub mod compare;
 pub mod draw;
 pub mod fields;

@@ -98,7 +98,7 @@ pub fn describe(case: &JobView) -> Overview {
         context: context.chain(cluster).collect::<Vec<_>>().join(" · "),
         figures: figures::list(case),
         findings: found.iter().map(|finding| findings::describe(finding, case)).collect(),
-        advice: advice::for_one(&case.latest),
+        advice: advice::describe(&found.next_request(case), case.redactor),
         steps: steps.iter().map(step_row).collect(),
         step_count,
         logs: case.logs.iter().map(log_tail).collect(),

@@ -25,6 +25,9 @@ impl Verdict {
     /// The headline, and the line that says most.
     pub fn sentences(&self) -> String {
         match &self.lead {
+            Some(Finding { text, quote: Some(quote), .. }) => {
+                format!("{} {text} “{}”", self.headline, quote.replace('\n', " "))
+            }
             Some(lead) => format!("{} {}", self.headline, lead.text),
             None => self.headline.clone(),
         }
@@ -60,6 +63,7 @@ fn state_in_words(job: &JobView) -> String {
         if job.earlier.is_empty() { String::new() } else { format!(" at attempt {}", job.earlier.len() + 1) };
     match state {
         State::Completed => format!("Completed{at_attempt}{after}{}.", hardware(job)),
+        State::Failed if attempt.run_seconds == Some(0) => format!("Failed{at_attempt} at once."),
         State::Failed => format!("Failed{at_attempt}{after}."),
         State::OutOfMemory => format!("Ran out of memory{after}."),
         State::Timeout => match attempt.limit_seconds {
@@ -84,6 +88,7 @@ fn stateless(job: &JobView) -> String {
         _ if job.latest.never_started => "It had not started.".into(),
         (Some(_), seconds) => format!("Ended{}, but these files don't say how.", after(seconds)),
         (None, Some(seconds)) => format!("It was seen to run for {}.", readable_duration(seconds)),
+        (None, None) if !job.logs.is_empty() && job.log_cause.is_none() => "No error found.".into(),
         (None, None) => "These files don't say how it went.".into(),
     }
 }

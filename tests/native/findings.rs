@@ -143,7 +143,7 @@ fn memory_still_climbing_says_when_it_would_reach_the_limit() {
 #[test]
 fn a_wait_that_no_capture_saw_has_no_reason() {
     let job = Job { start: Job::plain(1).submit + 600, ..Job::plain(1) };
-    assert_has(findings(job.poll(job.end())), "the reason is not recorded");
+    assert_has(findings(job.poll(job.end())), "The reason is not recorded");
     assert_has(
         findings([60, 180, 5000].map(|age| job.poll(job.submit + age)).concat()),
         "for at least 2 min: other jobs rank higher (Priority)",

@@ -1,7 +1,10 @@
 //! How the job ended, where its state says so.
 
+use super::log::quote_of;
 use super::{Fact, Findings, TIME_FIELDS, Weight};
+use crate::analysis::advice::{self, Timeout};
 use crate::analysis::detail::JobDetail;
+use crate::read::errors::CauseKind;
 use crate::slurm::field::Field;
 use crate::slurm::id::Owner;
 use crate::slurm::state::{self, State};
@@ -12,6 +15,7 @@ use crate::text::{TextId, UserText};
 pub enum Ending {
     /// `overrun_seconds` is how long it ran past its limit, if it did.
     TimedOut {
+        why: Timeout,
         overrun_seconds: Option<i64>,
     },
     NodeFailed {
@@ -39,12 +43,39 @@ pub enum Canceller {
     Login(TextId),
 }
 
+impl Ending {
+    pub(super) fn cause_kind(&self) -> CauseKind {
+        match self {
+            Self::TimedOut { .. } | Self::MissedDeadline { .. } => CauseKind::TimeLimit,
+            Self::NodeFailed { .. } | Self::BootFailed { .. } | Self::Preempted => CauseKind::Cluster,
+            Self::Cancelled { .. } => CauseKind::Cancelled,
+        }
+    }
+}
+
+/// The kind of cause that a state gives by itself.
+pub fn kind_of_state(state: State) -> Option<CauseKind> {
+    match state {
+        State::OutOfMemory => Some(CauseKind::Memory),
+        State::Timeout | State::Deadline => Some(CauseKind::TimeLimit),
+        State::NodeFail | State::BootFail | State::Preempted => Some(CauseKind::Cluster),
+        State::Cancelled => Some(CauseKind::Cancelled),
+        _ => None,
+    }
+}
+
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     let (ending, fields): (Ending, &[Field]) = match attempt.state {
         Some(State::Timeout) => {
             let overrun = attempt.run_seconds.zip(attempt.limit_seconds).map(|(run, limit)| run - limit);
-            (Ending::TimedOut { overrun_seconds: overrun.filter(|seconds| *seconds > 0) }, TIME_FIELDS)
+            (
+                Ending::TimedOut {
+                    why: advice::timeout(attempt).unwrap_or(Timeout::OwnLimit),
+                    overrun_seconds: overrun.filter(|seconds| *seconds > 0),
+                },
+                TIME_FIELDS,
+            )
         }
         Some(State::NodeFail) => (Ending::NodeFailed { node: failed_node(job) }, &[Field::FailedNode, Field::NodeList]),
         Some(State::BootFail) => (Ending::BootFailed { node: failed_node(job) }, &[Field::FailedNode, Field::NodeList]),
@@ -59,10 +90,9 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         }
         _ => return,
     };
-    findings
-        .add(Weight::Cause, Fact::Ending(ending))
-        .cite(attempt.records, &[Field::State])
-        .cite(attempt.records, fields);
+    let quote = if findings.has_cause() { None } else { quote_of(job, ending.cause_kind()) };
+    let finding = findings.add(Weight::Cause, Fact::Ending(ending));
+    finding.cite(attempt.records, &[Field::State]).cite(attempt.records, fields).quote = quote;
 }
 
 fn failed_node(job: &JobDetail) -> Option<TextId> {

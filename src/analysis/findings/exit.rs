@@ -4,6 +4,7 @@ use super::{Fact, Findings, Weight};
 use crate::analysis::detail::JobDetail;
 use crate::analysis::steps::Step;
 use crate::analysis::thresholds::DIED_AT_ONCE_SECONDS;
+use crate::read::errors::CauseKind;
 use crate::slurm::exit::{Exit, OUT_OF_MEMORY_MARKER, OUTPUT_FILE_MARKER, SHELL_SIGNAL_BASE};
 use crate::slurm::field::Field;
 use crate::slurm::state::State;
@@ -28,12 +29,34 @@ pub enum ExitFact<'a> {
     FailedSteps { count: usize, first: Option<Box<Step<'a>>>, exit: Option<Exit> },
 }
 
+impl ExitFact<'_> {
+    pub(super) fn cause_kind(&self) -> Option<CauseKind> {
+        match self {
+            Self::OutputNotOpened => Some(CauseKind::MissingFile),
+            Self::NotExecutable => Some(CauseKind::Permission),
+            Self::NotFound => Some(CauseKind::Environment),
+            Self::Signal { signal, .. } => kind_of_signal(*signal),
+            Self::FailedSteps { exit, .. } => match (*exit)? {
+                Exit { status: status @ 129..=159, .. } => kind_of_signal(status - SHELL_SIGNAL_BASE),
+                Exit { signal, .. } => kind_of_signal(signal),
+            },
+            Self::Status { .. } | Self::DiedAtOnce { .. } => None,
+        }
+    }
+}
+
+/// SIGKILL and SIGTERM come from outside, and don't say why.
+fn kind_of_signal(signal: u8) -> Option<CauseKind> {
+    match signal {
+        6 => Some(CauseKind::Program),
+        4 | 7 | 8 | 11 => Some(CauseKind::Crash),
+        _ => None,
+    }
+}
+
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     match job.latest.state {
-        Some(State::Failed) if !findings.has_cause() => {
-            find_meaning(job, findings);
-            find_early_death(job, findings);
-        }
+        Some(State::Failed) if !findings.has_cause() => find_meaning(job, findings),
         Some(State::Completed) => find_failed_steps(job, findings),
         _ => {}
     }
@@ -42,7 +65,7 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
 fn find_meaning<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let records = job.latest.records;
     let Some(exit) = job.latest.exit.filter(|exit| !exit.is_zero() && exit.signal != OUT_OF_MEMORY_MARKER) else {
-        return;
+        return find_early_death(job, findings);
     };
     let is_from_sacct = records.with(Field::ExitCode).is_some_and(|record| record.format().is_accounting());
     let may_be_folded = is_from_sacct && (COMMON_SIGNALS.contains(&exit.status) || matches!(exit.status, 126 | 127));
@@ -57,6 +80,9 @@ fn find_meaning<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     };
     // A status that the program chose says that it failed, and not why.
     let weight = if matches!(fact, ExitFact::Status { .. }) { Weight::Warning } else { Weight::Cause };
+    if weight == Weight::Warning {
+        find_early_death(job, findings);
+    }
     let finding = findings.add(weight, Fact::Exit(fact)).cite(records, &[Field::ExitCode]);
     if exit.signal == OUTPUT_FILE_MARKER {
         finding.cite(records, &[Field::StdOut, Field::StdErr]);
@@ -65,7 +91,7 @@ fn find_meaning<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
 
 fn find_early_death<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let Some(run_seconds) = job.latest.run_seconds else { return };
-    if run_seconds <= DIED_AT_ONCE_SECONDS && !job.latest.never_started && !findings.has_cause() {
+    if run_seconds <= DIED_AT_ONCE_SECONDS && !job.latest.never_started {
         let finding = findings.add(Weight::Warning, Fact::Exit(ExitFact::DiedAtOnce { run_seconds }));
         finding.cite(job.latest.records, &[Field::RunTime, Field::ElapsedRaw, Field::Command]);
     }
@@ -74,7 +100,7 @@ fn find_early_death<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
 fn find_failed_steps<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let records = job.latest.records;
     let derived = records.latest(|record| record.exit(Field::DerivedExitCode)).filter(|exit| !exit.is_zero());
-    let mut failed = Step::all(&job.latest).filter(|step| step.state.is_some_and(State::is_failure));
+    let mut failed = Step::all(&job.latest).filter(Step::has_failed);
     let first = failed.next();
     if first.is_none() && derived.is_none() {
         return;
@@ -83,7 +109,8 @@ fn find_failed_steps<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let exit = first.as_ref().and_then(|step| step.exit).filter(|exit| !exit.is_zero()).or(derived);
     let step_records = first.as_ref().map(|step| step.records);
     let fact = ExitFact::FailedSteps { count, first: first.map(Box::new), exit };
-    let finding = findings.add(Weight::Cause, Fact::Exit(fact)).cite(records, &[Field::DerivedExitCode]);
+    let weight = if findings.has_cause() { Weight::Warning } else { Weight::Cause };
+    let finding = findings.add(weight, Fact::Exit(fact)).cite(records, &[Field::DerivedExitCode]);
     if let Some(step_records) = step_records {
         finding.cite(step_records, &[Field::State, Field::ExitCode]);
     }

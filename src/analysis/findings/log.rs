@@ -1,24 +1,41 @@
 //! What a job's log says.
 
+use super::ending::kind_of_state;
 use super::{Fact, Findings, Quote, Weight};
 use crate::analysis::detail::JobDetail;
-use crate::read::log::Clue;
-use crate::slurm::state::State;
+use crate::read::errors::{CauseKind, Role, Signature};
+use crate::slurm::state::{Stage, State};
 use crate::store::record::Place;
 
 pub enum LogFact {
-    Error(Clue),
+    Error { signature: &'static Signature, is_certain: bool },
+    NoError,
+}
+
+/// The telling line, if it is of this kind.
+pub(super) fn quote_of(job: &JobDetail, kind: CauseKind) -> Option<Quote> {
+    let cause = job.log_cause.as_ref().filter(|cause| cause.kind == kind)?;
+    Some(Quote { text: cause.quote.clone(), place: Place { source: job.logs[cause.log].id, line: cause.line } })
 }
 
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
-    let clues = job.logs.iter().flat_map(|source| source.log.clues.iter().map(|(clue, line)| (*clue, source.id, line)));
-    let Some((clue, source, line)) = clues.min_by_key(|(clue, ..)| *clue) else { return };
-    let is_failure = job.is(State::Failed) || job.is(State::OutOfMemory);
-    // Jobs that go well print these two as a matter of course.
-    if matches!(clue, Clue::PermissionDenied | Clue::MissingFile) && !is_failure {
+    let Some(cause) = &job.log_cause else {
+        if !job.logs.is_empty() && matches!(job.latest.state, None | Some(State::Failed)) {
+            findings.add(Weight::Note, Fact::Log(LogFact::NoError));
+        }
+        return;
+    };
+    // Where Slurm's record tells the same, that finding has the figures, and quotes the line.
+    let is_told_by_state =
+        cause.signature.role == Role::Kill && job.latest.state.and_then(kind_of_state) == Some(cause.kind);
+    let is_quoted =
+        findings.iter().any(|finding| finding.quote.is_some() && finding.fact.cause_kind() == Some(cause.kind));
+    if is_told_by_state || is_quoted {
         return;
     }
-    let weight = if is_failure { Weight::Cause } else { Weight::Warning };
-    findings.add(weight, Fact::Log(LogFact::Error(clue))).quote =
-        Some(Quote { text: line.text.as_str().into(), place: Place { source, line: line.line } });
+    // A job that still runs has outlived the error so far.
+    let is_running = job.latest.state.is_some_and(|state| state.stage() == Stage::Live);
+    let weight = if is_running { Weight::Warning } else { Weight::Cause };
+    let fact = LogFact::Error { signature: cause.signature, is_certain: cause.is_certain };
+    findings.add(weight, Fact::Log(fact)).quote = quote_of(job, cause.kind);
 }

@@ -1,20 +1,26 @@
 //! Whether the job ran out of memory, and otherwise how much of it was used.
 
+use super::log::quote_of;
 use super::{Fact, Finding, Findings, Weight};
-use crate::analysis::detail::{JobDetail, was_killed_at_memory_limit};
+use crate::analysis::advice::{self, MemoryLimit, MemorySign};
+use crate::analysis::detail::JobDetail;
 use crate::analysis::thresholds::{AT_LIMIT_SHARE, SHARE_WORTH_CUTTING, SHORTEST_RUN_TO_CUT};
-use crate::slurm::exit::OUT_OF_MEMORY_MARKER;
+use crate::read::errors::CauseKind;
+
 use crate::slurm::field::Field;
 use crate::slurm::state::State;
-use crate::store::history::Role;
+
 use crate::store::usage::Basis;
 
 pub enum MemoryFact<'a> {
+    /// It is only likely where the sign is SIGKILL with memory full, which is all that a site without cgroups records.
     RanOut {
         step: Option<&'a str>,
+        limit: MemoryLimit,
+        is_certain: bool,
     },
-    /// SIGKILL with its memory at the limit, which is how a site without cgroups shows it.
-    KilledAtLimit,
+    /// It went well past its limit and was not killed, so the limit is not enforced.
+    AboveLimit,
     /// File cache can fill memory harmlessly, so this alone proves nothing.
     AtLimit,
     /// An upper estimate reaches the limit, and the true total is not known.
@@ -25,19 +31,22 @@ pub enum MemoryFact<'a> {
 }
 
 pub(super) fn find_kill<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
-    let attempt = &job.latest;
-    let killed =
-        attempt.all.iter().rev().find(|it| it.meta.role != Role::Job && it.meta.state == Some(State::OutOfMemory));
-    let is_marked = attempt.exit.is_some_and(|exit| exit.signal == OUT_OF_MEMORY_MARKER);
-    let fact = if job.is(State::OutOfMemory) || is_marked || killed.is_some() {
-        MemoryFact::RanOut { step: killed.and_then(|record| record.step()) }
-    } else if was_killed_at_memory_limit(attempt) {
-        MemoryFact::KilledAtLimit
-    } else {
-        return;
+    let Some(shortage) = advice::memory_shortage(&job.latest, job.evidence()) else { return };
+    let step = shortage.killed_step.and_then(|record| record.step());
+    let (weight, fact) = match shortage.sign {
+        // The program's own message is the better finding, since its cure depends on the program.
+        MemorySign::LogAllocation => return,
+        MemorySign::AboveLimit => (Weight::Warning, MemoryFact::AboveLimit),
+        MemorySign::AtLimit => (Weight::Tip, MemoryFact::AtLimit),
+        sign => (
+            Weight::Cause,
+            MemoryFact::RanOut { step, limit: shortage.limit, is_certain: sign != MemorySign::KilledAtLimit },
+        ),
     };
-    let finding = findings.add(Weight::Cause, Fact::Memory(fact));
-    finding.cite(attempt.records, &[Field::State]).cite_record(killed, Field::Message);
+    let finding = findings.add(weight, Fact::Memory(fact));
+    if weight == Weight::Cause {
+        finding.cite(job.latest.records, &[Field::State]).quote = quote_of(job, CauseKind::Memory);
+    }
     cite_memory(job, finding);
 }
 
@@ -46,11 +55,12 @@ pub(super) fn find_use<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         return;
     }
     let (Some(peak), Some(share)) = (job.latest.usage.peak, job.memory_share()) else { return };
-    let is_long_success = job.is(State::Completed) && job.latest.run_seconds > Some(SHORTEST_RUN_TO_CUT);
+    let is_long_success =
+        job.is(State::Completed) && !findings.has_cause() && job.latest.run_seconds > Some(SHORTEST_RUN_TO_CUT as i64);
     let (weight, fact) = match peak.basis {
         Basis::FirstNode => (Weight::Note, MemoryFact::FirstNodeOnly),
         Basis::UpperEstimate if share >= AT_LIMIT_SHARE => (Weight::Note, MemoryFact::EstimateAtLimit),
-        _ if share >= AT_LIMIT_SHARE => (Weight::Tip, MemoryFact::AtLimit),
+
         Basis::LargestTask => (Weight::Note, MemoryFact::LargestTaskOnly),
         _ if share < SHARE_WORTH_CUTTING && is_long_success => (Weight::Tip, MemoryFact::MostlyUnused),
         _ => return,

@@ -13,7 +13,9 @@ pub mod unknown;
 pub mod usage;
 pub mod wait;
 
+use super::advice::{self, NextRequest};
 use super::detail::JobDetail;
+use crate::read::errors::CauseKind;
 use crate::slurm::field::Field;
 use crate::store::job::Records;
 use crate::store::record::{Place, Record};
@@ -23,8 +25,8 @@ type Rule = for<'a> fn(&JobDetail<'a>, &mut Findings<'a>);
 
 /// Findings of equal weight keep this order. A rule can see what those before it found.
 const RULES: &[Rule] = &[
-    log::find,
     memory::find_kill,
+    log::find,
     ending::find,
     exit::find,
     health::find,
@@ -46,6 +48,28 @@ pub enum Fact<'a> {
     Wait(wait::Wait),
     History(history::HistoryFact),
     Unknown(unknown::Unknown),
+}
+
+impl Fact<'_> {
+    /// The kind of failure that it shows, if it shows one.
+    fn cause_kind(&self) -> Option<CauseKind> {
+        match self {
+            Self::Log(log::LogFact::Error { signature, .. }) => Some(signature.kind),
+            Self::Memory(memory::MemoryFact::RanOut { .. }) => Some(CauseKind::Memory),
+            Self::Ending(ending) => Some(ending.cause_kind()),
+            Self::Exit(fact) => fact.cause_kind(),
+            Self::Wait(wait) => wait.cause_kind(),
+            _ => None,
+        }
+    }
+}
+
+/// Why a job went wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cause {
+    pub kind: CauseKind,
+    /// `None` where Slurm's record is the only evidence.
+    pub quote: Option<Quote>,
 }
 
 /// How much a finding matters, the most first.
@@ -72,15 +96,15 @@ pub struct Evidence {
 
 /// A line of a log or a script.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Quote<'a> {
-    pub text: UserText<'a>,
+pub struct Quote {
+    pub text: UserText<'static>,
     pub place: Place,
 }
 
 pub struct Finding<'a> {
     pub fact: Fact<'a>,
     pub weight: Weight,
-    pub quote: Option<Quote<'a>>,
+    pub quote: Option<Quote>,
     pub evidence: Vec<Evidence>,
 }
 
@@ -105,6 +129,17 @@ impl<'a> Findings<'a> {
     /// The one that the verdict is about, if any matters enough.
     pub fn lead(&self) -> Option<&Finding<'a>> {
         self.0.first().filter(|finding| finding.weight <= Weight::Tip)
+    }
+
+    /// `None` if nothing went wrong, or nothing shows what.
+    pub fn cause(&self) -> Option<Cause> {
+        let mut causes = self.0.iter().filter(|finding| finding.weight == Weight::Cause);
+        causes.find_map(|finding| Some(Cause { kind: finding.fact.cause_kind()?, quote: finding.quote.clone() }))
+    }
+
+    /// What to ask for next time. A job that went wrong shows too little to cut its request.
+    pub fn next_request(&self, job: &JobDetail) -> NextRequest {
+        advice::for_job(job, advice::Evidence { has_failed: self.has_cause(), ..job.evidence() })
     }
 
     /// One known cause silences the guesses.

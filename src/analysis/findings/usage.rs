@@ -78,13 +78,13 @@ fn find_idle_cores<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
 pub(super) fn find_time<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     let (Some(run), Some(limit_seconds)) = (attempt.run_seconds, attempt.limit_seconds) else { return };
-    if !job.is(State::Completed) {
+    if !job.is(State::Completed) || findings.has_cause() {
         return;
     }
     let share = run as f64 / limit_seconds as f64;
     let (weight, fact) = if share * TIME_HEADROOM > 1.0 {
         (Weight::Warning, UsageFact::NearlyTimedOut { share, limit_seconds })
-    } else if share < SHARE_WORTH_CUTTING && run > SHORTEST_RUN_TO_CUT {
+    } else if share < SHARE_WORTH_CUTTING && run > SHORTEST_RUN_TO_CUT as i64 {
         (Weight::Tip, UsageFact::LimitMostlyUnused { share, limit_seconds })
     } else {
         return;

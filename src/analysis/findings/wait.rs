@@ -3,6 +3,7 @@
 use super::{Fact, Findings, Weight};
 use crate::analysis::detail::JobDetail;
 use crate::analysis::thresholds::NOTABLE_WAIT;
+use crate::read::errors::CauseKind;
 use crate::slurm::field::Field;
 use crate::slurm::reason::{self, Kind, Meaning, Outlook};
 use crate::slurm::state::Stage;
@@ -37,6 +38,14 @@ pub struct SeenReason {
 }
 
 impl Wait {
+    pub(super) fn cause_kind(&self) -> Option<CauseKind> {
+        match self.present?.meaning?.kind {
+            _ if self.lost_node.is_some() => Some(CauseKind::Cluster),
+            Kind::DependencyNeverSatisfied => Some(CauseKind::Dependency),
+            _ => None,
+        }
+    }
+
     /// The part after it became eligible.
     pub fn queued_seconds(&self) -> Option<i64> {
         Some(self.total_seconds? - self.blocked_seconds?)

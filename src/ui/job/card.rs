@@ -97,7 +97,9 @@ fn next_request(advice: Advice) -> Option<AnyView> {
     }
     let client: Client = expect_context();
     let text = advice.lines.join("\n");
-    let line = |line: String| view! { <ins>{line}</ins> };
+    let removed = advice.replaced.into_iter().map(|line| view! { <del>{line}</del> }).collect_view();
+    let added = advice.lines.into_iter().map(|line| view! { <ins>{line}</ins> }).collect_view();
+    let notes = advice.notes.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view();
     Some(
         view! {
             <div class="advice">
@@ -105,7 +107,8 @@ fn next_request(advice: Advice) -> Option<AnyView> {
                     <h3>"Next request"</h3>
                     {button("link push screen-only", "Copy lines", move || client.copy(text.clone()))}
                 </div>
-                <div class="diff">{advice.lines.into_iter().map(line).collect_view()}</div>
+                <div class="diff">{removed} {added}</div>
+            {notes}
                 <details><summary>"Why"</summary>{parts::list(advice.reasons)}</details>
             </div>
         }

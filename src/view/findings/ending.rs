@@ -1,6 +1,7 @@
 //! How the job ended.
 
 use super::Finding;
+use crate::analysis::advice::Timeout;
 use crate::analysis::findings::ending::{Canceller, Ending};
 use crate::text::TextId;
 use crate::view::format::readable_duration;
@@ -9,18 +10,7 @@ use crate::view::words::{after, command_id};
 
 pub fn describe(ending: &Ending, job: &JobView) -> Finding {
     match ending {
-        Ending::TimedOut { overrun_seconds } => {
-            let finding =
-                Finding::new("Time limit", "Slurm stopped it before it finished, so how long it needs is not known.")
-                    .next("Ask for more time, or save checkpoints and resume from them.");
-            match overrun_seconds {
-                Some(seconds) => finding.detail(format!(
-                    "It ran {} over, since Slurm checks limits only now and then.",
-                    readable_duration(*seconds)
-                )),
-                None => finding,
-            }
-        }
+        Ending::TimedOut { why, overrun_seconds } => timed_out(*why, *overrun_seconds, job),
         Ending::NodeFailed { node } => node_failure(*node, "went down or stopped answering", job),
         Ending::BootFailed { node } => node_failure(*node, "did not boot", job),
         Ending::Preempted => Finding::new("Preempted", "A job of higher priority took its resources.")
@@ -76,4 +66,35 @@ fn cancelled(by: Option<&Canceller>, job: &JobView) -> Finding {
         return finding.headline(format!("Cancelled{who} before it started."));
     }
     finding.headline(format!("Cancelled{who}{}.", after(job.latest.run_seconds)))
+}
+
+fn timed_out(why: Timeout, overrun_seconds: Option<i64>, job: &JobView) -> Finding {
+    let finding = match why {
+        Timeout::OwnLimit => {
+            Finding::new("Time limit", "Slurm stopped it before it finished, so how long it needs is not known.")
+                .next("Ask for more time, or save checkpoints and resume from them.")
+        }
+        Timeout::Early => {
+            let text = "Slurm also sets TIMEOUT when a reservation ends, a budget runs out, or srun or salloc stops responding.";
+            Finding::new("Time limit", text)
+                .headline(format!("Stopped{}, well before its own time limit.", after(job.latest.run_seconds)))
+                .next("Check its reservation and its account's budget. More time will not help.")
+        }
+        Timeout::Idle => {
+            Finding::new("Time limit", "It did next to no work, so it was probably hung or waiting for input.")
+                .next("Look at where its log stops. More time will not help.")
+        }
+        Timeout::PerhapsIdle => {
+            Finding::new("Time limit", "Slurm recorded almost no CPU time, so it may have been hung.")
+                .detail("That figure can miss processes that were killed.")
+                .next("Look at where its log stops. Ask for more time only if it was still working.")
+        }
+    };
+    match overrun_seconds {
+        Some(seconds) => finding.detail(format!(
+            "It ran {} over, since Slurm checks limits only now and then.",
+            readable_duration(seconds)
+        )),
+        None => finding,
+    }
 }

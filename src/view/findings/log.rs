@@ -2,28 +2,25 @@
 
 use super::Finding;
 use crate::analysis::findings::log::LogFact;
-use crate::read::log::Clue;
+use crate::slurm::state::{Stage, State};
+use crate::view::cause::{cause_headline, cause_title};
 use crate::view::job::JobView;
 
-pub fn describe(LogFact::Error(clue): &LogFact, _: &JobView) -> Finding {
-    let (what, next) = match clue {
-        Clue::GpuMemory => (
-            "The GPU's own memory ran out",
-            "Use a smaller batch or model, or a GPU with more memory. --mem does not change it.",
-        ),
-        Clue::Quota => ("A disk quota was exceeded", "Delete files, or write to scratch space."),
-        Clue::DiskFull => ("A disk was full", "Free some space, or point TMPDIR and the output elsewhere."),
-        Clue::MemoryLimit => ("Slurm found it over its memory limit", "Ask for more memory."),
-        Clue::Traceback => ("Python raised an exception", "The lines before it in the log show where."),
-        Clue::MissingLibrary => ("A shared library was not found", "Load the modules that the program was built with."),
-        Clue::CommandNotFound => {
-            ("A command was not found", "Load its module or environment in the script, or give its full path.")
+pub fn describe(fact: &LogFact, job: &JobView) -> Finding {
+    let LogFact::Error { signature, is_certain } = fact else {
+        let finding = Finding::new("Log", "No error was found in its log.");
+        if job.is(State::Failed) {
+            return finding
+                .next("Check its other output files, or put set -x in the script to see which command fails.");
         }
-        Clue::Crash => ("A program crashed", "Run it on a small input under a debugger."),
-        Clue::PermissionDenied => ("Access to a file was refused", "Check that file's permissions."),
-        Clue::MissingFile => {
-            ("A file was not found", "Check the path. A relative one starts from the folder where sbatch was run.")
-        }
+        return finding;
     };
-    Finding::new("Log", format!("{what}.")).next(next)
+    let finding = Finding::new(cause_title(signature.kind), signature.meaning).next(signature.advice);
+    match job.latest.state {
+        Some(state) if state.stage() == Stage::Live => finding.detail("Slurm still showed the job as running."),
+        Some(State::Completed) => finding
+            .headline(cause_headline(signature.kind, *is_certain, job))
+            .detail("Slurm goes by the script's last command. With set -e, the script stops at the first that fails."),
+        _ => finding.headline(cause_headline(signature.kind, *is_certain, job)),
+    }
 }

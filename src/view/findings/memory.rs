@@ -1,37 +1,26 @@
 //! Memory in words.
 
 use super::Finding;
+use crate::analysis::advice::MemoryLimit;
 use crate::analysis::findings::memory::MemoryFact;
 use crate::analysis::thresholds::AT_LIMIT_SHARE;
+use crate::read::errors::CauseKind;
 use crate::slurm::state::State;
+use crate::view::cause::cause_headline;
 use crate::view::format::readable_size;
 use crate::view::job::JobView;
-use crate::view::words::{after, sacct_command};
+use crate::view::words::sacct_command;
 
 pub fn describe(fact: &MemoryFact, job: &JobView) -> Finding {
     let peak = job.latest.usage.peak.map(|peak| readable_size(peak.bytes)).unwrap_or_default();
     // With its space, so that a sentence reads well without it.
     let limit = job.latest.resources.memory_bytes.map(|bytes| readable_size(bytes) + " ").unwrap_or_default();
-    let after = after(job.latest.run_seconds);
+
     match fact {
-        MemoryFact::RanOut { step } => {
-            let place = step.map(|step| format!(" in step {step}")).unwrap_or_default();
-            let finding = Finding::new(
-                "Out of memory",
-                format!("A process was killed{place} for going over the {limit}memory limit."),
-            )
-            .headline(format!("Ran out of memory{after}."))
-            .next("Ask for more memory, or hold less data at once.");
-            if job.memory_share().is_some_and(|share| share < AT_LIMIT_SHARE) {
-                return finding.detail(format!("The highest sample is {peak}, but samples often miss the last spike."));
-            }
-            finding
-        }
-        MemoryFact::KilledAtLimit => {
-            Finding::new("Out of memory", format!("It was killed with {peak} in use, at its {limit}limit."))
-                .headline(format!("Probably ran out of memory{after}."))
-                .next("Ask for more memory, or hold less data at once.")
-        }
+        MemoryFact::RanOut { step, limit, is_certain } => ran_out(*step, *limit, *is_certain, job),
+        MemoryFact::AboveLimit => Finding::new("Memory", format!("It used {peak}, well over its {limit}limit."))
+            .detail("This cluster did not enforce the limit, but other jobs on the node may have gone short.")
+            .next("Ask for what it uses."),
         MemoryFact::AtLimit => {
             let finding = Finding::new("Memory", format!("Memory reached its {limit}limit."))
                 .detail("Slurm may count file cache, which fills free memory harmlessly.");
@@ -59,4 +48,33 @@ pub fn describe(fact: &MemoryFact, job: &JobView) -> Finding {
         MemoryFact::MostlyUnused => Finding::new("Memory", format!("It used {peak} of the {limit}allocated."))
             .next("Ask for less memory. It may start sooner, and leaves room for other jobs."),
     }
+}
+
+fn ran_out(step: Option<&str>, limit: MemoryLimit, is_certain: bool, job: &JobView) -> Finding {
+    let place = step.map(|step| format!(" in step {step}")).unwrap_or_default();
+    let allocated = job.latest.resources.memory_bytes.map(|bytes| readable_size(bytes) + " ").unwrap_or_default();
+    let mut finding = match limit {
+        MemoryLimit::Job => {
+            Finding::new("Out of memory", format!("A process was killed{place} at the {allocated}memory limit."))
+                .next("Ask for more memory, or hold less data at once.")
+        }
+        MemoryLimit::Step { bytes } => Finding::new(
+            "Out of memory",
+            format!("A process was killed{place} at srun's own limit of {}. The job had more.", readable_size(bytes)),
+        )
+        .next("Raise or remove --mem on that srun line."),
+        MemoryLimit::WholeNode => Finding::new(
+            "Out of memory",
+            format!("A process was killed{place}, though the job had all of its nodes' memory."),
+        )
+        .next("Use a larger node or more nodes, or hold less data at once."),
+    };
+    match job.latest.usage.peak.map(|peak| readable_size(peak.bytes)) {
+        Some(peak) if !is_certain => finding = finding.detail(format!("It died of SIGKILL with {peak} in use.")),
+        Some(peak) if limit == MemoryLimit::Job && job.memory_share().is_some_and(|share| share < AT_LIMIT_SHARE) => {
+            finding = finding.detail(format!("The highest sample is {peak}, but samples often miss the last spike."));
+        }
+        _ => {}
+    }
+    finding.headline(cause_headline(CauseKind::Memory, is_certain, job))
 }

@@ -76,11 +76,12 @@ fn past_wait(wait: &Wait, job: &JobView) -> Finding {
             readable_duration(blocked),
             readable_duration(queued)
         ),
-        (total, ..) => format!("It waited {} in the queue.", total.unwrap_or_default()),
+        (Some(total), Some(0), _) => format!("It waited {total} in the queue."),
+        (total, ..) => format!("It waited {}.", total.unwrap_or_default()),
     };
     let mut finding = Finding::new("Wait", text);
     if wait.reasons.is_empty() {
-        finding = finding.detail("No capture from that time gives a reason, so the reason is not recorded.");
+        finding = finding.detail("The reason is not recorded: Slurm shows it only while a job waits.");
     }
     let last = wait.reasons.last().and_then(|reason| reason.meaning);
     // Accounting's reason may be that of a short hold before a long time in the queue.
