@@ -96,7 +96,7 @@ type Read = fn(&Exported) -> Value;
 
 const KEYS: &[(&str, Read)] = &[
     ("id", |job| job.summary.written_id(job.job.pool()).into()),
-    ("name", |job| label(job, Label::Name)),
+    ("name", |job| job.summary.label(Label::Name).map(|name| job.redactor.verbatim().text(name)).into()),
     ("user", |job| label(job, Label::User)),
     ("account", |job| label(job, Label::Account)),
     ("partition", |job| label(job, Label::Partition)),

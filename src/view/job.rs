@@ -35,7 +35,7 @@ impl<'a> JobView<'a> {
 
     /// A field's latest value in the latest attempt, if it is set.
     pub fn field(&self, field: Field) -> Option<String> {
-        Some(self.redactor.value(self.latest.records.with(field)?.get(field)).into())
+        Some(self.redactor.field_value(field, self.latest.records.with(field)?.get(field)).into())
     }
 
     /// A loaded file's name, without its folders.
