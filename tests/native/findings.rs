@@ -83,7 +83,7 @@ fn exit_codes_in_words() {
         ((137, 0), "SIGKILL"),
         ((139, 0), "segmentation fault"),
         ((0, 53), "could not open the job's output file"),
-        ((0, 125), "over the 16 GiB memory limit"),
+        ((0, 125), "at the 16 GiB memory limit"),
     ] {
         let job = Job { state: "FAILED", exit, ..Job::plain(1) };
         assert_has(&findings(job.scontrol(job.end()))[0].text, words);
@@ -94,8 +94,8 @@ fn exit_codes_in_words() {
 fn telling_lines() {
     let job = Job { state: "FAILED", exit: (1, 0), ..Job::plain(1) };
     for (line, words) in [
-        ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2 GiB", "GPU's own memory"),
-        ("run.sh: line 4: pyhton: command not found", "command was not found"),
+        ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2 GiB", "GPU ran out of memory"),
+        ("run.sh: line 4: pyhton: command not found", "could not be found"),
         ("OSError: [Errno 122] Disk quota exceeded", "quota"),
     ] {
         let finding =
