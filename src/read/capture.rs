@@ -6,20 +6,22 @@
 //! [MaxRAM= MaxVMSize= AveCPUFreq= AveDiskRead= AveDiskWrite=]
 //! ```
 
-use super::problem::Problems;
+use super::problem::{ProblemKind, Problems, quote};
+use super::reader::{Context, Input, Reader, Taken};
 use super::record::{Interner, Slot, is_sound};
-use super::scontrol::{is_headless, key_at};
-use crate::slurm::date::{self, LastDate};
+use super::scontrol::{is_headless, key_at, record_within};
+use crate::slurm::date;
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
-use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
 use crate::text::bytes::are_same;
 use memchr::memmem::Finder;
 use std::sync::LazyLock;
 
 const HEADER: &str = "JOB DETAILS FOR JOB ";
-/// With room for what follows it.
+/// Header lines such as `MaxRAM=10.2G` are at most this long, so a longer line may also hold a record.
+const LONGEST_HEAD_LINE: usize = 48;
+/// How far into a line the end of a margin such as `job.txt:12:` is looked for.
 const LONGEST_MARGIN: usize = 400;
 
 pub fn find_header(line: &str) -> Option<usize> {
@@ -31,86 +33,81 @@ pub fn is_usage(field: Field) -> bool {
     field.about().group == Group::Usage
 }
 
+/// When a record was printed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct CaptureTime {
+    time: Value,
+    zone: Value,
+}
+
+impl CaptureTime {
+    pub const FIELDS: usize = 2;
+
+    /// One date can stand for thousands of records, so these point at the record's own line.
+    pub fn slots(interner: &mut Interner) -> [Slot; Self::FIELDS] {
+        [interner.slot("captured", Field::Captured, 0), interner.slot("zone", Field::CaptureZone, 0)]
+    }
+
+    pub fn values(self) -> [Value; Self::FIELDS] {
+        [self.time, self.zone]
+    }
+}
+
+/// The header's id, or one of the usage lines.
+pub struct HeadField {
+    pub field: Field,
+    pub line: u32,
+    pub value: Value,
+}
+
+/// What has been read since the last record.
 #[derive(Default)]
 pub struct Capture {
-    /// The header's job and line, until a record follows.
-    pub job: Option<(JobId, u32)>,
-    /// The values of `Field::Captured` and `Field::CaptureZone`.
-    pub time: [Value; 2],
+    /// The header's job, until a record follows.
+    pub job: Option<JobId>,
+    header_line: u32,
+    pub time: CaptureTime,
     /// Counts the times read, so that a job seen twice under one of them is not given it twice.
     pub serial: u32,
-    /// The header's id and the usage lines, each with its line in the file.
-    pub fields: Vec<(Field, u32, Value)>,
+    pub fields: Vec<HeadField>,
     /// What stood before the header on its line.
     before_header: String,
-    last_date: LastDate,
     /// The usage keys that the file's captures have had.
     keys: Vec<(String, Field)>,
 }
 
 impl Capture {
-    pub fn read_header(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
-        let Some(at) = find_header(line) else { return false };
-        let (before, rest) = (&line[..at], line[at + HEADER.len()..].trim_ascii_start());
-        let (text, rest) =
-            rest.split_at(rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count());
-        self.abandon(problems);
-        self.forget_time();
-        self.before_header.clear();
-        self.before_header += before;
-        match JobId::parse(text) {
-            Some((id, _)) => {
-                self.job = Some((id, number));
-                self.fields.push((Field::JobId, number, Value::pack(text, Kind::Id, pool)));
-            }
-            None => problems.add(number, "This capture's header has no job id that can be read.".into()),
-        }
-        self.read_time(rest.trim_ascii(), number, pool, problems);
-        true
+    pub fn forget_time(&mut self) {
+        self.time = CaptureTime::default();
     }
 
-    pub fn read_time(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
-        let mut labelled = line.strip_prefix("captured ");
-        if let Some((rest, equals)) = labelled.and_then(|rest| Some((rest, memchr::memchr(b'=', rest.as_bytes())?))) {
-            let (time, usage) = rest.split_at(rest[..equals].rfind(' ').unwrap_or(0));
-            self.read_usage(usage.trim_ascii_start(), number, pool, problems);
-            labelled = Some(time);
+    /// A date belongs to a record only if no program's output comes between.
+    pub fn note_output(&mut self, text: &str) {
+        if self.time != CaptureTime::default() && self.job.is_none() && !is_command_or_rule(text) {
+            self.forget_time();
         }
-        let Some(date) = self.last_date.parse(labelled.unwrap_or(line)) else {
-            let is_capture = labelled.is_some() && self.job.is_some();
-            if is_capture {
-                problems.once("captured", number, || "The capture's time is not in a form that `date` prints.".into());
-            }
-            return is_capture;
-        };
-        self.time =
-            [Value::of_time(date.time), date.zone.map_or(Value::ABSENT, |zone| Value::pack(zone, Kind::Word, pool))];
-        self.serial += 1;
-        true
     }
 
-    pub fn read_usage(&mut self, line: &str, number: u32, pool: &mut Pool, problems: &mut Problems) -> bool {
-        let mut found = false;
-        let mut rest = if self.job.is_some() { line } else { "" };
-        while let Some((key, field)) = self.usage_key(rest) {
-            let after = &rest[key.len() + 1..];
-            let text = &after[..after.bytes().take_while(|byte| *byte > b' ').count()];
-            rest = after[text.len()..].trim_ascii_start();
-            let value = Value::pack(text, field.kind(), pool);
-            if !is_sound(value, text, field.kind()) {
-                problems.bad_value(number, key, field.kind(), text);
-            }
-            if self.fields.iter().all(|(known, ..)| *known != field) {
-                self.fields.push((field, number, value));
-            }
-            found = true;
-        }
-        found
+    /// The head has had its record, or Slurm's word that there is none.
+    pub fn clear_head(&mut self) {
+        self.job = None;
+        self.fields.clear();
     }
 
+    /// Reports a head that is still waiting for its record.
+    pub fn abandon_head(&mut self, problems: &mut Problems) {
+        if let Some(job) = self.job {
+            problems.add(self.header_line, ProblemKind::CaptureWithoutRecord(job));
+        }
+        self.clear_head();
+    }
+
+    /// The usage key that `text` starts with.
     fn usage_key<'a>(&mut self, text: &'a str) -> Option<(&'a str, Field)> {
         let bytes = text.as_bytes();
-        bytes.first()?;
+        if bytes.is_empty() {
+            return None;
+        }
         for (key, field) in &self.keys {
             if bytes.get(key.len()) == Some(&b'=') && are_same(key.as_bytes(), &bytes[..key.len()]) {
                 return Some((&text[..key.len()], *field));
@@ -122,39 +119,139 @@ impl Capture {
     }
 
     /// Where the open capture goes on in a line that has something before it, as from `grep -H`, `cat -n` or `ts`.
-    pub fn past_margin(&self, line: &str) -> Option<usize> {
-        self.job?;
+    fn margin_length(&self, line: &str) -> Option<usize> {
+        if self.job.is_none() || line.contains("JobId=") {
+            return None;
+        }
         let line = &line[..line.floor_char_boundary(LONGEST_MARGIN)];
-        let fixed_part = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ', "");
-        let is_margin = |at: &usize| fixed_part(&self.before_header).starts_with(&fixed_part(&line[..*at]));
-        let goes_on = |at: &usize| {
-            let rest = &line[*at..];
+        let is_of_capture = |rest: &str| {
             rest.strip_prefix("captured ").and_then(date::parse).is_some()
                 || key_at(rest).is_some_and(|(_, field)| is_usage(field))
                 || (is_headless(rest) && rest.contains(" GroupId="))
         };
-        line.match_indices([' ', '\t', ':']).map(|(at, _)| at + 1).find(goes_on).filter(is_margin)
-    }
-
-    pub fn forget_time(&mut self) {
-        self.time = [Value::ABSENT; 2];
-    }
-
-    /// The head has had its record, or Slurm's word that there is none.
-    pub fn settle(&mut self) {
-        self.job = None;
-        self.fields.clear();
-    }
-
-    pub fn abandon(&mut self, problems: &mut Problems) {
-        if let Some((id, line)) = self.job {
-            problems.add(line, format!("This capture of job {id} has no record after it. It may have been cut off."));
-        }
-        self.settle();
+        let mut starts = line.match_indices([' ', '\t', ':']).map(|(at, _)| at + 1);
+        let length = starts.find(|start| is_of_capture(&line[*start..]))?;
+        // Line numbers and times differ from line to line, but the rest of a margin is as on the header's line.
+        let fixed_part = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ', "");
+        fixed_part(&self.before_header).starts_with(&fixed_part(&line[..length])).then_some(length)
     }
 }
 
-/// The slots that hold `Capture::time`. One date can stand for thousands of records, so they point at the record.
-pub fn time_slots(interner: &mut Interner) -> [Slot; 2] {
-    [interner.slot("captured", Field::Captured, 0), interner.slot("zone", Field::CaptureZone, 0)]
+/// Whether a line is a Slurm command, one of their errors, or only a rule such as `-----`.
+fn is_command_or_rule(text: &str) -> bool {
+    ["scontrol", "sstat", "sacct", "squeue", "slurm_load"].iter().any(|command| text.contains(command))
+        || !text.contains(char::is_alphanumeric)
+}
+
+/// Fills in `FileState::capture`, for the reader of the next record.
+pub struct CaptureReader;
+
+impl Reader for CaptureReader {
+    fn may_start_with(&self, _: u8) -> bool {
+        true
+    }
+
+    fn read(&mut self, input: &Input, context: &mut Context) -> Option<Taken> {
+        let (text, line) = (input.text, input.number);
+        if read_usage(text, line, context) || read_header(input, context) || read_time(text, line, context) {
+            context.file.problems.end_run();
+            // A capture that was flowed into one paragraph has its record on the same line.
+            let record = if text.len() > LONGEST_HEAD_LINE { record_within(input) } else { None };
+            return Some(record.unwrap_or(input.whole_line()));
+        }
+        if is_before_record(input) && date::looks_like_date(text) {
+            context.file.problems.once(line, ProblemKind::UnknownDate(quote(text)));
+            context.file.capture.forget_time();
+            return Some(input.whole_line());
+        }
+        let margin = context.file.capture.margin_length(&input.line.text)?;
+        Some(Taken::part_of_line(input.line.start? + margin))
+    }
+
+    fn finish(&mut self, _: u32, context: &mut Context) {
+        context.file.capture.abandon_head(&mut context.file.problems);
+    }
+}
+
+/// Whether `JobId=` or a table's `JobID` comes next.
+fn is_before_record(input: &Input) -> bool {
+    let next = input.view.as_bytes()[input.line.length..].trim_ascii_start();
+    next.first_chunk::<5>().is_some_and(|start| start.eq_ignore_ascii_case(b"jobid"))
+}
+
+/// `JOB DETAILS FOR JOB 190290`
+fn read_header(input: &Input, context: &mut Context) -> bool {
+    let Some(at) = find_header(input.text) else { return false };
+    let (before, rest) = (&input.text[..at], input.text[at + HEADER.len()..].trim_ascii_start());
+    if at >= input.own_length() || before.contains("JobId=") {
+        return false;
+    }
+    let id_length = rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count();
+    let (id, rest) = rest.split_at(id_length);
+
+    let (capture, problems) = (&mut context.file.capture, &mut context.file.problems);
+    capture.abandon_head(problems);
+    capture.forget_time();
+    capture.before_header.clear();
+    capture.before_header += before;
+    match JobId::parse(id) {
+        Some((job, _)) => {
+            capture.job = Some(job);
+            capture.header_line = input.number;
+            let value = Value::pack(id, Kind::Id, &mut context.interner.pool);
+            capture.fields.push(HeadField { field: Field::JobId, line: input.number, value });
+        }
+        None => problems.add(input.number, ProblemKind::CaptureWithoutId),
+    }
+    read_time(rest.trim_ascii(), input.number, context);
+    true
+}
+
+/// `captured Tue Jul 29 00:39:01 SAST 2025`, or the date alone.
+fn read_time(text: &str, line: u32, context: &mut Context) -> bool {
+    let labelled = text.strip_prefix("captured ");
+    let mut written = labelled.unwrap_or(text);
+    // In a flowed capture, the usage follows the date on its line.
+    if labelled.is_some()
+        && let Some(equals) = memchr::memchr(b'=', written.as_bytes())
+    {
+        let (date, usage) = written.split_at(written[..equals].rfind(' ').unwrap_or(0));
+        read_usage(usage.trim_ascii_start(), line, context);
+        written = date;
+    }
+    let capture = &mut context.file.capture;
+    let Some(date) = date::parse(written) else {
+        let is_of_capture = labelled.is_some() && capture.job.is_some();
+        if is_of_capture {
+            context.file.problems.once(line, ProblemKind::UnknownDate(quote(written)));
+        }
+        return is_of_capture;
+    };
+    let zone = date.zone.map_or(Value::ABSENT, |zone| Value::pack(zone, Kind::Word, &mut context.interner.pool));
+    capture.time = CaptureTime { time: Value::of_time(date.time), zone };
+    capture.serial += 1;
+    true
+}
+
+/// `MaxRAM=10.2G`, or several such on one line.
+fn read_usage(mut text: &str, line: u32, context: &mut Context) -> bool {
+    let capture = &mut context.file.capture;
+    if capture.job.is_none() {
+        return false;
+    }
+    let mut is_usage_line = false;
+    while let Some((key, field)) = capture.usage_key(text) {
+        let after_key = &text[key.len() + 1..];
+        let (written, rest) = after_key.split_at(after_key.bytes().take_while(|byte| *byte > b' ').count());
+        let value = Value::pack(written, field.kind(), &mut context.interner.pool);
+        if !is_sound(value, written, field.kind()) {
+            context.file.problems.bad_value(line, key, field.kind(), written);
+        }
+        if capture.fields.iter().all(|known| known.field != field) {
+            capture.fields.push(HeadField { field, line, value });
+        }
+        text = rest.trim_ascii_start();
+        is_usage_line = true;
+    }
+    is_usage_line
 }

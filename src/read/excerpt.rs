@@ -24,7 +24,7 @@ impl Excerpt {
     }
 
     /// From text that has been decoded already.
-    pub fn of_text(text: &str, wanted: Range<u32>) -> Vec<LogLine> {
+    pub fn from_text(text: &str, wanted: Range<u32>) -> Vec<LogLine> {
         let numbered = (1..).zip(text.lines()).skip_while(|(line, _)| *line < wanted.start);
         numbered.take(wanted.len()).map(|(line, text)| shown(line, text)).collect()
     }
@@ -35,19 +35,19 @@ impl Excerpt {
 
     pub fn feed(&mut self, bytes: &[u8]) {
         self.text.push(bytes, false);
-        self.take();
+        self.take_lines();
     }
 
     pub fn finish(mut self) -> Vec<LogLine> {
         self.text.push(&[], true);
-        self.take();
+        self.take_lines();
         if !self.partial.is_empty() {
             self.lines.push(shown(self.line, &self.partial));
         }
         self.lines
     }
 
-    fn take(&mut self) {
+    fn take_lines(&mut self) {
         let window = self.text.window();
         let newlines = count_lines(window);
         if self.line.saturating_add(newlines) < self.wanted.start {
@@ -59,7 +59,9 @@ impl Excerpt {
                     self.partial += piece;
                 }
                 if piece.ends_with('\n') {
-                    self.lines.extend(is_wanted.then(|| shown(self.line, &std::mem::take(&mut self.partial))));
+                    if is_wanted {
+                        self.lines.push(shown(self.line, &std::mem::take(&mut self.partial)));
+                    }
                     self.line = self.line.saturating_add(1);
                 }
             }

@@ -33,6 +33,7 @@ macro_rules! formats {
 }
 
 formats! {
+    Mail "mail" Message,
     Log "log" Message,
     Squeue "squeue" Summary,
     Seff "seff" Summary,

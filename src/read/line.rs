@@ -2,6 +2,9 @@
 
 use crate::text::bytes::plain_prefix;
 use std::borrow::Cow;
+use std::ops::Range;
+
+const FENCE: &str = "```";
 
 pub struct Line<'a> {
     /// Without its line end, quote marks and colour codes. Indentation and tabs remain.
@@ -18,19 +21,29 @@ impl<'a> Line<'a> {
     #[inline]
     pub fn first(input: &'a str) -> Self {
         let bytes = input.as_bytes();
+        // Most lines are plain ASCII up to their newline, and need no second look.
         let plain = plain_prefix(bytes);
         let newline = match bytes.get(plain) {
             Some(b'\n') => Some(plain),
             _ => memchr::memchr(b'\n', &bytes[plain..]).map(|at| plain + at),
         };
-        let raw = &input[..newline.unwrap_or(input.len())];
-        let raw = if plain < raw.len() { raw.trim_end_matches('\r') } else { raw };
-        let (length, has_end) = (newline.map_or(input.len(), |at| at + 1), newline.is_some());
-        if plain < raw.len() && (raw.starts_with('\r') || has_codes(&raw.as_bytes()[plain..])) {
-            return Self { text: unquoted(&without_codes(raw)).1.to_owned().into(), start: None, length, has_end };
+        let length = newline.map_or(input.len(), |at| at + 1);
+        let has_end = newline.is_some();
+        let mut raw = &input[..newline.unwrap_or(input.len())];
+        if plain < raw.len() {
+            raw = raw.trim_end_matches('\r');
+            if plain < raw.len() && (raw.starts_with('\r') || has_codes(&raw.as_bytes()[plain..])) {
+                let clean = without_codes(raw);
+                return Self { text: clean[unquoted(&clean)].to_owned().into(), start: None, length, has_end };
+            }
         }
-        let (start, text) = unquoted(raw);
-        Self { text: text.into(), start: Some(start), length, has_end }
+        let span = unquoted(raw);
+        Self { start: Some(span.start), text: raw[span].into(), length, has_end }
+    }
+
+    /// A piece of a line that is too long to see whole.
+    pub fn as_written(piece: &'a str) -> Self {
+        Self { text: piece.into(), start: Some(0), length: piece.len(), has_end: false }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -38,19 +51,21 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Takes off `> > ` and code fences, and says how many bytes went from the start.
-#[inline]
-fn unquoted(line: &str) -> (usize, &str) {
+/// The part of a line that is left without `> > ` and code fences.
+fn unquoted(line: &str) -> Range<usize> {
     let mut rest = line;
     while let [b'>', ..] = rest.trim_ascii_start().as_bytes() {
         rest = &rest.trim_ascii_start()[1..];
         rest = rest.strip_prefix(' ').unwrap_or(rest);
     }
     if let [b'`', b'`', b'`', ..] = rest.as_bytes() {
-        rest = &rest[3..];
+        rest = &rest[FENCE.len()..];
     }
     let start = line.len() - rest.len();
-    (start, if let [.., b'`', b'`', b'`'] = rest.as_bytes() { &rest[..rest.len() - 3] } else { rest })
+    match rest.as_bytes() {
+        [.., b'`', b'`', b'`'] => start..line.len() - FENCE.len(),
+        _ => start..line.len(),
+    }
 }
 
 /// Whether `without_codes` has anything to do.
@@ -58,6 +73,7 @@ fn has_codes(mut bytes: &[u8]) -> bool {
     loop {
         bytes = match bytes {
             [] => return false,
+            // NUL, ESC, a no-break space, a byte order mark and a zero-width space.
             [0 | 0x1b, ..] | [0xc2, 0xa0, ..] | [0xef, 0xbb, 0xbf, ..] | [0xe2, 0x80, 0x8b, ..] => return true,
             [0x20..0x80, ..] => &bytes[plain_prefix(bytes)..],
             [_, rest @ ..] => rest,
@@ -92,13 +108,22 @@ pub fn last_drawn(text: &str) -> &str {
     text.rsplit('\r').find(|piece| !piece.trim_ascii().is_empty()).unwrap_or("")
 }
 
+pub fn clean_lines(mut input: &str) -> impl Iterator<Item = Line<'_>> {
+    std::iter::from_fn(move || {
+        if input.is_empty() {
+            return None;
+        }
+        let line = Line::first(input);
+        input = &input[line.length..];
+        Some(line)
+    })
+}
+
 /// Each line of `input` with the offset just past it.
 pub fn lines(input: &str) -> impl Iterator<Item = (Line<'_>, usize)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let line = (at < input.len()).then(|| Line::first(&input[at..]))?;
-        at += line.length;
-        Some((line, at))
+    clean_lines(input).scan(0, |end, line| {
+        *end += line.length;
+        Some((line, *end))
     })
 }
 

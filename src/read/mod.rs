@@ -1,26 +1,41 @@
-//! Bytes in, records and problems out. Formats are told by content, and one file can mix them.
+//! Bytes in; job records, other items and problems out. Formats are told by content, and one file can mix them.
+//!
+//! `unpack` opens archives, `text` decodes, and `scan` offers each line to the readers that `readers` lists. To add a
+//! format, implement `reader::Reader` in a file of its own and add it to that list.
 
 mod capture;
+mod cues;
 pub mod errors;
 pub mod excerpt;
 mod format;
+pub mod item;
 mod json;
 mod line;
 pub mod log;
-mod marks;
+mod mail;
+mod message;
 pub mod problem;
+mod reader;
+mod readers;
 pub mod record;
+mod refusal;
 mod scan;
 mod scontrol;
+mod script;
+mod seff;
+mod squeue;
 mod table;
 mod text;
 pub mod unpack;
 
+use errors::LogErrors;
+use item::{Document, DocumentKind, Items};
 use log::Log;
-use problem::Problem;
-use record::{Interner, Output, Sink};
-pub use scan::FORGOTTEN;
+use problem::{NothingRead, Problem};
+use reader::{Context, FileState};
+use record::{Interner, Sink};
 use scan::Scanner;
+pub use scontrol::FORGOTTEN;
 use text::Text;
 
 /// The longest record or table row, in bytes. The scanner sees this far ahead, rounded up to a fixed place in the
@@ -28,25 +43,30 @@ use text::Text;
 pub const LOOKAHEAD: usize = 1 << 20;
 
 /// Reads one file, a chunk at a time.
-pub struct Reader {
+pub struct FileReader {
     text: Text,
     scanner: Scanner,
+    state: FileState,
 }
 
-/// What a file held besides its records.
+/// What a file held besides its job records.
 pub struct ReadOutcome {
     pub problems: Vec<Problem>,
+    pub items: Items,
     pub log: Log,
+    pub errors: LogErrors,
     pub last_line: u32,
+    /// Whether the text itself shows that jobs are missing from its end.
+    pub is_cut_off: bool,
     /// Why there was nothing to read, if the cause is plain.
-    pub why_empty: Option<&'static str>,
+    pub why_empty: Option<NothingRead>,
     /// All of the text, if the file was shorter than the lookahead.
     pub text: Option<String>,
 }
 
-impl Reader {
+impl FileReader {
     pub fn new(lookahead: usize) -> Self {
-        Self { text: Text::default(), scanner: Scanner::new(lookahead) }
+        Self { text: Text::default(), scanner: Scanner::new(lookahead), state: FileState::default() }
     }
 
     pub fn feed(&mut self, bytes: &[u8], interner: &mut Interner, sink: &mut dyn Sink) {
@@ -61,17 +81,29 @@ impl Reader {
     /// Ends the file. If it was `interrupted`, its unfinished last line is left unread.
     pub fn finish(mut self, interrupted: bool, interner: &mut Interner, sink: &mut dyn Sink) -> ReadOutcome {
         self.text.push(&[], true);
-        if interrupted && !self.scanner.is_in_json() {
+        if interrupted && !self.scanner.is_streaming() {
             self.text.drop_last_line();
         }
         self.scan(true, interner, sink);
-        let why_empty = self.text.fault().or(self.scanner.why_empty());
-        let last_line = self.scanner.line;
-        let (problems, log) = self.scanner.finish();
-        ReadOutcome { problems, log, last_line, why_empty, text: self.text.into_whole() }
+
+        let FileState { problems, mut items, log, errors, output_lines, is_cut_off, why_empty, .. } = self.state;
+        if let Some(lines) = output_lines {
+            items.documents.push(Document { lines, kind: DocumentKind::Log });
+        }
+        ReadOutcome {
+            problems: problems.into_list(),
+            items,
+            log,
+            errors: errors.finish(),
+            last_line: self.scanner.line,
+            is_cut_off,
+            why_empty: self.text.fault().or(why_empty),
+            text: self.text.into_whole(),
+        }
     }
 
     fn scan(&mut self, at_end: bool, interner: &mut Interner, sink: &mut dyn Sink) -> usize {
-        self.scanner.scan(self.text.window(), at_end, self.text.is_lossy, &mut Output { interner, sink })
+        self.state.is_lossy = self.text.is_lossy;
+        self.scanner.scan(self.text.window(), at_end, &mut Context { interner, sink, file: &mut self.state })
     }
 }

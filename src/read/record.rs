@@ -1,6 +1,8 @@
 //! What every format is read into: a record is a job's id, a shape and one value for each slot of the shape.
 
+use super::capture::CaptureTime;
 pub use super::format::{Format, Trust};
+use super::reader::Context;
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
@@ -51,7 +53,6 @@ pub struct Interner {
 }
 
 impl Interner {
-    #[inline]
     pub fn shape(&self, id: ShapeId) -> &Rc<Shape> {
         &self.shapes[id.0 as usize]
     }
@@ -65,7 +66,8 @@ impl Interner {
         for (position, slot) in slots.iter().enumerate().take(i16::MAX as usize).rev() {
             positions[slot.field as usize] = position as i16;
         }
-        let (id, slots) = (ShapeId(self.shapes.len() as u32), Rc::from(slots));
+        let id = ShapeId(self.shapes.len() as u32);
+        let slots = Rc::from(slots);
         known.insert(Rc::clone(&slots), id);
         self.shapes.push(Rc::new(Shape { format, slots, positions }));
         id
@@ -97,11 +99,6 @@ pub trait Sink {
     fn record(&mut self, record: ParsedRecord);
 }
 
-pub struct Output<'a> {
-    pub interner: &'a mut Interner,
-    pub sink: &'a mut dyn Sink,
-}
-
 /// A record being put together one field at a time.
 #[derive(Default)]
 pub struct Draft {
@@ -115,15 +112,27 @@ impl Draft {
         self.values.push(Value::pack(text, field.kind(), &mut interner.pool));
     }
 
-    pub fn emit(&self, id: JobId, own_number: Option<u32>, format: Format, line: u32, out: &mut Output) {
-        let shape = out.interner.shape_id(format, &self.slots);
-        out.sink.record(ParsedRecord { id, own_number, format, shape, line, values: &self.values });
+    /// Adds a field under its usual name, on the record's first line.
+    pub fn add_field(&mut self, field: Field, text: &str, interner: &mut Interner) {
+        self.add(field.name(), field, 0, text, interner);
+    }
+
+    pub fn add_time(&mut self, time: CaptureTime, interner: &mut Interner) {
+        self.slots.extend(CaptureTime::slots(interner));
+        self.values.extend(time.values());
+    }
+
+    pub fn emit(&self, id: JobId, own_number: Option<u32>, format: Format, line: u32, context: &mut Context) {
+        let shape = context.interner.shape_id(format, &self.slots);
+        context.sink.record(ParsedRecord { id, own_number, format, shape, line, values: &self.values });
     }
 }
 
-/// Whether a packed value is sound. One that packed as a figure always is.
+/// Whether a packed value is of its kind. One that packed as a figure always is.
 #[inline(always)]
 pub fn is_sound(value: Value, text: &str, kind: Kind) -> bool {
-    let is_typed = kind.is_number() || matches!(kind, Kind::Time | Kind::Duration | Kind::State | Kind::Exit);
-    !is_typed || value.text_id().is_none_or(|id| (kind == Kind::State && id.state().is_some()) || kind.accepts(text))
+    match value.text_id() {
+        Some(id) if kind.is_checked() => (kind == Kind::State && id.state().is_some()) || kind.accepts(text),
+        _ => true,
+    }
 }

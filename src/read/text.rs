@@ -1,5 +1,6 @@
 //! Turns a file's bytes into a window of text, for both the scanner and the source view.
 
+use super::problem::NothingRead;
 use encoding_rs::{Decoder, UTF_8};
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
@@ -15,13 +16,14 @@ enum Kind {
     /// Lines end in a carriage return alone, as spreadsheets on a Mac may save them.
     CarriageReturns,
     Page,
-    Unreadable(&'static str),
+    Unreadable(NothingRead),
 }
 
 pub struct Text {
     decoder: Decoder,
     window: String,
     kind: Kind,
+    /// Whether nothing has been consumed.
     is_whole: bool,
     /// Whether any bytes were not valid in the file's encoding.
     pub is_lossy: bool,
@@ -48,7 +50,8 @@ impl Text {
             // Room for the worst case would be three times the chunk, so ask for the usual case and go round again.
             self.window.reserve(bytes.len() + 16);
             let (result, read, lossy) = self.decoder.decode_to_string(bytes, &mut self.window, at_end);
-            (bytes, self.is_lossy) = (&bytes[read..], self.is_lossy | lossy);
+            bytes = &bytes[read..];
+            self.is_lossy |= lossy;
             if result == encoding_rs::CoderResult::InputEmpty {
                 break;
             }
@@ -59,9 +62,12 @@ impl Text {
         match self.kind {
             Kind::CarriageReturns => self.window = self.window.replace('\r', "\n"),
             Kind::Page if self.window.len() > MAX_PAGE_BYTES => {
-                self.kind = Kind::Unreadable("This is a web page over the limit of 64 MiB. Save it as text instead.");
+                self.kind = Kind::Unreadable(NothingRead::PageTooLarge);
             }
-            Kind::Page if at_end => (self.window, self.kind) = (page_text(&self.window), Kind::Plain),
+            Kind::Page if at_end => {
+                self.window = page_text(&self.window);
+                self.kind = Kind::Plain;
+            }
             _ => {}
         }
     }
@@ -80,7 +86,7 @@ impl Text {
         self.window.truncate(self.window.rfind('\n').map_or(0, |newline| newline + 1));
     }
 
-    pub fn fault(&self) -> Option<&'static str> {
+    pub fn fault(&self) -> Option<NothingRead> {
         if let Kind::Unreadable(why) = self.kind { Some(why) } else { None }
     }
 
@@ -95,9 +101,9 @@ fn kind_of(sample: &str) -> Kind {
     let opens_with =
         |tag: &&str| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
     if sample.is_empty() {
-        Kind::Unreadable("The file is empty.")
+        Kind::Unreadable(NothingRead::Empty)
     } else if sample.chars().filter(is_noise).count() * 10 > sample.len() {
-        Kind::Unreadable("This is binary data, not text. Jobscope reads UTF-8 text, also inside gzip, zip and tar.")
+        Kind::Unreadable(NothingRead::Binary)
     } else if ["<!doctype", "<html", "<head", "<body", "<pre", "<!--", "<meta", "<?xml"].iter().any(opens_with) {
         Kind::Page
     } else if sample.trim_end().contains('\r') && !sample.contains('\n') {

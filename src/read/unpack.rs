@@ -1,5 +1,6 @@
 //! Opens gzip, tar and zip, nested in any order, and passes on each file inside a chunk at a time.
 
+use super::problem::Stop;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
 pub use rawzip::ReaderAt;
 use rawzip::{CompressionMethod, RangeReader, ZipLocator};
@@ -7,26 +8,35 @@ use std::io::{self, BufReader, Read};
 
 const CHUNK_BYTES: usize = 1 << 20;
 /// A tar in a gzip in a zip in a zip, and one to spare.
-const MAX_DEPTH: u32 = 5;
+pub const MAX_DEPTH: u32 = 5;
 /// A zip is read from its end, so one inside another archive is held in memory.
 const MAX_INNER_ZIP_BYTES: u64 = 512 << 20;
 /// What one archive may inflate to.
 pub const MAX_INFLATED_BYTES: u64 = 16 << 30;
 /// Enough of a file's start to tell a tar.
 pub const HEAD_BYTES: usize = 262;
+/// Members by which a zip is known to be from Microsoft Office or from LibreOffice.
+const OFFICE_MEMBERS: [&[u8]; 3] = [b"[Content_Types].xml", b"xl/workbook.xml", b"META-INF/manifest.xml"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Packing {
     Gzip,
     Zip,
     Tar,
+    Unsupported(&'static str),
 }
 
 fn packing(head: &[u8]) -> Option<Packing> {
     match head {
         [0x1f, 0x8b, ..] => Some(Packing::Gzip),
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Packing::Zip),
-        _ => (head.get(257..HEAD_BYTES) == Some(b"ustar")).then_some(Packing::Tar),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Packing::Unsupported("xz")),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Some(Packing::Unsupported("zstd")),
+        [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Some(Packing::Unsupported("bzip2")),
+        [b'7', b'z', 0xbc, 0xaf, ..] => Some(Packing::Unsupported("7-Zip")),
+        [b'R', b'a', b'r', b'!', 0x1a, ..] => Some(Packing::Unsupported("RAR")),
+        _ if head.get(257..HEAD_BYTES) == Some(b"ustar") => Some(Packing::Tar),
+        _ => None,
     }
 }
 
@@ -38,10 +48,30 @@ pub fn is_packed(head: &[u8]) -> bool {
 pub trait Receiver {
     fn begin(&mut self, name: &str);
     fn feed(&mut self, bytes: &[u8]);
-    /// `fault` says why the file ended early.
-    fn end(&mut self, fault: Option<String>);
-    /// Lets other work in between chunks. An answer stops the reading, and says why.
-    fn pause(&mut self) -> impl Future<Output = Option<String>>;
+    /// `fault` says why the file could not be read to its end. A receiver that asked to stop knows why it did.
+    fn finish(&mut self, fault: Option<Stop>);
+    /// Lets other work in between chunks, and says whether to stop reading.
+    fn should_stop(&mut self) -> impl Future<Output = bool>;
+
+    /// `finish`, with a fault in the browser's words.
+    fn end(&mut self, fault: Option<String>) {
+        self.finish(fault.filter(|words| !words.is_empty()).map(|words| Stop::Failed(words.into())));
+    }
+
+    /// `should_stop`, in the form that `end` takes.
+    fn pause(&mut self) -> impl Future<Output = Option<String>> {
+        async { self.should_stop().await.then(String::new) }
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::ArchiveCutOff,
+            io::ErrorKind::NotFound => Self::Gone,
+            _ => Self::Failed(error.to_string().into()),
+        }
+    }
 }
 
 /// Reads `source`, whether or not it is packed.
@@ -50,116 +80,121 @@ pub async fn unpack(source: &dyn ReaderAt, size: u64, name: &str, receiver: &mut
         Unpacker { receiver, room: MAX_INFLATED_BYTES, is_stopped: false, members: 0, chunk: Vec::new() };
     let mut head = [0; 4];
     if source.read_exact_at(&mut head, 0).is_ok() && packing(&head) == Some(Packing::Zip) {
-        let result = unpacker.zip(source, size, name, 0).await;
-        unpacker.report(name, result);
+        if let Err(fault) = unpacker.read_zip(source, size, name, 0).await {
+            unpacker.report(name, fault);
+        }
     } else {
-        unpacker.stream(&mut BufReader::with_capacity(CHUNK_BYTES, RangeReader::new(source, 0..size)), name, 0).await;
+        let mut reader = BufReader::with_capacity(CHUNK_BYTES, RangeReader::new(source, 0..size));
+        unpacker.read_any(&mut reader, name, 0).await;
     }
     if unpacker.members == 0 {
-        unpacker.report(name, Err(io::Error::other("it holds no files")));
+        unpacker.report(name, Stop::ArchiveEmpty);
     }
 }
 
 struct Unpacker<'a, R> {
     receiver: &'a mut R,
+    /// How many more bytes may be inflated.
     room: u64,
     is_stopped: bool,
     members: u32,
     chunk: Vec<u8>,
 }
 
+fn member_name(archive: &str, path: &str) -> String {
+    format!("{archive}/{}", path.trim_start_matches("./"))
+}
+
 impl<R: Receiver> Unpacker<'_, R> {
-    fn report(&mut self, name: &str, result: io::Result<()>) {
-        if let Err(error) = result {
-            self.members += 1;
-            self.receiver.begin(name);
-            self.receiver.end(Some(unreadable(&error)));
+    /// Passes on a file that has nothing but a fault.
+    fn report(&mut self, name: &str, fault: Stop) {
+        self.members += 1;
+        self.receiver.begin(name);
+        self.receiver.finish(Some(fault));
+    }
+
+    async fn read_any(&mut self, reader: &mut dyn Read, name: &str, depth: u32) {
+        if let Err(fault) = self.try_read_any(reader, name, depth).await {
+            self.report(name, fault);
         }
     }
 
-    async fn stream(&mut self, reader: &mut dyn Read, name: &str, depth: u32) {
+    async fn try_read_any(&mut self, reader: &mut dyn Read, name: &str, depth: u32) -> Result<(), Stop> {
         let mut head = Vec::new();
-        let result = match reader.take(HEAD_BYTES as u64).read_to_end(&mut head) {
-            Ok(_) => self.open(packing(&head), &mut head.chain(reader), name, depth).await,
-            Err(error) => Err(error),
-        };
-        self.report(name, result);
-    }
-
-    async fn open(
-        &mut self,
-        packing: Option<Packing>,
-        reader: &mut dyn Read,
-        name: &str,
-        depth: u32,
-    ) -> io::Result<()> {
-        match packing {
-            None => self.plain(reader, name).await,
-            Some(_) if depth >= MAX_DEPTH => {
-                return Err(io::Error::other(format!("archives are nested past the limit of {MAX_DEPTH}")));
-            }
+        reader.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+        let reader: &mut dyn Read = &mut head.chain(reader);
+        match packing(&head) {
+            None => self.read_plain(reader, name).await,
+            Some(Packing::Unsupported(packer)) => return Err(Stop::Unsupported(packer)),
+            Some(_) if depth >= MAX_DEPTH => return Err(Stop::ArchiveTooDeep),
             Some(Packing::Gzip) => {
-                Box::pin(self.stream(&mut MultiGzDecoder::new(BufReader::new(reader)), name, depth + 1)).await
+                Box::pin(self.read_any(&mut MultiGzDecoder::new(BufReader::new(reader)), name, depth + 1)).await;
             }
-            Some(Packing::Tar) => {
-                for entry in tar::Archive::new(reader).entries()? {
-                    let mut entry = entry?;
-                    let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-                    if entry.header().entry_type().is_file() {
-                        self.member(&mut entry, name, &path, depth).await;
-                    }
-                    if self.is_stopped {
-                        break;
-                    }
-                }
-            }
+            Some(Packing::Tar) => self.read_tar(reader, name, depth).await?,
             Some(Packing::Zip) => {
                 let mut bytes = Vec::new();
                 if reader.take(MAX_INNER_ZIP_BYTES).read_to_end(&mut bytes)? as u64 == MAX_INNER_ZIP_BYTES {
-                    return Err(io::Error::other("a zip inside an archive is past the limit of 512 MiB"));
+                    return Err(Stop::InnerZipTooLarge);
                 }
-                self.zip(&bytes, bytes.len() as u64, name, depth).await?;
+                self.read_zip(&bytes, bytes.len() as u64, name, depth).await?;
             }
         }
         Ok(())
     }
 
-    async fn zip(&mut self, source: &dyn ReaderAt, size: u64, name: &str, depth: u32) -> io::Result<()> {
-        let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
-        let located = ZipLocator::new().locate_in_reader(source, &mut buffer, size);
-        let archive = located.map_err(|_| io::Error::other("the zip is damaged or cut off"))?;
-        let mut entries = archive.entries(&mut buffer);
-        while let Some(header) = entries.next_entry().map_err(io::Error::other)?.filter(|_| !self.is_stopped) {
-            let path = String::from_utf8_lossy(header.file_path().as_ref()).into_owned();
-            if path == "[Content_Types].xml" || path == "mimetype" || path.starts_with("xl/") || path.ends_with(".rels")
-            {
-                return Err(io::Error::other("it is an office document. Save it as CSV or plain text"));
+    async fn read_tar(&mut self, reader: &mut dyn Read, name: &str, depth: u32) -> Result<(), Stop> {
+        for entry in tar::Archive::new(reader).entries()? {
+            let mut entry = entry?;
+            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            if entry.header().entry_type().is_file() && !is_clutter(&path) {
+                self.read_member(&mut entry, &member_name(name, &path), depth).await;
             }
-            if header.is_dir() {
+            if self.is_stopped {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_zip(&mut self, source: &dyn ReaderAt, size: u64, name: &str, depth: u32) -> Result<(), Stop> {
+        let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+        let archive = ZipLocator::new().locate_in_reader(source, &mut buffer, size).map_err(|_| Stop::ZipDamaged)?;
+        let mut entries = archive.entries(&mut buffer);
+        while let Ok(Some(header)) = entries.next_entry() {
+            if OFFICE_MEMBERS.contains(&header.file_path().as_ref()) {
+                return Err(Stop::OfficeDocument);
+            }
+        }
+
+        let mut entries = archive.entries(&mut buffer);
+        while !self.is_stopped
+            && let Some(header) = entries.next_entry().map_err(|_| Stop::ZipDamaged)?
+        {
+            let path = String::from_utf8_lossy(header.file_path().as_ref()).into_owned();
+            if header.is_dir() || is_clutter(&path) {
                 continue;
             }
-            let entry = archive.get_entry(header.wayfinder()).map_err(io::Error::other)?;
+            let member = member_name(name, &path);
+            let entry = archive.get_entry(header.wayfinder()).map_err(|_| Stop::ZipDamaged)?;
             let capacity = usize::try_from(header.compressed_size_hint()).unwrap_or(CHUNK_BYTES).min(CHUNK_BYTES);
             let stored = BufReader::with_capacity(capacity, entry.reader());
             match header.compression_method() {
-                _ if header.flags().is_encrypted() => return Err(io::Error::other("the zip is encrypted")),
-                CompressionMethod::STORE => self.member(&mut entry.verifying_reader(stored), name, &path, depth).await,
+                _ if header.flags().is_encrypted() => self.report(&member, Stop::ZipEncrypted),
+                CompressionMethod::STORE => self.read_member(&mut entry.verifying_reader(stored), &member, depth).await,
                 CompressionMethod::DEFLATE => {
-                    self.member(&mut entry.verifying_reader(DeflateDecoder::new(stored)), name, &path, depth).await;
+                    self.read_member(&mut entry.verifying_reader(DeflateDecoder::new(stored)), &member, depth).await;
                 }
-                _ => return Err(io::Error::other("the zip uses a method other than deflate")),
+                _ => self.report(&member, Stop::ZipMethod),
             }
         }
         Ok(())
     }
 
-    async fn member(&mut self, reader: &mut dyn Read, archive: &str, path: &str, depth: u32) {
-        if !is_clutter(path) {
-            Box::pin(self.stream(reader, &format!("{archive}/{}", path.trim_start_matches("./")), depth + 1)).await;
-        }
+    async fn read_member(&mut self, reader: &mut dyn Read, name: &str, depth: u32) {
+        Box::pin(self.read_any(reader, name, depth + 1)).await;
     }
 
-    async fn plain(&mut self, reader: &mut dyn Read, name: &str) {
+    async fn read_plain(&mut self, reader: &mut dyn Read, name: &str) {
         self.members += 1;
         self.receiver.begin(name);
         let fault = loop {
@@ -167,23 +202,15 @@ impl<R: Receiver> Unpacker<'_, R> {
             let result = reader.take(CHUNK_BYTES as u64).read_to_end(&mut self.chunk);
             self.receiver.feed(&self.chunk);
             self.room = self.room.saturating_sub(self.chunk.len() as u64);
-            let full = (self.room == 0).then(|| "The archive inflates past the limit of 16 GiB.".into());
-            let stop = self.receiver.pause().await.or(full);
-            self.is_stopped = stop.is_some();
+            self.is_stopped = self.receiver.should_stop().await || self.room == 0;
             match result {
-                Err(error) => break Some(unreadable(&error)),
-                Ok(length) if length < CHUNK_BYTES || self.is_stopped => break stop,
+                Err(error) => break Some(error.into()),
+                Ok(_) if self.room == 0 => break Some(Stop::ArchiveTooLarge),
+                Ok(length) if length < CHUNK_BYTES || self.is_stopped => break None,
                 Ok(_) => {}
             }
         };
-        self.receiver.end(fault);
-    }
-}
-
-fn unreadable(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => "The archive is cut off.".into(),
-        _ => format!("The file could not be read: {error}."),
+        self.receiver.finish(fault);
     }
 }
 

@@ -132,44 +132,46 @@ impl State {
 
     /// Those with problems first.
     pub(super) fn files(&self, search: &str) -> FileList {
-        let (store, search) = (&self.store, search.to_lowercase());
-        let mut members: HashMap<u32, Vec<(u32, &Source)>> = HashMap::default();
-        (0..)
-            .zip(store.committed_sources())
-            .for_each(|(index, source)| members.entry(source.id.file).or_default().push((index, source)));
-        let name = |members: &[(u32, &Source)]| self.redactor().show(&members[0].1.opened_name());
-        let mut files: Vec<_> = members
-            .into_values()
-            .filter(|members| search.is_empty() || name(members).to_lowercase().contains(&search))
-            .collect();
-        files.sort_by_key(|members| {
-            (members.iter().all(|(_, source)| source.problems().next().is_none()), members[0].0)
-        });
-        let row = |members: &Vec<(u32, &Source)>| {
-            let sum = |read: fn(&Source) -> u64| members.iter().map(|(_, source)| read(source)).sum();
-            let inside = if members.len() > 1 {
-                format!(" in {}", counted(members.len() as u64, "file"))
-            } else {
-                String::new()
-            };
-            FileRow {
-                file: members[0].1.id.file,
-                name: name(members),
-                summary: format!(
-                    "{}{inside}, {}",
-                    readable_size(sum(|source| source.bytes)),
-                    counted(sum(Source::records), "record")
-                ),
-                problems: members
-                    .iter()
-                    .flat_map(|(_, source)| list_problems(source, self.redactor()))
-                    .take(LISTED_PROBLEMS)
-                    .collect(),
+        let mut files: Vec<Vec<&Source>> = Vec::new();
+        let mut places: HashMap<u32, usize> = HashMap::default();
+        for source in self.store.committed_sources() {
+            let place = *places.entry(source.id.file).or_insert(files.len());
+            if place == files.len() {
+                files.push(Vec::new());
             }
-        };
+            files[place].push(source);
+        }
+        if !search.is_empty() {
+            let search = search.to_lowercase();
+            files.retain(|members| self.redactor().show(&members[0].opened_name()).to_lowercase().contains(&search));
+        }
+        files.sort_by_cached_key(|members| members.iter().all(|source| source.problems().next().is_none()));
         FileList {
-            rows: files.iter().take(LISTED_FILES).map(row).collect(),
+            rows: files.iter().take(LISTED_FILES).map(|members| self.file_row(members)).collect(),
             more: files.len().saturating_sub(LISTED_FILES) as u32,
+        }
+    }
+
+    /// `members` are the sources of one opened file.
+    fn file_row(&self, members: &[&Source]) -> FileRow {
+        let mut summary = readable_size(members.iter().map(|source| source.bytes).sum());
+        if members.len() > 1 {
+            summary += &format!(" in {}", counted(members.len() as u64, "file"));
+        }
+        let records: u64 = members.iter().map(|source| source.records()).sum();
+        let scripts: usize = members.iter().map(|source| source.scripts().count()).sum();
+        if records > 0 || scripts == 0 {
+            summary += &format!(", {}", counted(records, "record"));
+        }
+        if scripts > 0 {
+            summary += &format!(", {}", counted(scripts as u64, "script"));
+        }
+        let problems = members.iter().flat_map(|source| list_problems(source, self.redactor()));
+        FileRow {
+            file: members[0].id.file,
+            name: self.redactor().show(&members[0].opened_name()),
+            summary,
+            problems: problems.take(LISTED_PROBLEMS).collect(),
         }
     }
 
@@ -182,12 +184,14 @@ impl State {
     pub(super) fn source_text(&self, place: Place, reread: Option<Vec<LogLine>>) -> Result<SourceText, String> {
         let source = self.store.source(place.source).ok_or("That file is no longer loaded.")?;
         let lines =
-            reread.or_else(|| Some(Excerpt::of_text(source.text.as_ref()?, around(place.line)))).unwrap_or_default();
+            reread.or_else(|| Some(Excerpt::from_text(source.text.as_ref()?, around(place.line)))).unwrap_or_default();
         let redactor = self.redactor();
+        // In an unreadable row, only the column gives away a login, so the lines are hidden together.
+        let shown = redactor.lines(lines.iter().map(|line| line.text.as_str()));
         Ok(SourceText {
             name: redactor.show(&source.name),
             has_more: lines.last().is_some_and(|last| last.line + 1 == around(place.line).end),
-            lines: lines.iter().map(|line| (line.line, redactor.show(&line.text.as_str().into()))).collect(),
+            lines: lines.iter().map(|line| line.line).zip(shown).collect(),
         })
     }
 }

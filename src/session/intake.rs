@@ -4,11 +4,9 @@ use super::Session;
 use super::files::Reread;
 use crate::read::excerpt::Excerpt;
 use crate::read::log::LogLine;
+use crate::read::problem::Stop;
 use crate::read::unpack::Receiver;
-use crate::store::source::Loading;
-
-/// Files and members of archives together.
-const MAX_FILES: usize = 250_000;
+use crate::store::loading::{Loading, passed_limit};
 
 /// `pause` lets other work in between chunks, and says whether the load has been cancelled.
 pub struct Intake<'a, P> {
@@ -19,11 +17,13 @@ pub struct Intake<'a, P> {
     members: u32,
     loading: Option<Loading>,
     pause: P,
+    /// Why it asked to stop.
+    stop: Option<Stop>,
 }
 
 impl<'a, P> Intake<'a, P> {
     pub fn new(session: &'a Session, file: u32, name: &'a str, lookahead: usize, pause: P) -> Self {
-        Self { session, file, name, lookahead, members: 0, loading: None, pause }
+        Self { session, file, name, lookahead, members: 0, loading: None, pause, stop: None }
     }
 }
 
@@ -41,20 +41,19 @@ impl<P: AsyncFnMut() -> bool> Receiver for Intake<'_, P> {
         }
     }
 
-    fn end(&mut self, fault: Option<String>) {
+    fn finish(&mut self, fault: Option<Stop>) {
         if let Some(loading) = self.loading.take() {
-            loading.finish(fault, &mut self.session.state.borrow_mut().store);
+            loading.finish(self.stop.take().or(fault), &mut self.session.state.borrow_mut().store);
         }
     }
 
-    async fn pause(&mut self) -> Option<String> {
-        if (self.pause)().await {
-            return Some(CANCELLED.into());
-        }
-        let store = &self.session.state.borrow().store;
-        let too_many =
-            (store.sources.len() >= MAX_FILES).then(|| "Reading stopped at the limit of 250,000 files.".into());
-        too_many.or_else(|| self.loading.as_ref()?.over_limit(store))
+    async fn should_stop(&mut self) -> bool {
+        self.stop = if (self.pause)().await {
+            Some(Stop::Cancelled)
+        } else {
+            passed_limit(&self.session.state.borrow().store, self.loading.as_ref())
+        };
+        self.stop.is_some()
     }
 }
 
@@ -63,7 +62,7 @@ pub struct Rereading<P> {
     /// Members still to pass before the wanted one.
     to_skip: u32,
     excerpt: Option<Excerpt>,
-    result: Result<Vec<LogLine>, String>,
+    lines: Option<Vec<LogLine>>,
     pause: P,
 }
 
@@ -72,11 +71,11 @@ const CHANGED: &str =
 
 impl<P> Rereading<P> {
     pub fn new(wanted: Reread, pause: P) -> Self {
-        Self { to_skip: wanted.member, excerpt: Some(Excerpt::new(wanted.lines)), result: Err(CHANGED.into()), pause }
+        Self { to_skip: wanted.member, excerpt: Some(Excerpt::new(wanted.lines)), lines: None, pause }
     }
 
     pub fn finish(self) -> Result<Vec<LogLine>, String> {
-        self.result
+        self.lines.ok_or(CHANGED.into())
     }
 }
 
@@ -84,23 +83,23 @@ impl<P: AsyncFnMut()> Receiver for Rereading<P> {
     fn begin(&mut self, _: &str) {}
 
     fn feed(&mut self, bytes: &[u8]) {
-        if let Some(excerpt) = self.excerpt.as_mut().filter(|_| self.to_skip == 0) {
+        if self.to_skip == 0
+            && let Some(excerpt) = &mut self.excerpt
+        {
             excerpt.feed(bytes);
         }
     }
 
-    fn end(&mut self, fault: Option<String>) {
-        if let Some(left) = self.to_skip.checked_sub(1) {
-            self.to_skip = left;
-        } else if let Some(lines) =
-            self.excerpt.take().map(Excerpt::finish).filter(|lines| fault.is_none() || !lines.is_empty())
-        {
-            self.result = Ok(lines);
+    fn finish(&mut self, fault: Option<Stop>) {
+        if self.to_skip > 0 {
+            self.to_skip -= 1;
+        } else if let Some(excerpt) = self.excerpt.take() {
+            self.lines = Some(excerpt.finish()).filter(|lines| fault.is_none() || !lines.is_empty());
         }
     }
 
-    async fn pause(&mut self) -> Option<String> {
+    async fn should_stop(&mut self) -> bool {
         (self.pause)().await;
-        self.excerpt.as_ref().is_none_or(Excerpt::is_done).then(String::new)
+        self.excerpt.as_ref().is_none_or(Excerpt::is_done)
     }
 }

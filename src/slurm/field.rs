@@ -99,6 +99,11 @@ impl Kind {
         )
     }
 
+    /// Whether a text that is not of this kind is worth a report.
+    pub fn is_checked(self) -> bool {
+        self.is_number() || matches!(self, Self::Time | Self::Duration | Self::State | Self::Exit)
+    }
+
     /// Whether `text` can be a value of this kind.
     pub fn accepts(self, text: &str) -> bool {
         let is_special = matches!(text, "UNLIMITED" | "Partition_Limit" | "INVALID" | "0?");

@@ -18,6 +18,8 @@ pub enum Part {
     Task(u32),
     /// All of an array's tasks that have no record of their own yet.
     Waiting,
+    /// A log that names no job. The number tells such logs apart.
+    Unnumbered(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +31,11 @@ pub struct JobId {
 impl JobId {
     pub fn whole(number: u32) -> Self {
         Self { number, part: Part::Whole }
+    }
+
+    /// Whether it is an id that Slurm gave.
+    pub fn is_known(self) -> bool {
+        !matches!(self.part, Part::Unnumbered(_))
     }
 
     /// Whether it has a number of its own beside this id.
@@ -65,6 +72,7 @@ impl fmt::Display for JobId {
             Part::Whole | Part::Waiting => write!(f, "{}", self.number),
             Part::Component(offset) => write!(f, "{}+{offset}", self.number),
             Part::Task(task) => write!(f, "{}_{task}", self.number),
+            Part::Unnumbered(log) => write!(f, "log-{log}"),
         }
     }
 }

@@ -111,7 +111,7 @@ impl Stamp {
         }
         let in_figures = || {
             let (date, clock) = text.split_once(['T', ' '])?;
-            let (year, month, day) = parse_date(date.trim_end_matches(','))?;
+            let CalendarDay { year, month, day } = parse_date(date.trim_end_matches(','))?;
             Time::from_parts(year, month, day, parse_clock(clock.trim_start())?)
         };
         in_figures().or_else(|| Some(super::date::parse(text)?.time)).map(Self::Written)
@@ -156,16 +156,24 @@ fn three_numbers(text: &str, separator: u8) -> Option<([u32; 3], &str)> {
     next(rest).map(|(third, rest)| ([first, second, third], rest))
 }
 
-/// A date in figures, as year, month and day.
-pub fn parse_date(text: &str) -> Option<(u32, u32, u32)> {
+pub struct CalendarDay {
+    pub year: u32,
+    pub month: u32,
+    pub day: u32,
+}
+
+/// A date in figures: `2026-05-22`, `22.05.2026`, `22/5/2026` or `5/22/2026`, but not `01/02/2026`.
+pub fn parse_date(text: &str) -> Option<CalendarDay> {
     let separator = text.bytes().find(|byte| b"-/.".contains(byte))?;
-    let ([first, second, third], _) = three_numbers(text, separator).filter(|(_, rest)| rest.is_empty())?;
+    let ([first, second, third], "") = three_numbers(text, separator)? else { return None };
     if small_number(text.get(..4)?).is_some() {
-        Some((first, second, third))
+        Some(CalendarDay { year: first, month: second, day: third })
     } else if separator == b'.' || first > 12 || first == second {
-        Some((third, second, first))
+        Some(CalendarDay { year: third, month: second, day: first })
+    } else if second > 12 {
+        Some(CalendarDay { year: third, month: first, day: second })
     } else {
-        (second > 12).then_some((third, first, second))
+        None
     }
 }
 

@@ -12,6 +12,7 @@ pub mod history;
 mod index;
 pub mod job;
 mod journal;
+pub mod loading;
 pub mod log_name;
 pub mod logs;
 mod order;

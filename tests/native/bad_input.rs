@@ -8,6 +8,7 @@ use jobscope::read::unpack::unpack;
 use jobscope::session::files::{Status, StatusQuery};
 use jobscope::session::intake::Intake;
 use serde_json::json;
+use std::time::Instant;
 
 fn beside_a_job(bytes: impl AsRef<[u8]>) -> Vec<String> {
     let loaded = load(invent::sacct([&Job::plain(1)])).with("bad", bytes);
@@ -98,4 +99,67 @@ fn json_that_breaks_in_its_first_job_is_reported() {
     for text in [format!("{:#}", json!({ "jobs": jobs })), format!("{:#}", json!(jobs)), taken_out] {
         assert_has(load(text.replacen("\"physics\"", "NaN", 1)).problems(), "The JSON is malformed here");
     }
+}
+
+#[test]
+fn json_that_is_cut_off_marks_its_jobs_partial() {
+    let whole = json!({ "jobs": [Job::plain(1).sacct_json(), Job::plain(2).sacct_json()] }).to_string();
+    let loaded = load(&whole[..whole.len() - 50]);
+    assert_job!(loaded.only_job(), { "id": "1" });
+    assert!(loaded.ask(StatusQuery).is_partial && !load(whole).ask(StatusQuery).is_partial);
+}
+
+#[test]
+fn json_keeps_a_name_that_looks_like_a_number_and_prefers_the_fuller_reason() {
+    let job = json!({
+        "job_id": 61, "name": "Infinity", "job_state": ["PENDING"], "time_limit": "Infinity",
+        "state_reason": "JobHeldAdmin", "state_description": "launch failed requeued held"
+    });
+    let job = load(job.to_string()).only_job();
+    assert_job!(job, { "name": "Infinity", "reason": "launch failed requeued held", "limit_seconds": null });
+    assert_eq!(job["fields"]["time_limit"], "UNLIMITED");
+}
+
+#[test]
+fn a_row_over_the_lookahead_is_reported_and_costs_only_itself() {
+    let long = "x ".repeat(LOOKAHEAD);
+    let loaded = load(format!("JobID|State|SubmitLine\n1|COMPLETED|a\n2|FAILED|{long}\n3|COMPLETED|c\n"));
+    assert_eq!((loaded.jobs().len(), loaded.problems().len()), (2, 1));
+    assert_has(loaded.problems(), "input.txt:3: This row is over the limit of 1 MiB");
+}
+
+/// How many times longer `text` takes to load than `usual`. The best of three, since other tests run beside it.
+fn slowdown(text: &str, usual: &str) -> f64 {
+    let seconds = |text: &str| {
+        let once = |_| {
+            let start = Instant::now();
+            load(text);
+            start.elapsed().as_secs_f64()
+        };
+        (0..3).map(once).fold(f64::MAX, f64::min)
+    };
+    seconds(text) / seconds(usual)
+}
+
+#[test]
+fn short_rows_load_about_as_fast_as_whole_ones() {
+    let rows: String =
+        (1..=1000).map(|id| format!("{id}|sim|COMPLETED{}\n", "|2026-05-01T10:00:00".repeat(3))).collect();
+    let table = |last_title| format!("JobID|JobName|State|Submit|Start|End{last_title}\n{rows}");
+    assert_has(load(table("|Eligible")).problems(), "6 cells where the header has 7");
+    let slowdown = slowdown(&table("|Eligible"), &table(""));
+    assert!(slowdown < 15.0, "{slowdown}");
+}
+
+#[test]
+fn records_on_one_line_load_about_as_fast_as_on_many() {
+    let record = |id| {
+        format!("JobId={id} JobName=a UserId=ada(1) Account=a JobState=RUNNING WorkDir=/a StdOut=/a/{id} Comment=a")
+    };
+    let records: Vec<String> = (1..=200).map(record).collect();
+    // The rest of the line is what each record might go through again.
+    let rest = "x".repeat(300_000);
+    assert_eq!(load(records.join(" ")).jobs().len(), 200);
+    let slowdown = slowdown(&(records.join(" ") + &rest), &(records.join("\n") + &rest));
+    assert!(slowdown < 8.0, "{slowdown}");
 }

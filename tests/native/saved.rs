@@ -91,3 +91,22 @@ fn json_can_be_quoted_or_copied_from_a_page() {
         assert_eq!((loaded.jobs(), loaded.problems()), (load(&clean).jobs(), Vec::new()));
     }
 }
+
+#[test]
+fn a_packing_that_is_not_read_is_named() {
+    for (start, name) in [(&b"\xfd7zXZ\0"[..], "xz"), (b"\x28\xb5\x2f\xfd", "zstd"), (b"BZh91AY&SY", "bzip2")] {
+        let packed = [start, &[0; 300]].concat();
+        assert_has(load(&packed).problems(), &format!("compressed with {name}"));
+        assert_has(
+            load(pack::tar(&[("a".into(), packed)])).problems(),
+            &format!("input.txt/a:1: This file is compressed with {name}"),
+        );
+    }
+}
+
+#[test]
+fn a_zip_with_a_folder_named_xl_is_read_whole() {
+    let member = |name: &str, id| (name.to_owned(), sample(id).into_bytes());
+    let loaded = load(pack::zip(&[member("l/a", "59010"), member("xl/b", "190290"), member("xxl/c", "380120")]));
+    assert_eq!((loaded.jobs().len(), loaded.problems()), (3, vec![]));
+}

@@ -172,3 +172,34 @@ fn a_remark_inside_a_capture_is_not_its_usage() {
     let clean = fixtures::sample("190290");
     assert_eq!(load(clean.replace("MaxRAM=", "Note: I expected MaxRAM=99G\nMaxRAM=")).jobs(), load(&clean).jobs());
 }
+
+#[test]
+fn a_record_shortened_with_dots_is_read_with_no_complaint() {
+    for dots in ["...", "   [...]", "…", "<snip>"] {
+        let record =
+            |id| format!("JobId={id} JobName=heron\n{dots}\n   JobState=PENDING Reason=Priority {dots}\n{dots}\n");
+        let whole = Job::plain(3);
+        let loaded = load(record(1) + &record(2) + &whole.scontrol(whole.end()));
+        assert_eq!((loaded.jobs().len(), loaded.problems()), (3, vec![]), "{dots}");
+        assert_job!(loaded.jobs()[1], { "id": "2", "name": "heron", "state": "PENDING", "reason": "Priority", "user": null });
+    }
+}
+
+#[test]
+fn times_in_an_unknown_format_are_reported_once() {
+    let odd = |id| Job::plain(id).scontrol(NEW_YEAR + 9000).replace(&stamp(Job::plain(id).start), "Thu-0020h");
+    let loaded = load(Job::plain(1).scontrol(NEW_YEAR + 9000) + &odd(2) + &odd(3));
+    assert_job!(loaded.jobs()[2], { "start": null });
+    assert_eq!(loaded.problems().len(), 1);
+    assert_has(loaded.problems(), "Times such as “Thu-0020h” can't be placed");
+}
+
+#[test]
+fn a_date_in_an_unknown_locale_is_reported_and_the_last_one_is_not_used_for_it() {
+    let job = Job::plain(1);
+    for line in ["czw, 1 sty 2026, 00:00:10 CET", "to 1.1.2026 00.00.10 +0200"] {
+        let loaded = load(format!("{line}\n{}", job.scontrol(job.submit + 10)));
+        assert_job!(loaded.only_job(), { "state": "PENDING" });
+        assert_has(loaded.problems(), &format!("input.txt:1: The date “{line}” is in a form"));
+    }
+}

@@ -145,7 +145,10 @@ fn a_last_column_of_text_does_not_swallow_a_record() {
 
 #[test]
 fn another_command_s_rows_are_not_read_under_the_header_above() {
-    let loaded = load("JobID|State|Elapsed\n1|FAILED|00:01:00\n$ sacct -nP -o User,JobID,State\nada|2|FAILED\n");
+    let above = "JobID|State|Elapsed\n1|FAILED|00:01:00\n";
+    let jobs = load(format!("{above}$ sacct -nP -o User,JobID,State\nada|2|FAILED\n")).jobs();
+    assert_job!(jobs[1], { "id": "2", "user": "ada", "state": "FAILED" });
+    let loaded = load(format!("{above}$ sacct -nP -o $COLUMNS\nada|2|FAILED\n"));
     assert_job!(loaded.only_job(), { "id": "1" });
     assert_has(loaded.problems(), "input.txt:4: These rows have no header");
 }
@@ -245,4 +248,88 @@ fn a_row_may_be_blank_but_for_its_id() {
 fn a_last_column_keeps_its_tabs_and_its_lines_of_punctuation() {
     let jobs = load("JobID\tState\tSubmitLine\n1\tFAILED\tf() {\n}\n2\tFAILED\ta\tb\n3\tFAILED\tc\n").jobs();
     assert_eq!([&jobs[0]["fields"]["SubmitLine"], &jobs[1]["fields"]["SubmitLine"]], ["f() {\n}", "a\tb"]);
+}
+
+#[test]
+fn a_quoted_line_break_is_part_of_its_cell_in_any_column() {
+    for table in [
+        "JobID,JobName,State\n1,a,FAILED\n2,\"two\nlines\",FAILED\n3,c,FAILED\n",
+        "JobName,JobID,State\na,1,FAILED\n\"two\nlines\",2,FAILED\nc,3,FAILED\n",
+        "JobID,State,JobName\n1,FAILED,a\n2,FAILED,\"two\nlines\"\n3,FAILED,c\n",
+    ] {
+        let jobs = without_fields(table);
+        assert_eq!(jobs.len(), 3, "{table}");
+        assert_job!(jobs[1], { "name": "two\nlines", "state": "FAILED" });
+    }
+}
+
+#[test]
+fn step_0_is_still_a_step_in_a_sorted_sheet() {
+    let rows = ["7,prep,,COMPLETED,00:10:00", "7.batch,batch,,CANCELLED,02:00:00", "7,sim,ada,TIMEOUT,02:00:00"];
+    for order in [[0, 1, 2], [1, 0, 2], [2, 0, 1], [0, 2, 1]] {
+        let loaded = load(format!("JobID,JobName,User,State,Elapsed\n{}\n", order.map(|row| rows[row]).join("\n")));
+        assert_job!(loaded.only_job(), { "name": "sim", "state": "TIMEOUT", "run_seconds": 7200, "attempts": 1 });
+    }
+}
+
+#[test]
+fn a_sheet_whose_users_were_blanked_still_has_jobs() {
+    let jobs = without_fields("JobID,JobName,User,State\n7,a,,FAILED\n8,b,,FAILED\n");
+    assert_eq!([&jobs[0]["name"], &jobs[1]["name"]], ["a", "b"]);
+}
+
+#[test]
+fn a_step_whose_id_is_cut_before_its_dot_belongs_to_the_task_above() {
+    let table = "JobID|JobName|Partition|State|MaxRSS\n\
+                 80000011_10|heron|short|COMPLETED|\n80000011_10+|batch||COMPLETED|1M\n80000011_10+|extern||COMPLETED|\n\
+                 80000011_100|heron|short|FAILED|\n80000011_10+|batch||FAILED|2M\n";
+    let jobs = without_fields(&invent::fixed_width(table));
+    assert_job!(jobs[0], { "id": "80000011_10", "state": "COMPLETED", "peak_memory_bytes": 1 << 20 });
+    assert_job!(jobs[1], { "id": "80000011_100", "state": "FAILED", "peak_memory_bytes": 2 << 20 });
+
+    let with_task_1000 = format!("{table}80000011_10+|heron|short|FAILED|\n80000011_10+|batch||FAILED|9M\n");
+    let loaded = load(invent::fixed_width(&with_task_1000));
+    assert_eq!(loaded.jobs()[1]["peak_memory_bytes"], 2 << 20);
+    assert_has(loaded.problems(), "input.txt:8: The job id “80000011_10+” is cut off");
+}
+
+#[test]
+fn a_wrapped_table_is_one_problem_that_says_so() {
+    let table = invent::sacct(&invent::jobs(1, 5).collect::<Vec<_>>());
+    for table in [invent::fixed_width(&table), table] {
+        for width in [80, 100, 132] {
+            let pieces = table.lines().flat_map(|line| line.as_bytes().chunks(width));
+            let loaded = load(pieces.map(|piece| [piece, b"\n"].concat()).collect::<Vec<_>>().concat());
+            assert_eq!((loaded.jobs().len(), loaded.problems().len()), (0, 1), "{width} {:?}", loaded.problems());
+            assert_has(loaded.problems(), "input.txt:1: A terminal or a mail program wrapped");
+        }
+    }
+}
+
+#[test]
+fn the_pasted_command_stands_in_for_a_header() {
+    for paste in [
+        "ada@head:~$ sacct -P -n --format=JobId,State,Elapsed -j 12\n12|FAILED|00:05:00\n12.batch|FAILED|00:05:00\n",
+        "$ sacct -npo jobid,state -o elapsed --delimiter=';' | grep -v batch\n12;FAILED;00:05:00;\n",
+        "$ sacct -n -o JobID%8,State,Elapsed\n      12     FAILED   00:05:00 \n",
+        "$ sacct -nXP -j 12 -o State,Elapsed\nFAILED|00:05:00\n$ ls\n",
+        "$ sacct -j12 -o State,Elapsed\n     State    Elapsed \n---------- ---------- \n    FAILED   00:05:00 \n COMPLETED   00:05:01 \nWhy?\n",
+    ] {
+        let jobs = without_fields(paste);
+        assert_eq!(jobs.len(), 1, "{paste}");
+        assert_job!(jobs[0], { "id": "12", "state": "FAILED", "run_seconds": 300 });
+    }
+}
+
+#[test]
+fn rows_with_no_id_go_to_no_job_if_they_may_be_an_array_s_tasks() {
+    for paste in [
+        "$ sacct -P -j 12 -o State,Elapsed,Timelimit\nState|Elapsed|Timelimit\nFAILED|00:05:00|01:00:00\nCOMPLETED|00:09:00|01:00:00\n",
+        "$ sacct -PX -j 12 -o State,Elapsed,NCPUS\nState|Elapsed|NCPUS\nFAILED|00:05:00|1\nCOMPLETED|00:09:00|1\n",
+        "$ sacct -P -j 12,13 -o State,Elapsed,NCPUS\nState|Elapsed|NCPUS\nFAILED|00:05:00|1\n",
+    ] {
+        let loaded = load(paste);
+        assert!(loaded.jobs().is_empty(), "{paste}");
+        assert_has(loaded.problems(), "input.txt:2: This table has no JobID column");
+    }
 }

@@ -1,7 +1,8 @@
 //! Turns one job's JSON into a record, and each of its steps into another.
 
 use super::leaves::{Branch, Leaves};
-use crate::read::record::{Draft, Format, Output};
+use crate::read::reader::Context;
+use crate::read::record::{Draft, Format, Interner};
 use crate::slurm::field::Field;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::small_number;
@@ -12,7 +13,11 @@ struct LineCounter<'a> {
     lines: i32,
 }
 
-impl LineCounter<'_> {
+impl<'a> LineCounter<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { rest: text.as_bytes(), lines: 0 }
+    }
+
     fn line_at(&mut self, address: usize) -> i32 {
         let before = self.rest.split_off(..address.saturating_sub(self.rest.as_ptr().addr())).unwrap_or_default();
         self.lines += memchr::memchr_iter(b'\n', before).count() as i32;
@@ -20,51 +25,72 @@ impl LineCounter<'_> {
     }
 }
 
-/// `leaves` were read from `text`, which starts on `line`.
-pub fn read(leaves: &Leaves, text: &str, line: u32, out: &mut Output) -> Option<()> {
-    let (job, from_start) = (leaves.all(), || LineCounter { rest: text.as_bytes(), lines: 0 });
-    let number = |paths: [&str; 2]| small_number(paths.iter().find_map(|path| job.text(path))?);
-    let own = small_number(job.text("job_id")?)?;
-    let waiting = job.text("array_task_string").or(job.text("array.task")).is_some_and(|tasks| !tasks.is_empty());
-    let array = number(["array_job_id", "array.job_id"]).filter(|array| *array > 0);
-    // NO_VAL, from releases that don't wrap their numbers.
-    let task = number(["array_task_id", "array.task_id"]).filter(|task| *task < u32::MAX - 1);
-    let id = match (array, task, number(["het_job_id", "het.job_id"]).filter(|leader| *leader > 0)) {
-        (Some(number), Some(task), _) => JobId { number, part: Part::Task(task) },
-        (Some(number), None, _) if waiting => JobId { number, part: Part::Waiting },
-        (.., Some(leader)) => {
-            JobId { number: leader, part: Part::Component(number(["het_job_offset", "het.job_offset"]).unwrap_or(0)) }
-        }
-        _ => JobId::whole(own),
-    };
-    let own_number = id.is_task_or_component().then_some(own);
+/// `leaves` were read from `text`, which starts on `line`. Gives `None` if they have no job id.
+pub fn read(leaves: &Leaves, text: &str, line: u32, context: &mut Context) -> Option<()> {
+    let job = leaves.all();
+    let number = small_number(job.text("job_id")?)?;
+    let id = job_id(job, number);
+    let own_number = id.is_task_or_component().then_some(number);
     let format = if job.text("job_state").is_some() { Format::QueueJson } else { Format::SacctJson };
-    draft(job, Draft::default(), job_field, &mut from_start(), out).emit(id, own_number, format, line, out);
 
-    let mut lines = from_start();
+    // The description is what scontrol prints as the reason, where there is one.
+    let is_described = job.text("state_description").is_some_and(|text| !text.is_empty());
+    let field_of = |path: &str| match path {
+        "state_description" if is_described => Field::Reason,
+        "state_reason" if is_described => Field::Unknown,
+        _ => job_field(path),
+    };
+    let mut draft = Draft::default();
+    add_leaves(&mut draft, job, field_of, &mut LineCounter::new(text), context.interner);
+    draft.emit(id, own_number, format, line, context);
+
+    let mut lines = LineCounter::new(text);
     for step in leaves.steps.iter().map(Leaves::all) {
         let name = step.text("step.id").or(step.text("step.id.step_id")).and_then(|id| id.rsplit('.').next());
-        let mut head = Draft::default();
-        head.add("JobID", Field::JobId, 0, &format!("{id}.{}", name.unwrap_or("unnamed")), out.interner);
-        let line = line.saturating_add_signed(lines.line_at(step.iter().next().map_or(0, |(.., address)| address)));
-        draft(step, head, step_field, &mut lines, out).emit(id, own_number, format, line, out);
+        let step_line = lines.line_at(step.iter().next().map_or(0, |leaf| leaf.address));
+        let mut draft = Draft::default();
+        draft.add("JobID", Field::JobId, 0, &format!("{id}.{}", name.unwrap_or("unnamed")), context.interner);
+        add_leaves(&mut draft, step, step_field, &mut lines, context.interner);
+        draft.emit(id, own_number, format, line.saturating_add_signed(step_line), context);
     }
     Some(())
 }
 
-/// Lines are counted from where `lines` stands.
-fn draft(
-    leaves: Branch,
-    mut draft: Draft,
-    field_of: fn(&str) -> Field,
-    lines: &mut LineCounter,
-    out: &mut Output,
-) -> Draft {
-    let first = lines.lines;
-    for (path, text, address) in leaves.iter() {
-        draft.add(path, field_of(path), lines.line_at(address) - first, text, out.interner);
+/// The id that `squeue` would give the job whose own number this is.
+fn job_id(job: Branch, own_number: u32) -> JobId {
+    let text = |in_queue, in_accounting| job.text(in_queue).or_else(|| job.text(in_accounting));
+    let number = |in_queue, in_accounting| small_number(text(in_queue, in_accounting)?);
+    if let Some(array @ 1..) = number("array_job_id", "array.job_id") {
+        // Releases that don't wrap their numbers write NO_VAL, 2^32 - 2, for "no task".
+        if let Some(task) = number("array_task_id", "array.task_id").filter(|task| *task < u32::MAX - 1) {
+            return JobId { number: array, part: Part::Task(task) };
+        }
+        if text("array_task_string", "array.task").is_some_and(|tasks| !tasks.is_empty()) {
+            return JobId { number: array, part: Part::Waiting };
+        }
     }
-    draft
+    if let Some(leader @ 1..) = number("het_job_id", "het.job_id") {
+        let offset = number("het_job_offset", "het.job_offset").unwrap_or(0);
+        return JobId { number: leader, part: Part::Component(offset) };
+    }
+    JobId::whole(own_number)
+}
+
+/// Lines are counted from where `lines` stands.
+fn add_leaves(
+    draft: &mut Draft,
+    leaves: Branch,
+    field_of: impl Fn(&str) -> Field,
+    lines: &mut LineCounter,
+    interner: &mut Interner,
+) {
+    let first_line = lines.lines;
+    for leaf in leaves.iter() {
+        let field = field_of(leaf.path);
+        // JSON has no number for "no limit", so Slurm writes this word.
+        let text = if leaf.text == "Infinity" && field.kind().is_number() { "UNLIMITED" } else { leaf.text };
+        draft.add(leaf.path, field, lines.line_at(leaf.address) - first_line, text, interner);
+    }
 }
 
 /// The queue's flat names first in each arm, then accounting's nested ones.

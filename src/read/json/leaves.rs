@@ -12,7 +12,8 @@ const MAX_DEPTH: usize = 16;
 /// Each leaf repeats the keys above it.
 const MAX_KEY_BYTES: usize = 100;
 
-struct Leaf {
+/// A leaf as it is kept, in `Leaves::texts`.
+struct Spans {
     path: Range<usize>,
     text: Range<usize>,
     /// Where in memory its key stands, which tells its line.
@@ -23,31 +24,40 @@ struct Leaf {
 pub struct Leaves {
     /// Every leaf's path and text, end to end.
     texts: String,
-    list: Vec<Leaf>,
+    list: Vec<Spans>,
     pub steps: Vec<Leaves>,
     is_step: bool,
     /// Of the value being read.
     path: String,
 }
 
+pub struct Leaf<'a> {
+    /// From the branch that it was reached by. A plain value is one leaf with no path.
+    pub path: &'a str,
+    pub text: &'a str,
+    pub address: usize,
+}
+
 /// The leaves under one path.
 #[derive(Clone, Copy)]
 pub struct Branch<'a> {
     texts: &'a str,
-    list: &'a [Leaf],
+    list: &'a [Spans],
     /// How much of each leaf's path is the branch's own, with its dot.
     stem: usize,
 }
 
 impl<'a> Branch<'a> {
-    /// Each leaf's path from here, its text and its address. A plain value is one leaf with no path.
-    pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str, usize)> {
-        let path = move |leaf: &Leaf| self.texts.get(leaf.path.start + self.stem..leaf.path.end).unwrap_or("");
-        self.list.iter().map(move |leaf| (path(leaf), &self.texts[leaf.text.clone()], leaf.address))
+    pub fn iter(self) -> impl Iterator<Item = Leaf<'a>> {
+        self.list.iter().map(move |spans| Leaf {
+            path: self.texts.get(spans.path.start + self.stem..spans.path.end).unwrap_or(""),
+            text: &self.texts[spans.text.clone()],
+            address: spans.address,
+        })
     }
 
     pub fn text(self, path: &str) -> Option<&'a str> {
-        self.iter().find(|(known, ..)| *known == path).map(|(_, text, _)| text)
+        self.iter().find(|leaf| leaf.path == path).map(|leaf| leaf.text)
     }
 }
 
@@ -72,7 +82,7 @@ impl Leaves {
         self.texts += &self.path;
         // Writing to a String cannot fail.
         let _ = write!(self.texts, "{text}");
-        self.list.push(Leaf { path: start..middle, text: middle..self.texts.len(), address });
+        self.list.push(Spans { path: start..middle, text: middle..self.texts.len(), address });
     }
 }
 
@@ -138,7 +148,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.leaf(if text == "Infinity" { "UNLIMITED" } else { text })
+        self.leaf(text)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
@@ -146,12 +156,13 @@ impl<'de> Visitor<'de> for Walk<'_> {
         let stem = leaves.path.len();
         while let Some(key) = members.next_key::<&RawValue>()?.map(RawValue::get) {
             let (first, address) = (leaves.list.len(), key.as_ptr().addr());
-            leaves.path.extend([
-                if stem > 0 { "." } else { "" },
-                &key[1..key.floor_char_boundary(MAX_KEY_BYTES).min(key.len() - 1)],
-            ]);
+            if stem > 0 {
+                leaves.path.push('.');
+            }
+            // The key is raw, so it still has its quotes.
+            leaves.path += &key[1..key.floor_char_boundary(MAX_KEY_BYTES).min(key.len() - 1)];
             members.next_value_seed(Walk { leaves, address, depth })?;
-            if let Some(text) = spelling::of_member(&leaves.path, leaves.since(first)) {
+            if let Some(text) = spelling::spell_member(&leaves.path, leaves.since(first)) {
                 leaves.forget_since(first);
                 leaves.push(address, text);
             }

@@ -10,7 +10,7 @@ fn number(value: Branch, path: &str) -> Option<u64> {
 }
 
 /// The one text that stands for all of the member at `path`, if it is such a value.
-pub fn of_member(path: &str, value: Branch) -> Option<String> {
+pub fn spell_member(path: &str, value: Branch) -> Option<String> {
     let is_plain = value.iter().nth(1).is_none();
     match path {
         "exit_code" | "derived_exit_code" => Some(exit(value).map(|exit| exit.to_string()).unwrap_or_default()),
@@ -33,12 +33,14 @@ fn unwrapped<'a>(value: Branch<'a>) -> Option<&'a str> {
     })
 }
 
-/// Accounting keeps an array's waiting tasks as a mask in hexadecimal.
+/// Accounting keeps an array's waiting tasks as a mask in hexadecimal: `F0` is tasks 4 to 7.
 fn tasks_in_mask(mask: &str) -> String {
-    let nibbles = mask.chars().rev().map(|digit| digit.to_digit(16).unwrap_or(0)).zip(0..);
-    let tasks = nibbles
-        .flat_map(|(bits, place)| (0..4).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| place * 4 + bit));
-    task_list(&tasks.collect::<Vec<_>>())
+    let mut tasks = Vec::new();
+    for (digit, place) in mask.chars().rev().zip(0..) {
+        let bits = digit.to_digit(16).unwrap_or(0);
+        tasks.extend((0..4).filter(|bit| bits & (1 << bit) != 0).map(|bit| place * 4 + bit));
+    }
+    task_list(&tasks)
 }
 
 fn exit(code: Branch) -> Option<Exit> {
@@ -66,8 +68,12 @@ fn cpu_time(millis: u64) -> String {
 pub fn add_item(item: Branch, is_use: bool, list: &mut String) {
     let comma = if list.is_empty() { "" } else { "," };
     let Some((kind, count)) = item.text("type").zip(item.text("count")) else {
-        for (index, (path, text, _)) in item.iter().enumerate() {
-            list.extend([if index == 0 { comma } else { " " }, path, if path.is_empty() { "" } else { "=" }, text]);
+        for (index, leaf) in item.iter().enumerate() {
+            *list += if index == 0 { comma } else { " " };
+            if !leaf.path.is_empty() {
+                list.extend([leaf.path, "="]);
+            }
+            *list += leaf.text;
         }
         return;
     };

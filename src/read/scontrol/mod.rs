@@ -3,69 +3,49 @@
 //! `tokens` is the grammar. The first record of each layout goes through it and becomes a `template`. Later records are
 //! compared with their job's template, or else with another job's, and only the values that differ are read.
 
+mod keys;
 mod lines;
 mod stray;
 mod template;
 mod tokens;
 
-use super::capture::{Capture, time_slots};
-use super::problem::Problems;
-use super::record::{Format, Output, ParsedRecord, Slot, is_sound};
+pub use keys::{is_boundary, is_headless, key_at, record_within};
+pub use stray::StrayFieldReader;
+
+use super::capture::CaptureTime;
+use super::message;
+use super::problem::{NothingRead, ProblemKind, quote};
+use super::reader::{Context, Input, Mark, Reader, Taken};
+use super::record::{Format, ParsedRecord, Slot, is_sound};
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
+use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
-use crate::slurm::{small_number, split_digits};
-pub use lines::is_boundary;
+use keys::{FIRST_KEY, opening};
 use rustc_hash::FxHashMap as HashMap;
-pub use stray::stray_fields;
-use template::{Changes, Template};
+use template::{Changes, KnownShape, Template};
 use tokens::Tokens;
 
+/// What Slurm prints for a job that it has forgotten.
+pub const FORGOTTEN: &str = "Invalid job id specified";
 /// Room for the templates of a queue of some 20,000 jobs. Jobs beyond that are compared with other jobs.
 const TEMPLATE_BYTES: usize = 64 << 20;
 /// With more differences than this the job has moved on, and a new template pays.
 const MAX_DIFFERENCES: usize = 6;
 /// Waiting and running jobs, arrays, and jobs with GPUs or comments each have other keys.
 const MAX_LAYOUTS: usize = 8;
-/// Slurm 20.11 prints this one key with a colon.
-const KEY_WITH_COLON: &str = "NtasksPerTRES:";
 
-/// The key that `text` starts with, if `=` follows it.
-pub fn key_at(text: &str) -> Option<(&str, Field)> {
-    text.bytes().next().filter(u8::is_ascii_uppercase)?;
-    let length =
-        text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'/' | b':')).count();
-    let key = match text.as_bytes().get(length) {
-        Some(b'=') => &text[..length],
-        _ => text.starts_with(KEY_WITH_COLON).then(|| &text[..KEY_WITH_COLON.len() - 1])?,
-    };
-    Some((key, Field::for_key(key)))
-}
-
-/// The number in `JobId=123`, if the rest of a record's first line follows it.
-pub fn opening(text: &str) -> Option<u32> {
-    let (number, rest) = split_digits(text.strip_prefix("JobId=")?);
-    let next = key_at(rest.trim_ascii_start()).map(|(_, field)| field);
-    small_number(number).filter(|_| matches!(next, Some(Field::JobName | Field::ArrayJobId | Field::HetJobId)))
-}
-
-/// Whether a line is what some captures begin their record with: the value of `UserId`, without its key.
-pub fn is_headless(line: &str) -> bool {
-    let login = line.bytes().take_while(|byte| !matches!(byte, b'(' | b' ' | b'=' | b'\t' | b':')).count();
-    matches!(line.as_bytes()[login..], [b'(', b'0'..=b'9', ..]) && login > 0 || line.starts_with("UserId=")
-}
-
-/// Where a record starts, and what is known of it so far.
-pub struct Start<'a> {
-    /// From the record's first byte to the end of the lookahead.
-    pub text: &'a str,
-    pub line: u32,
-    /// By its own number, or by the capture's header.
-    pub job: JobId,
+/// The jobs that a file has had records of.
+#[derive(Clone, Copy, Default)]
+enum JobsSeen {
+    #[default]
+    None,
+    One(JobId),
+    Several,
 }
 
 #[derive(Default)]
-pub struct Scontrol {
+pub struct ScontrolReader {
     templates: HashMap<JobId, Template>,
     template_bytes: usize,
     /// The records that were last tokenised, the latest first.
@@ -73,156 +53,212 @@ pub struct Scontrol {
     changes: Changes,
     tokens: Tokens,
     values: Vec<Value>,
-    /// The one job that the file has shown, while there is only one.
-    pub only_job: Option<Option<JobId>>,
+    jobs_seen: JobsSeen,
+    has_forgotten_job: bool,
 }
 
-impl Scontrol {
-    /// Reads one record. Returns the bytes and the lines that it took.
-    #[inline(never)]
-    pub fn read(
-        &mut self,
-        start: Start,
-        capture: &mut Capture,
-        problems: &mut Problems,
-        out: &mut Output,
-    ) -> (usize, u32) {
-        let (pool, changes, values) = (&mut out.interner.pool, &mut self.changes, &mut self.values);
-        let own =
-            self.templates.get_mut(&start.job).filter(|own| own.read_like(start.text, changes, values, pool).is_some());
-        let has_room = self.template_bytes < TEMPLATE_BYTES;
-        let alike = match own {
-            Some(own) if changes.count() <= MAX_DIFFERENCES && !own.is_renamed_by(changes) => {
-                emit(own, values, start.line, capture, problems, out);
-                return (changes.length, own.line_count);
-            }
-            Some(own) => Some(&*own),
-            None => self.layouts.iter().find(|other| other.read_like(start.text, changes, values, pool).is_some()),
-        };
-        let alike = alike.map(|other| other.changed(start.job, changes, values, start.text, has_room));
-        self.read_afresh(start, alike, capture, problems, out)
+impl Reader for ScontrolReader {
+    fn may_start_with(&self, _: u8) -> bool {
+        true
     }
 
-    /// Reads a record that is to be its job's template from now on. Unless `alike` is that already, it is tokenised.
-    #[inline(never)]
-    fn read_afresh(
-        &mut self,
-        start: Start,
-        alike: Option<Template>,
-        capture: &mut Capture,
-        problems: &mut Problems,
-        out: &mut Output,
-    ) -> (usize, u32) {
-        let has_room = self.template_bytes < TEMPLATE_BYTES;
-        let is_new_layout = alike.is_none();
-        let (taken, template) = match alike {
-            Some(template) => ((self.changes.length, template.line_count), Some(template)),
-            None => {
-                self.tokens.read(start.text);
-                ((self.tokens.length, self.tokens.line_count), self.interpret(&start, problems, out))
+    fn read(&mut self, input: &Input, context: &mut Context) -> Option<Taken> {
+        let job = match opening(input.text).or_else(|| wrapped_opening(input)) {
+            Some(number) => JobId::whole(number),
+            None => context.file.capture.job.filter(|_| is_headless(input.text))?,
+        };
+        context.file.problems.end_run();
+        let taken = self.read_record(job, input, context);
+        context.file.check_encoding(input, taken);
+        Some(taken)
+    }
+
+    fn marks(&self) -> Vec<&'static str> {
+        vec![FIRST_KEY, FORGOTTEN]
+    }
+
+    fn read_mark(&mut self, mark: Mark, input: &Input, context: &mut Context) -> Option<Taken> {
+        if mark.text == FIRST_KEY {
+            opening(&input.line.text[mark.at..])?;
+            return record_within(input);
+        }
+        if input.text.ends_with(FORGOTTEN) {
+            self.read_forgotten(input, context);
+        }
+        None
+    }
+}
+
+/// Mail may break a record's first line before a long name.
+fn wrapped_opening(input: &Input) -> Option<u32> {
+    if !input.text.starts_with(FIRST_KEY) || input.text.contains(' ') {
+        return None;
+    }
+    let next = input.lines_after(input.whole_line()).next()?;
+    opening(&format!("{} {}", input.text, next.text))
+}
+
+impl ScontrolReader {
+    /// `job` is known by its own number, or by the capture's header.
+    fn read_record(&mut self, job: JobId, input: &Input, context: &mut Context) -> Taken {
+        let (changes, values, pool) = (&mut self.changes, &mut self.values, &mut context.interner.pool);
+        let own = self.templates.get_mut(&job).filter(|own| own.read_like(input.view, changes, values, pool));
+        let alike = match own {
+            Some(own) if changes.count() <= MAX_DIFFERENCES && !own.is_renamed_by(changes) => {
+                emit(own, values, input.number, context);
+                return own.taken_with(changes);
             }
+            Some(own) => Some(&*own),
+            None => self.layouts.iter().find(|other| other.read_like(input.view, changes, values, pool)),
         };
-        let Some(mut template) = template else {
-            capture.settle();
+        if let Some(alike) = alike {
+            let taken = alike.taken_with(changes);
+            let keeps_text = self.template_bytes < TEMPLATE_BYTES;
+            let mut template = alike.changed(job, changes, values, input.view, keeps_text);
+            self.send(job, &mut template, input.number, context);
+            self.keep(job, template);
             return taken;
+        }
+
+        self.tokens.read(input.view);
+        match self.interpret(job, input, context) {
+            Some(mut template) => {
+                self.send(job, &mut template, input.number, context);
+                if template.is_comparable() {
+                    self.layouts.truncate(MAX_LAYOUTS - 1);
+                    self.layouts.insert(0, template.clone());
+                }
+                self.keep(job, template);
+            }
+            None => context.file.capture.clear_head(),
+        }
+        self.tokens.taken
+    }
+
+    /// Sends on the record of a new template, which takes the place of its job's last.
+    fn send(&mut self, job: JobId, template: &mut Template, line: u32, context: &mut Context) {
+        template.identify(&context.interner.pool);
+        self.jobs_seen = match self.jobs_seen {
+            JobsSeen::None => JobsSeen::One(template.id),
+            JobsSeen::One(only) if only == template.id => JobsSeen::One(only),
+            _ => JobsSeen::Several,
         };
-        template.identify(&out.interner.pool);
-        self.only_job = Some(Some(template.id).filter(|id| self.only_job.is_none_or(|only| only == Some(*id))));
-        if let Some(earlier) = self.templates.remove(&start.job) {
+        if let Some(earlier) = self.templates.remove(&job) {
             template.capture_serial = earlier.capture_serial;
             self.template_bytes -= earlier.size();
         }
         self.values.clone_from(&template.values);
-        emit(&mut template, &mut self.values, start.line, capture, problems, out);
-        if is_new_layout && template.is_fit() {
-            self.layouts.truncate(MAX_LAYOUTS - 1);
-            self.layouts.insert(0, template.clone());
-        }
-        if has_room {
-            self.template_bytes += template.size();
-            self.templates.insert(start.job, template);
-        }
-        taken
+        emit(template, &mut self.values, line, context);
     }
 
-    /// Packs the tokens just read, and reports what is wrong with them.
-    #[inline(never)]
-    fn interpret(&mut self, start: &Start, problems: &mut Problems, out: &mut Output) -> Option<Template> {
-        let (tokens, interner) = (&mut self.tokens, &mut *out.interner);
-        let last_line = start.line.saturating_add(tokens.line_count.saturating_sub(tokens.ends_with_newline.into()));
-        // A last line without its newline is usual in a paste. It was cut only if the job's earlier record had more.
-        let earlier = self.templates.get(&start.job);
-        let stops_short = !tokens.ends_with_newline
-            && tokens.list.last().is_some_and(|last| {
-                let whole = earlier.and_then(|template| template.value_of(last.field)).map(|v| v.raw(&interner.pool));
-                whole.is_some_and(|whole| whole.strip_prefix(&*tokens.value(last)).is_some_and(|rest| !rest.is_empty()))
-            });
-        let mut is_clean = tokens.is_complete() && !stops_short;
-        if !is_clean {
-            let last = tokens.list.last().map_or("its start", |token| tokens.key(token)).to_owned();
+    fn keep(&mut self, job: JobId, template: Template) {
+        if self.template_bytes < TEMPLATE_BYTES {
+            self.template_bytes += template.size();
+            self.templates.insert(job, template);
+        }
+    }
+
+    /// Packs the tokens just read, and reports what is wrong with them. Gives nothing for a record with no state.
+    fn interpret(&mut self, job: JobId, input: &Input, context: &mut Context) -> Option<Template> {
+        let is_whole = self.tokens.is_complete() && !self.stops_short(job, &context.interner.pool);
+        let (tokens, problems) = (&mut self.tokens, &mut context.file.problems);
+        // Someone who shortened a record with `...` needs no telling.
+        let is_shortened = tokens.has_elision() && tokens.has(Field::State);
+        if !is_whole && !is_shortened {
+            let last_key = quote(tokens.list.last().map_or("its start", |token| tokens.key(token)));
+            let last_line =
+                input.number.saturating_add(tokens.taken.lines.saturating_sub(tokens.ends_with_newline.into()));
             if !tokens.ends_with_newline {
                 tokens.list.pop();
             }
-            let is_usable = tokens.find(Field::State).is_some();
-            let outcome =
-                if is_usable { "The fields before that were read" } else { "It has no state, and was left out" };
-            problems.add(last_line, format!("The record of job {} is cut off at “{last}”. {outcome}.", start.job));
-            is_usable.then_some(())?;
+            let has_state = tokens.has(Field::State);
+            problems.add(last_line, ProblemKind::RecordCutOff { job, last_key, has_state });
+            if !has_state {
+                return None;
+            }
         }
 
-        let (mut slots, mut values) = (Vec::with_capacity(tokens.list.len()), Vec::with_capacity(tokens.list.len()));
+        let mut template = Template::new(job, tokens.taken.lines);
+        let mut slots = Vec::with_capacity(tokens.list.len());
+        let mut is_clean = is_whole;
         for token in &tokens.list {
             let (key, text, kind) = (tokens.key(token), tokens.value(token), token.field.kind());
-            let value = Value::pack(&text, kind, &mut interner.pool);
-            // SLURM_TIME_FORMAT can make a time look like anything.
-            if kind != Kind::Time && !is_sound(value, &text, kind) {
-                problems.bad_value(start.line.saturating_add(token.line), key, kind, &text);
-                is_clean = false;
+            let value = Value::pack(&text, kind, &mut context.interner.pool);
+            if !is_sound(value, &text, kind) {
+                let line = input.number.saturating_add(token.line);
+                if kind == Kind::Time {
+                    problems.once(line, ProblemKind::UnknownTimeFormat(quote(&text)));
+                    template.has_odd_times = true;
+                } else {
+                    problems.bad_value(line, key, kind, &text);
+                    is_clean = false;
+                }
             }
-            slots.push(interner.slot(key, token.field, token.line as i32));
-            values.push(value);
+            slots.push(context.interner.slot(key, token.field, token.line as i32));
+            template.values.push(value);
         }
-        Some(Template::new(start.job, slots, values, tokens, is_clean.then_some(start.text)))
+        template.slots = slots.into();
+        if is_clean {
+            template.keep_text(tokens, input.view);
+        }
+        Some(template)
+    }
+
+    /// A last line without its newline is usual in a paste. It was cut only if the job's earlier record had more.
+    fn stops_short(&self, job: JobId, pool: &Pool) -> bool {
+        let Some(last) = self.tokens.list.last().filter(|_| !self.tokens.ends_with_newline) else { return false };
+        let Some(earlier) = self.templates.get(&job).and_then(|earlier| earlier.value_of(last.field)) else {
+            return false;
+        };
+        let (earlier, now) = (earlier.raw(pool), self.tokens.value(last));
+        earlier.len() > now.len() && earlier.starts_with(&*now)
+    }
+
+    /// The first "Invalid job id" of a poll of one job shows that the job was over by then.
+    fn read_forgotten(&mut self, input: &Input, context: &mut Context) {
+        context.file.capture.clear_head();
+        context.file.why_empty = Some(NothingRead::Forgotten);
+        if !self.has_forgotten_job
+            && let JobsSeen::One(job) = self.jobs_seen
+        {
+            let mut draft = message::draft(&job.to_string(), input.text, context);
+            draft.add_time(context.file.capture.time, context.interner);
+            draft.emit(job, None, Format::Log, input.number, context);
+        }
+        self.has_forgotten_job = true;
     }
 }
 
 /// Sends on `values`, which are the template's fields, with those of the capture after them.
-fn emit(
-    template: &mut Template,
-    values: &mut Vec<Value>,
-    line: u32,
-    capture: &mut Capture,
-    problems: &mut Problems,
-    out: &mut Output,
-) {
-    if capture.job.is_some_and(|(job, _)| job.number != template.id.number && Some(job.number) != template.own_number) {
-        capture.abandon(problems);
+fn emit(template: &mut Template, values: &mut Vec<Value>, line: u32, context: &mut Context) {
+    let capture = &mut context.file.capture;
+    if capture.job.is_some_and(|job| job.number != template.id.number && Some(job.number) != template.own_number) {
+        capture.abandon_head(&mut context.file.problems);
         capture.forget_time();
     }
-    if std::mem::replace(&mut template.capture_serial, capture.serial) == capture.serial {
+    // One date can't be the time of two records of one job.
+    if template.capture_serial == Some(capture.serial) {
         capture.forget_time();
     }
+    template.capture_serial = Some(capture.serial);
+
     let has_id = template.slots.first().is_some_and(|slot| slot.field == Field::JobId);
-    let head = capture.fields.iter().filter(|(field, ..)| !(has_id && *field == Field::JobId));
-    let layout = head.clone().map(|(field, at, _)| (*field, at.wrapping_sub(line) as i32));
+    let head = capture.fields.iter().filter(|head| !(has_id && head.field == Field::JobId));
+    let head_lines = head.clone().map(|head| (head.field, head.line.wrapping_sub(line) as i32));
     let shape = match &template.shape {
-        Some((shape, known)) if known.iter().copied().eq(layout.clone()) => *shape,
+        Some(known) if known.head_lines.iter().copied().eq(head_lines.clone()) => known.id,
         _ => {
             let mut slots: Vec<Slot> = template.slots.to_vec();
-            slots.extend(layout.clone().map(|(field, line)| out.interner.slot(field.name(), field, line)));
-            slots.extend(time_slots(out.interner));
-            template.shape.insert((out.interner.shape_id(Format::Scontrol, &slots), layout.collect())).0
+            slots.extend(head_lines.clone().map(|(field, line)| context.interner.slot(field.name(), field, line)));
+            slots.extend(CaptureTime::slots(context.interner));
+            let id = context.interner.shape_id(Format::Scontrol, &slots);
+            template.shape = Some(KnownShape { id, head_lines: head_lines.collect() });
+            id
         }
     };
-    values.extend(head.map(|(.., value)| value));
-    values.extend(capture.time);
-    out.sink.record(ParsedRecord {
-        id: template.id,
-        own_number: template.own_number,
-        format: Format::Scontrol,
-        shape,
-        line,
-        values,
-    });
-    capture.settle();
+    values.extend(head.map(|head| head.value));
+    values.extend(capture.time.values());
+    let (id, own_number) = (template.id, template.own_number);
+    context.sink.record(ParsedRecord { id, own_number, format: Format::Scontrol, shape, line, values });
+    capture.clear_head();
 }

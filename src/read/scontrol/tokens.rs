@@ -6,11 +6,13 @@
 //!   with other keys, as under `-o`, such a key ends it at once.
 //! - A repeated key never overrides the first, except in the `Nodes=` groups.
 //!
-//! Indentation counts for little, since mail and chat lose it.
+//! A line such as `...` counts as blank. Indentation counts for little, since mail and chat lose it.
 
-use super::lines::{Lines, is_boundary};
-use super::{key_at, opening};
+use super::keys::{is_boundary, key_at, opening};
+use super::lines::Lines;
 use crate::read::capture::is_usage;
+use crate::read::reader::Taken;
+use crate::read::table::is_elision;
 use crate::slurm::field::{Field, Kind};
 use crate::text::bytes::word_length;
 use std::borrow::Cow;
@@ -19,6 +21,8 @@ use std::ops::Range;
 /// How many lines a name or a path, and a comment, may run over.
 const PATH_LINES: usize = 8;
 const TEXT_LINES: usize = 400;
+/// Each unknown key is compared with all before it, so only so many are kept.
+const MAX_TOKENS: usize = 1000;
 /// Double-spaced text has one blank line between the lines of a record, and Slurm's own ends with two.
 pub const BLANK_LINES: usize = 3;
 
@@ -39,7 +43,16 @@ struct Place {
 }
 
 /// Where a value ends, and where the next key starts if the record goes on.
-type Extent = (Place, Option<Place>);
+struct Extent {
+    end: Place,
+    next: Option<Place>,
+}
+
+impl Extent {
+    fn up_to(next: Place) -> Self {
+        Self { end: next, next: Some(next) }
+    }
+}
 
 pub struct Tokens {
     lines: Lines,
@@ -47,15 +60,22 @@ pub struct Tokens {
     seen: [bool; Field::COUNT],
     /// Whether the name shared its line with `UserId=`, so that line ends mean nothing.
     is_flowed: bool,
-    pub length: usize,
-    pub line_count: u32,
+    has_elision: bool,
+    pub taken: Taken,
     pub ends_with_newline: bool,
 }
 
 impl Default for Tokens {
     fn default() -> Self {
-        let (lines, list, seen) = (Lines::default(), Vec::new(), [false; Field::COUNT]);
-        Self { lines, list, seen, is_flowed: false, length: 0, line_count: 0, ends_with_newline: false }
+        Self {
+            lines: Lines::default(),
+            list: Vec::new(),
+            seen: [false; Field::COUNT],
+            is_flowed: false,
+            has_elision: false,
+            taken: Taken::NOTHING,
+            ends_with_newline: false,
+        }
     }
 }
 
@@ -65,35 +85,56 @@ fn word_starts(text: &str) -> impl Iterator<Item = usize> {
 }
 
 impl Tokens {
-    #[inline(never)]
+    /// Reads the record that `input` starts with.
     pub fn read(&mut self, input: &str) {
         self.lines.clear();
         self.list.clear();
-        (self.seen, self.is_flowed) = ([false; Field::COUNT], false);
+        self.seen.fill(false);
+        self.is_flowed = false;
+        self.has_elision = false;
         self.lines.text(0, input);
-        let (mut next, mut last_row) = (Some(self.row_start(0)), 0);
+        let mut next = Some(self.row_start(0));
+        let mut last_row = 0;
         while let Some(place) = next {
-            let (key_length, field) = self.key_of(place).map_or((0, Field::User), |(key, field)| (key.len(), field));
-            let start = Place { row: place.row, at: place.at + key_length + usize::from(key_length > 0) };
-            let is_repeat = std::mem::replace(&mut self.seen[field as usize], true);
-            let end;
-            (end, next) = match field {
-                Field::JobName => self.name_extent(start, input),
-                _ if field.kind().is_free_text() => self.free_extent(field, place, start, input),
-                _ => self.plain_extent(start, input),
-            };
-            last_row = end.row;
-            let key = place.at..place.at + key_length;
-            let is_new_name = || self.list.iter().all(|token| self.key(token) != &self.lines.flat[key.clone()]);
-            if !is_repeat || field.is_per_node() || (field == Field::Unknown && self.list.len() < 1000 && is_new_name())
-            {
-                let length = self.lines.flat[start.at..end.at.max(start.at)].trim_ascii_end().len();
-                let line = self.lines.loaded(place.row).lines.start;
-                self.list.push(Token { field, key, value: start.at..start.at + length, row: place.row, line });
-            }
+            let extent = self.read_token(place, input);
+            last_row = extent.end.row;
+            next = extent.next;
         }
+        self.has_elision |= (0..=last_row + 1).any(|row| self.lines.is_elision(row));
         let last = self.lines.loaded(last_row);
-        (self.length, self.line_count, self.ends_with_newline) = (last.input_end, last.lines.end, last.has_end);
+        self.taken = Taken { bytes: last.input_end, lines: last.lines.end, ..Taken::NOTHING };
+        self.ends_with_newline = last.has_end;
+    }
+
+    fn read_token(&mut self, place: Place, input: &str) -> Extent {
+        // A capture's record may start with the value of UserId, and no key.
+        let (key_length, field) = self.key_of(place).map_or((0, Field::User), |(key, field)| (key.len(), field));
+        let key = place.at..place.at + key_length;
+        let start = Place { row: place.row, at: if key.is_empty() { key.end } else { key.end + 1 } };
+        let is_repeat = std::mem::replace(&mut self.seen[field as usize], true);
+        let extent = match field {
+            Field::JobName => self.name_extent(start, input),
+            _ if field.kind().is_free_text() => self.free_extent(field, place, start, input),
+            _ => self.plain_extent(start, input),
+        };
+
+        let mut value = self.lines.flat[start.at..extent.end.at.max(start.at)].trim_ascii_end();
+        // `JobState=PENDING ...`
+        if !field.kind().is_free_text()
+            && let Some((kept, last_word)) = value.rsplit_once(' ')
+            && is_elision(last_word)
+        {
+            value = kept.trim_ascii_end();
+            self.has_elision = true;
+        }
+        let value = start.at..start.at + value.len();
+        let is_new_name = || self.list.iter().all(|token| self.key(token) != &self.lines.flat[key.clone()]);
+        let is_new_unknown = || field == Field::Unknown && self.list.len() < MAX_TOKENS && is_new_name();
+        if !is_repeat || field.is_per_node() || is_new_unknown() {
+            let line = self.lines.loaded(place.row).lines.start;
+            self.list.push(Token { field, key, value, row: place.row, line });
+        }
+        extent
     }
 
     pub fn key(&self, token: &Token) -> &str {
@@ -122,8 +163,13 @@ impl Tokens {
         is_word.then(|| token.value.start.wrapping_add_signed(shift)..token.value.end.wrapping_add_signed(shift))
     }
 
-    pub fn find(&self, field: Field) -> Option<&Token> {
-        self.list.iter().find(|token| token.field == field)
+    pub fn has(&self, field: Field) -> bool {
+        self.list.iter().any(|token| token.field == field)
+    }
+
+    /// Whether someone has left part of the record out, and marked that with `...`.
+    pub fn has_elision(&self) -> bool {
+        self.has_elision
     }
 
     /// Every release prints WorkDir for every job, and nothing after it is always there.
@@ -181,11 +227,12 @@ impl Tokens {
     fn plain_extent(&mut self, mut place: Place, input: &str) -> Extent {
         loop {
             if let Some(next) = self.key_on_row(place, |_| true) {
-                return (next, (opening(self.rest_of_row(next)).is_none()).then_some(next));
+                let is_next_record = opening(self.rest_of_row(next)).is_some();
+                return Extent { end: next, next: if is_next_record { None } else { Some(next) } };
             }
             let next = self.key_after_row(place.row, input);
             if next.is_some() || !self.is_wrapped_onto(place.row + 1, input) {
-                return (self.row_end(place.row), next);
+                return Extent { end: self.row_end(place.row), next };
             }
             place = self.row_start(place.row + 1);
         }
@@ -199,34 +246,49 @@ impl Tokens {
                 || self.field_at_start(row + 1, input).is_some_and(|field| self.is_awaited(field)))
     }
 
+    fn up_to_next_row(&self, row: usize) -> Extent {
+        Extent { end: self.row_end(row), next: Some(self.row_start(row + 1)) }
+    }
+
+    fn up_to_end_of_row(&mut self, row: usize, input: &str) -> Extent {
+        Extent { end: self.row_end(row), next: self.key_after_row(row, input) }
+    }
+
     fn name_extent(&mut self, start: Place, input: &str) -> Extent {
-        let ends = |field| matches!(field, Field::User | Field::Sluid | Field::HetJobIdSet);
+        let ends_name = |field| matches!(field, Field::User | Field::Sluid | Field::HetJobIdSet);
         for row in start.row..start.row + PATH_LINES {
-            if self.field_at_start(row + 1, input).is_some_and(ends) {
-                return (self.row_end(row), Some(self.row_start(row + 1)));
-            }
-            if self.lines.text(row, input).is_none() {
+            // Past a gap, a `UserId=` may be the next record's.
+            if self.lines.text(row, input).is_none() || self.lines.is_elision(row) {
                 break;
             }
+            if self.field_at_start(row + 1, input).is_some_and(ends_name) {
+                return self.up_to_next_row(row);
+            }
             let from = if row == start.row { start } else { self.row_start(row) };
-            if let Some(mut next) = self.key_on_row(from, ends) {
-                // Of several, the real one is the last before the keys that follow it.
-                let after = self.key_on_row(next, |field| field == Field::Priority).unwrap_or(self.row_end(row));
-                while let Some(later) = self.key_on_row(next, |field| field == Field::User).filter(|later| {
-                    later.at < after.at && self.key_of(next).is_some_and(|(_, field)| field == Field::User)
-                }) {
-                    next = later;
-                }
+            if let Some(next) = self.key_on_row(from, ends_name) {
                 self.is_flowed = true;
-                return (next, Some(next));
+                return Extent::up_to(self.last_user_key(next));
             }
         }
         match self.key_on_row(start, |field| self.is_awaited(field)) {
-            Some(next) => (next, Some(next)),
-            None => (self.row_end(start.row), self.key_after_row(start.row, input)),
+            Some(next) => Extent::up_to(next),
+            None => self.up_to_end_of_row(start.row, input),
         }
     }
 
+    /// A name may hold `UserId=` itself. Of several on a row, the real one is the last before `Priority=`.
+    fn last_user_key(&self, mut key: Place) -> Place {
+        if self.key_of(key).is_none_or(|(_, field)| field != Field::User) {
+            return key;
+        }
+        let end = self.key_on_row(key, |field| field == Field::Priority).unwrap_or(self.row_end(key.row));
+        while let Some(later) = self.key_on_row(key, |field| field == Field::User).filter(|later| later.at < end.at) {
+            key = later;
+        }
+        key
+    }
+
+    /// Whether the key `next` can end the free text of the field `free`.
     fn may_follow(&self, free: Field, next: Field) -> bool {
         self.is_awaited(next)
             && match free {
@@ -242,15 +304,15 @@ impl Tokens {
         let is_text = field.kind() == Kind::Text;
         let mut from = start;
         for row in start.row..start.row + if is_text { TEXT_LINES } else { PATH_LINES } {
-            if let Some(next) = is_inline.then(|| self.key_on_row(from, |next| self.may_follow(field, next))).flatten()
-            {
-                return (next, Some(next));
+            if is_inline && let Some(next) = self.key_on_row(from, |next| self.may_follow(field, next)) {
+                return Extent::up_to(next);
             }
             let Some(text) = self.lines.text(row + 1, input) else { break };
-            let (next, is_blank, is_boundary) =
-                (key_at(text).map(|(_, field)| field), text.is_empty(), is_boundary(text));
+            let next = key_at(text).map(|(_, field)| field);
+            let is_blank = text.is_empty();
+            let is_boundary = is_boundary(text);
             if next.is_some_and(|next| self.may_follow(field, next)) {
-                return (self.row_end(row), Some(self.row_start(row + 1)));
+                return self.up_to_next_row(row);
             }
             // A comment may imitate a record's first line, but then no `UserId=` follows.
             let is_imitation = is_text
@@ -263,6 +325,6 @@ impl Tokens {
             }
             from = self.row_start(row + 1);
         }
-        (self.row_end(start.row), self.key_after_row(start.row, input))
+        self.up_to_end_of_row(start.row, input)
     }
 }

@@ -3,10 +3,12 @@
 
 use super::cells::{Layout, is_cut, within};
 use super::header::Column;
+use super::rows::RowId;
+use crate::read::capture::CaptureTime;
 use crate::read::problem::Problems;
 use crate::read::record::is_sound;
 use crate::slurm::field::Kind;
-use crate::slurm::id::JobId;
+
 use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
 use crate::text::bytes::are_same;
@@ -17,11 +19,10 @@ const MAX_CELLS: usize = 1000;
 
 /// What is known of a row besides its cells.
 pub struct Row {
-    pub id: JobId,
-    pub is_step: bool,
+    pub id: RowId,
     pub line: u32,
     /// The capture's time, which follows the cells among its values.
-    pub time: [Value; 2],
+    pub time: CaptureTime,
 }
 
 #[derive(Default)]
@@ -35,13 +36,14 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Returns whether it is now full.
-    #[inline]
-    pub fn push(&mut self, row: Row, text: &str, cells: &[Range<usize>]) -> bool {
+    pub fn push(&mut self, row: Row, text: &str, cells: &[Range<usize>]) {
         let start = self.text.len();
         self.text += text;
         self.cells.extend(cells.iter().map(|cell| within(cell, text)).map(|cell| start + cell.start..start + cell.end));
         self.rows.push(row);
+    }
+
+    pub fn is_full(&self) -> bool {
         self.cells.len() >= MAX_CELLS
     }
 
@@ -52,16 +54,19 @@ impl Batch {
     }
 
     pub fn pack(&mut self, columns: &[Column], layout: &Layout, problems: &mut Problems, pool: &mut Pool) {
-        self.values.resize(self.values.len().max(self.rows.len() * (columns.len() + 2)), Value::EMPTY);
+        let needed = self.rows.len() * (columns.len() + CaptureTime::FIELDS);
+        self.values.resize(self.values.len().max(needed), Value::EMPTY);
         for (index, column) in columns.iter().enumerate() {
+            // An id that was cut off still says whose it is.
             let cut_width = if column.kind == Kind::Id { usize::MAX } else { layout.width(index) };
-            if let Some((line, cell)) = self.pack_column(index, columns.len(), column.kind, cut_width, pool) {
-                problems.bad_value(line, &column.name, column.kind, cell);
+            if let Some(cell) = self.pack_column(index, columns.len(), column.kind, cut_width, pool) {
+                let text = self.text[self.cells[cell].clone()].trim_ascii();
+                problems.bad_value(self.rows[cell / columns.len()].line, &column.name, column.kind, text);
             }
         }
     }
 
-    /// Returns the first cell that is not of its `kind`, with its line.
+    /// Returns the place in `cells` of the first that is not of its `kind`.
     #[inline(never)]
     fn pack_column(
         &mut self,
@@ -70,9 +75,12 @@ impl Batch {
         kind: Kind,
         cut_width: usize,
         pool: &mut Pool,
-    ) -> Option<(u32, &str)> {
+    ) -> Option<usize> {
         let (text, cells, values) = (&self.text[..], &self.cells[..], &mut self.values[..]);
-        let (mut above, mut value_above, mut fault) = (&[][..], Value::EMPTY, None);
+        let mut above: &[u8] = &[];
+        let mut value_above = Value::EMPTY;
+        let mut fault = None;
+        // The places of the cell and of its value. A row has more values than cells.
         let (mut from, mut to) = (column, column);
         while let Some(span) = cells.get(from) {
             let bytes = text.as_bytes().get(span.clone()).unwrap_or_default();
@@ -90,8 +98,9 @@ impl Batch {
                 }
             }
             values[to] = if bytes.is_empty() { Value::EMPTY } else { value_above };
-            (from, to) = (from + columns, to + columns + 2);
+            from += columns;
+            to += columns + CaptureTime::FIELDS;
         }
-        fault.map(|cell| (self.rows[cell / columns].line, text[cells[cell].clone()].trim_ascii()))
+        fault
     }
 }

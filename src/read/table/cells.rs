@@ -32,12 +32,13 @@ impl Layout {
 #[derive(Default)]
 pub struct Cells {
     pub spans: Vec<Range<usize>>,
+    /// Whether the last cell has a quote that is not closed, and so goes on in the next line.
+    pub has_open_quote: bool,
     /// Making one takes as long as reading fifty rows. One table has one separator.
     quoted_reader: Option<Box<csv_core::Reader>>,
 }
 
 /// The last cell has no end, and so runs on over any lines that were added to it.
-#[inline(always)]
 pub fn within(span: &Range<usize>, text: &str) -> Range<usize> {
     span.start..span.end.min(text.len())
 }
@@ -53,7 +54,6 @@ impl Cells {
         self.spans.len()
     }
 
-    #[inline]
     pub fn get<'a>(&self, index: usize, text: &'a str) -> Option<&'a str> {
         text.get(within(self.spans.get(index)?, text)).map(str::trim_ascii)
     }
@@ -80,6 +80,7 @@ impl Cells {
     /// Returns the text that the cells refer to, which differs from `line` where quotes were taken off.
     pub fn split<'a>(&mut self, layout: &Layout, line: Cow<'a, str>) -> Cow<'a, str> {
         self.spans.clear();
+        self.has_open_quote = false;
         match layout {
             Layout::Fixed(columns) => self.split_fixed(columns, &line),
             Layout::Delimited { separator, is_trailing, may_quote } => {
@@ -114,55 +115,65 @@ impl Cells {
         self.spans = spans;
     }
 
-    /// A quote that is still open at the end leaves one cell, so that the row is taken to be unfinished.
-    #[inline(never)]
+    /// A cell whose quote is still open at the end is left out, so that the row is taken to be unfinished.
     fn split_quoted(&mut self, separator: u8, line: &str) -> String {
         let build = || Box::new(csv_core::ReaderBuilder::new().delimiter(separator).build());
         let reader = self.quoted_reader.get_or_insert_with(build);
         reader.reset();
-        let (mut bytes, mut ends) = (vec![0; line.len() + 1], vec![0; line.len() + 1]);
+        let mut bytes = vec![0; line.len() + 1];
+        let mut ends = vec![0; line.len() + 1];
         let (result, _, written, count) = reader.read_record([line, "\n"].concat().as_bytes(), &mut bytes, &mut ends);
         let starts = [0].into_iter().chain(ends.iter().copied());
         self.spans.extend(starts.zip(&ends[..count]).map(|(start, end)| start..*end));
-        if result != csv_core::ReadRecordResult::Record {
-            self.spans.truncate(count.max(1));
-        }
+        self.has_open_quote = result != csv_core::ReadRecordResult::Record;
         bytes.truncate(written);
         String::from_utf8(bytes).unwrap_or_default()
     }
 
-    /// Slurm pads by bytes, and some other tools by characters. A row that fits neither way has no cells.
-    #[inline(never)]
+    /// Slurm pads by bytes, and some other tools by characters. A row that fits in no way has no cells.
     fn split_fixed(&mut self, columns: &[Range<usize>], line: &str) {
-        let by_bytes = |at: usize| at.min(line.len());
-        // A character that Slurm cut in two left a byte, and its replacement has three.
-        let by_source = |at: usize| {
-            let mut width = 0;
-            let is_reached = |(_, c): &(usize, char)| {
-                let before = width;
-                width += if *c == char::REPLACEMENT_CHARACTER { 1 } else { c.len_utf8() };
-                before >= at
-            };
-            line.char_indices().find(is_reached).map_or(line.len(), |(start, _)| start)
-        };
-        let by_chars = |at: usize| line.char_indices().nth(at).map_or(line.len(), |(start, _)| start);
-        let is_gap = |at: usize| line.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
-        // A paste often loses the spaces that set its first cell to the right.
-        let first_word = line.bytes().position(|byte| byte == b' ').filter(|length| *length > 0);
-        let lost = columns.first().zip(first_word).map_or(0, |(first, length)| first.end.saturating_sub(length));
-        let by_trimmed = |at: usize| by_bytes(at.saturating_sub(lost));
-        let ways: &[&dyn Fn(usize) -> usize] =
-            if line.is_ascii() { &[&by_bytes, &by_trimmed] } else { &[&by_bytes, &by_source, &by_chars, &by_trimmed] };
-        for place in ways {
-            self.spans.extend(columns.iter().map(|column| place(column.start)..place(column.end)));
-            if self.spans.iter().all(|span| is_gap(span.end) && line.is_char_boundary(span.start)) {
+        if self.try_fixed(columns, line, |at| at.min(line.len())) {
+            return;
+        }
+        if !line.is_ascii() {
+            let by_characters = |at| line.char_indices().nth(at).map_or(line.len(), |(start, _)| start);
+            if self.try_fixed(columns, line, |at| place_after_decoding(line, at))
+                || self.try_fixed(columns, line, by_characters)
+            {
                 return;
             }
+        }
+        // A paste often loses the spaces that set its first cell to the right.
+        if let (Some(first), Some(length @ 1..)) = (columns.first(), line.find(' ')) {
+            let lost = first.end.saturating_sub(length);
+            self.try_fixed(columns, line, |at| at.saturating_sub(lost).min(line.len()));
+        }
+    }
+
+    /// `place` says where in `line` a place in the header is. The cells are kept only if a space follows each.
+    fn try_fixed(&mut self, columns: &[Range<usize>], line: &str, place: impl Fn(usize) -> usize) -> bool {
+        self.spans.extend(columns.iter().map(|column| place(column.start)..place(column.end)));
+        let is_gap = |at: usize| line.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
+        let fits = self.spans.iter().all(|span| is_gap(span.end) && line.is_char_boundary(span.start));
+        if !fits {
             self.spans.clear();
         }
+        fits
     }
 }
 
 fn has_quoted_cell(line: &str, separator: u8) -> bool {
     memchr::memchr_iter(b'"', line.as_bytes()).any(|at| at == 0 || line.as_bytes()[at - 1] == separator)
+}
+
+/// Where byte `at` of the file now stands. A character that Slurm cut in two left one byte, and its replacement has three.
+fn place_after_decoding(line: &str, at: usize) -> usize {
+    let mut bytes_in_file = 0;
+    for (start, c) in line.char_indices() {
+        if bytes_in_file >= at {
+            return start;
+        }
+        bytes_in_file += if c == char::REPLACEMENT_CHARACTER { 1 } else { c.len_utf8() };
+    }
+    line.len()
 }

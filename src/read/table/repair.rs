@@ -3,74 +3,79 @@
 
 use super::cells::{Cells, Layout, within};
 use super::header::Column;
-use crate::read::line::lines;
+use crate::read::line::clean_lines;
+use crate::read::reader::Taken;
 use crate::slurm::field::{Field, Kind};
 use crate::slurm::id::JobId;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub const MAX_ROW_LINES: u32 = 200;
+pub const MAX_ROW_LINES: usize = 200;
 /// Bounds the search, which a row of thousands of separators would make endless.
 const MAX_TRIES: u32 = 20_000;
 
 pub struct Repaired {
     pub text: String,
-    pub taken: (usize, u32),
+    pub taken: Taken,
     pub is_ambiguous: bool,
 }
 
 /// Reads the row that `view` starts with, and leaves its cells in `cells`.
-#[inline(never)]
 pub fn row(layout: &Layout, columns: &[Column], cells: &mut Cells, view: &str) -> Option<Repaired> {
     let Layout::Delimited { separator, .. } = layout else { return None };
     let id_column = columns.iter().position(|column| column.kind == Kind::Id)?;
     let mut joined = String::new();
+    let mut taken = Taken::NOTHING;
     let mut tries = MAX_TRIES;
-    for ((line, end), count) in lines(view).zip(0..MAX_ROW_LINES) {
-        if count > 0 {
-            // A whole row of its own is not the rest of a name.
+    for (index, line) in clean_lines(view).take(MAX_ROW_LINES).enumerate() {
+        if index > 0 {
+            // A line with an id, and with more cells than this row lacks, is the next row and not the rest of a name.
+            let so_far = cells.count() + usize::from(cells.has_open_quote);
             let text = cells.split(layout, Cow::Borrowed(&line.text));
-            if cells.count() >= columns.len() && cells.get(id_column, &text).and_then(JobId::parse).is_some() {
+            let has_id = cells.get(id_column, &text).and_then(JobId::parse).is_some();
+            if has_id && cells.count() > 1 && so_far + cells.count() - 1 > columns.len() {
                 return None;
             }
             joined.push('\n');
         }
         joined += &line.text;
+        taken = taken.and(&line);
+
         let text = cells.split(layout, Cow::Borrowed(&joined));
-        // Some spreadsheets pad rows with empty cells.
-        let is_padding = |index| cells.get(index, &text) == Some("");
-        let fits_as_is = |(index, column): (usize, &Column)| {
-            cells.get(index, &text).is_some_and(|cell| fits(column, cell, separator))
-        };
-        if layout.may_be_from_spreadsheet()
-            && (columns.len()..cells.count()).all(is_padding)
-            && (matches!(text, Cow::Owned(_)) || columns.iter().enumerate().all(fits_as_is))
-        {
+        let is_quoted = matches!(text, Cow::Owned(_));
+        if layout.may_be_from_spreadsheet() && is_padded(columns, cells, &text, separator, is_quoted) {
             cells.spans.truncate(columns.len());
         }
-        let is_quoted = matches!(text, Cow::Owned(_));
-        if cells.count() < columns.len() || (is_quoted && cells.count() > columns.len()) {
+        if cells.count() < columns.len() || cells.has_open_quote {
             continue;
+        }
+        if is_quoted && cells.count() > columns.len() {
+            return None;
         }
         let mut search =
             Search { columns, cells, text: &text, separator, chosen: Vec::new(), found: Vec::new(), tries };
         search.place(0);
         tries = search.tries;
         let is_ambiguous = search.found.len() > 1 && separator != ",";
-        if let Some(spans) = search.found.into_iter().min_by_key(|spans| unlikeliness(columns, spans, &text, separator))
-        {
+        let likeliest = search.found.into_iter().min_by_key(|spans| unlikeliness(columns, spans, &text, separator));
+        if let Some(spans) = likeliest {
             cells.spans = spans;
-            return Some(Repaired {
-                text: text.into_owned(),
-                taken: (end, count + u32::from(line.has_end)),
-                is_ambiguous,
-            });
+            return Some(Repaired { text: text.into_owned(), taken, is_ambiguous });
         }
-        if !columns.iter().any(|column| column.kind.is_free_text()) {
+        if tries == 0 || !columns.iter().any(|column| column.kind.is_free_text()) {
             break;
         }
     }
     None
+}
+
+/// Some spreadsheets pad rows with empty cells, as in `1,a,FAILED,,`.
+fn is_padded(columns: &[Column], cells: &Cells, text: &str, separator: &str, is_quoted: bool) -> bool {
+    let fits_as_is =
+        |(index, column): (usize, &Column)| cells.get(index, text).is_some_and(|cell| fits(column, cell, separator));
+    cells.count() > columns.len()
+        && (columns.len()..cells.count()).all(|index| cells.get(index, text) == Some(""))
+        && (is_quoted || columns.iter().enumerate().all(fits_as_is))
 }
 
 /// Separators are likelier in a name or a command line than in a path or a site's comment.

@@ -1,0 +1,93 @@
+//! What a file can hold besides job records, which are too many to keep like this and go to a `Sink`.
+
+use crate::slurm::id::JobId;
+use crate::slurm::sbatch::Refusal;
+use crate::slurm::value::Value;
+use crate::text::{TextId, UserText};
+use std::ops::RangeInclusive;
+
+/// Each list is in the file's order.
+#[derive(Default)]
+pub struct Items {
+    pub nodes: Vec<NodeRecord>,
+    pub samples: Vec<Sample>,
+    pub documents: Vec<Document>,
+    pub refusals: Vec<RefusedSubmission>,
+}
+
+impl Items {
+    /// Whether any of them is of use without a job. A log is not.
+    pub fn stand_alone(&self) -> bool {
+        let has_script = self.documents.iter().any(|document| document.script().is_some());
+        has_script || !self.nodes.is_empty() || !self.samples.is_empty() || !self.refusals.is_empty()
+    }
+}
+
+/// A value under the name that the file gives it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NamedValue {
+    pub name: TextId,
+    pub value: Value,
+}
+
+/// The state of one node at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeRecord {
+    pub node: TextId,
+    pub line: u32,
+    /// `Value::ABSENT` if the file does not say when it was printed.
+    pub time: Value,
+    pub values: Vec<NamedValue>,
+}
+
+/// Measurements of a device at one moment, from a tool other than Slurm. sstat's are records of a job's steps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    pub job: Option<JobId>,
+    pub line: u32,
+    pub time: Value,
+    pub values: Vec<NamedValue>,
+}
+
+/// Text that is read as a whole.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub lines: RangeInclusive<u32>,
+    pub kind: DocumentKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DocumentKind {
+    /// The lines that are in no known format. A file has at most one, and its `Log` says what is in it.
+    Log,
+    Script(ScriptText),
+}
+
+impl Document {
+    pub fn script(&self) -> Option<&ScriptText> {
+        match &self.kind {
+            DocumentKind::Script(script) => Some(script),
+            DocumentKind::Log => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptText {
+    /// Only a whole file keeps its carriage returns, since in a paste they may be the mail's.
+    pub text: UserText<'static>,
+    pub is_whole_file: bool,
+    /// From `sacct -B`, `scontrol write batch_script 14 -` or a following `Submitted batch job 14`.
+    pub job: Option<JobId>,
+    /// From a command such as `cat run.sh`.
+    pub path: Option<UserText<'static>>,
+}
+
+/// What one run of sbatch printed when it would not take a job.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RefusedSubmission {
+    pub lines: RangeInclusive<u32>,
+    pub refusal: Refusal,
+    /// Each line in full.
+    pub messages: Vec<UserText<'static>>,
+}
