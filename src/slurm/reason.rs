@@ -14,8 +14,6 @@ pub struct Meaning {
     pub what: &'static str,
     /// What to do, in whole sentences.
     pub next: &'static str,
-    /// Whether the job will start if left alone.
-    pub passes: bool,
     /// Whether the job is kept out of the queue, as against waiting in it.
     pub is_hold: bool,
 }
@@ -58,7 +56,7 @@ pub fn meaning(reason: &str) -> Option<Meaning> {
 }
 
 fn queued(kind: Kind, outlook: Outlook, what: &'static str, next: &'static str) -> Meaning {
-    Meaning { kind, outlook, what, next, passes: outlook == Passes, is_hold: false }
+    Meaning { kind, outlook, what, next, is_hold: false }
 }
 
 fn held(kind: Kind, outlook: Outlook, what: &'static str, next: &'static str) -> Meaning {

@@ -234,7 +234,7 @@ fn more_starts_from_the_larger_of_limit_and_use() {
 fn a_peak_far_above_the_limit_is_not_file_cache() {
     let advice = advice(invent::sacct([&Job { peak_kib: 48 << 20, run: 7200, ..wasteful() }]));
     assert_eq!(advice.lines, ["#SBATCH --mem=60G"]);
-    assert_has(advice.reasons, "not enforced");
+    assert_has(advice.reasons, "used 48 GiB of 16 GiB, and was not stopped");
 }
 
 #[test]
@@ -362,4 +362,24 @@ fn a_group_that_asks_for_memory_in_two_ways_gets_a_line_that_fits_both() {
     let per_cpu = large.scontrol(large.end()).replace("MinMemoryNode=16384M", "MinMemoryCPU=2G");
     let loaded = load(per_cpu + &invent::sacct(small.iter().chain([&large])));
     assert_eq!(loaded.ask(AdviceQuery { filter: String::new() }).lines[1], "#SBATCH --mem=6G");
+}
+
+#[test]
+fn slurm_s_own_cancellation_over_the_limit_is_a_memory_kill() {
+    let cancelled = |state, peak_kib| advice(invent::sacct([&Job { state, peak_kib, ..wasteful() }]));
+    assert_has(cancelled("CANCELLED by 0", (16 << 20) + 900).reasons, "probably ran out at 16 GiB");
+    assert_eq!(cancelled("CANCELLED by 0", 16 << 20).lines, [""; 0]);
+    assert_eq!(cancelled("CANCELLED by 5001", (16 << 20) + 900).lines, [""; 0]);
+}
+
+#[test]
+fn not_less_from_one_task_when_the_others_of_its_array_are_loaded() {
+    let first = format!("{COLUMNS}7_1|COMPLETED|0:0|01:00:00|10:00:00|||cpu=1,mem=8G,node=1||||\n");
+    assert_eq!(load(&first).overview("7_1").advice.lines, ["#SBATCH --time=01:15:00"]);
+
+    let both = load(first + "7_2|COMPLETED|0:0|04:00:00|10:00:00|||cpu=1,mem=8G,node=1||||\n");
+    for task in ["7_1", "7_2"] {
+        assert_has(both.overview(task).advice.reasons, "Time: no change, since the other tasks of its array");
+    }
+    assert_eq!(both.ask(AdviceQuery { filter: String::new() }).lines, ["#SBATCH --time=05:00:00"]);
 }

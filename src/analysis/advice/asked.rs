@@ -20,6 +20,10 @@ pub struct Asked<'a, 'b> {
     pub command_line: Request,
     /// The script's options, overridden by the command line's.
     pub options: Request,
+    /// All that the job has on its first node, which is what the batch step is given.
+    pub first_node: Resources,
+    /// Whether the same script runs as other loaded tasks, which the advice does not look at.
+    pub has_other_tasks: bool,
 }
 
 impl<'a, 'b> Asked<'a, 'b> {
@@ -28,7 +32,10 @@ impl<'a, 'b> Asked<'a, 'b> {
         let command_line = line.map(|line| line.request()).unwrap_or_default();
         let from_script = evidence.script.map(Request::settings).unwrap_or_default();
         let options = Request::new(from_script.iter().chain(command_line.settings()));
-        Self { attempt, evidence, steps: Step::all(attempt).collect(), command_line, options }
+        let steps: Vec<Step> = Step::all(attempt).collect();
+        let batch = steps.iter().find(|step| step.id == "batch");
+        let first_node = batch.map(|step| tres(step.records, Field::AllocTres)).unwrap_or_default();
+        Self { attempt, evidence, steps, command_line, options, first_node, has_other_tasks: false }
     }
 
     pub fn run_seconds(&self) -> Option<u64> {
@@ -115,10 +122,6 @@ impl<'a, 'b> Asked<'a, 'b> {
 
     pub fn launched_steps(&self) -> impl Iterator<Item = &Step<'a>> {
         self.steps.iter().filter(|step| step.is_launched())
-    }
-
-    pub fn batch_step(&self) -> Option<&Step<'a>> {
-        self.steps.iter().find(|step| step.id == "batch")
     }
 
     fn count(&self, field: Field) -> Option<u64> {

@@ -80,7 +80,7 @@ pub fn decide_gpus(job: &Asked) -> Option<Decision> {
 
 /// The most GPUs that its steps held at once, if the script itself used none and Slurm was able to measure them.
 fn gpus_in_use(job: &Asked) -> Option<u64> {
-    let script = &job.batch_step()?.usage;
+    let script = &job.steps.iter().find(|step| step.id == "batch")?.usage;
     let is_script_idle = script.gpu_percent == Some(0) && script.gpu_memory_bytes == Some(0);
     let is_measurable = job.attempt.usage.gpu_percent > Some(IDLE_GPU_PERCENT);
     if !is_script_idle || !is_measurable || job.nodes() > 1 {

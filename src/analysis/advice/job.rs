@@ -8,13 +8,14 @@ use super::shortage::{self, Timeout};
 use super::sizing::{Decision, MEMORY, TIME};
 use super::types::{Evidence, LogMemory, NextRequest, Obstacle, OldRequest, Resource, Why};
 use crate::slurm::amount::Per;
+use crate::slurm::id::Part;
 use crate::store::attempt::Attempt;
 
 pub fn for_attempt(attempt: &Attempt, evidence: Evidence) -> NextRequest {
     if attempt.never_started {
         return NextRequest::default();
     }
-    let job = Asked::new(attempt, evidence);
+    let job = Asked { has_other_tasks: has_other_tasks(attempt), ..Asked::new(attempt, evidence) };
     let old = OldRequest {
         time_seconds: job.limit_seconds(),
         memory: job.memory(),
@@ -36,6 +37,16 @@ pub fn for_attempt(attempt: &Attempt, evidence: Evidence) -> NextRequest {
     set_memory(&job, &mut next);
     note_overrides(&job, &mut next);
     next
+}
+
+/// Jobs are in order of id, so the tasks of an array lie together.
+fn has_other_tasks(attempt: &Attempt) -> bool {
+    let (store, id) = (attempt.all.job.store, attempt.all.job.history.id);
+    let own = store.with_id(id);
+    let is_other_task = |index: usize| {
+        store.jobs.get(index).is_some_and(|other| other.id.number == id.number && matches!(other.id.part, Part::Task(_)))
+    };
+    matches!(id.part, Part::Task(_)) && (own.start.checked_sub(1).is_some_and(is_other_task) || is_other_task(own.end))
 }
 
 fn decide_time(job: &Asked, fewer_cpus: Option<u64>) -> Option<Decision> {

@@ -43,7 +43,7 @@ impl Allowance {
             let bytes = total_bytes.div_ceil(cpus);
             return Some(Self { per: Per::Cpu, bytes, total_bytes, is_spread_unknown: false });
         }
-        let is_even = match first_node(job).memory_bytes {
+        let is_even = match job.first_node.memory_bytes {
             Some(first) => first == total_bytes / nodes,
             None => job.attempt.resources.cpus.is_none_or(|cpus| cpus.is_multiple_of(nodes)),
         };
@@ -76,11 +76,6 @@ pub fn units(job: &Asked, per: Per) -> u64 {
         Per::Gpu => job.attempt.resources.gpus.or(job.options.gpus()).unwrap_or(1),
     };
     count.max(1)
-}
-
-/// The batch step is given all that the job has on its first node.
-fn first_node(job: &Asked) -> Resources {
-    job.batch_step().map(|step| tres(step.records, Field::AllocTres)).unwrap_or_default()
 }
 
 /// Whether accounting shows that memory was asked for per CPU, which it does not record as such.
@@ -142,7 +137,7 @@ fn surely_used(job: &Asked, step: &Step, allowance: Allowance) -> u64 {
     if allowance.per == Per::Node {
         return on_a_node;
     }
-    match first_node(job).memory_bytes.filter(|_| step.id == "batch" && job.nodes() > 1) {
+    match job.first_node.memory_bytes.filter(|_| step.id == "batch" && job.nodes() > 1) {
         Some(limit) => (total as f64 / limit as f64 * allowance.bytes as f64) as u64,
         None => allowance.share_out(total),
     }
@@ -153,7 +148,7 @@ fn possibly_used(job: &Asked, step: &Step, allowance: Allowance) -> u64 {
     let total = step.usage.peak.map_or(0, |peak| peak.bytes);
     let tasks = positive_count(step.records, Field::NumTasks);
     let nodes = if step.is_launched() { step_nodes(step) } else { Some(1) };
-    let (first_cpus, cpus) = (first_node(job).cpus, job.attempt.resources.cpus);
+    let (first_cpus, cpus) = (job.first_node.cpus, job.attempt.resources.cpus);
     let is_even = first_cpus.zip(cpus).is_some_and(|(first, all)| first.saturating_mul(job.nodes()) == all);
 
     let mut on_a_node = total;

@@ -29,6 +29,8 @@ pub fn doubt_about_run(job: &Asked) -> Option<Obstacle> {
         Some(Obstacle::Resized)
     } else if job.evidence.has_failed || ran_out_of_memory || job.steps.iter().any(has_failed) {
         Some(Obstacle::PartlyFailed)
+    } else if job.has_other_tasks {
+        Some(Obstacle::OneTaskOfArray)
     } else {
         None
     }

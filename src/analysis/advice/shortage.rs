@@ -7,7 +7,7 @@ use super::types::{Evidence, LogMemory};
 use crate::analysis::steps::Step;
 use crate::slurm::exit::{Exit, OUT_OF_MEMORY_MARKER, SHELL_SIGNAL_BASE};
 use crate::slurm::field::Field;
-use crate::slurm::state::State;
+use crate::slurm::state::{State, canceller};
 use crate::store::attempt::Attempt;
 use crate::store::history::Role;
 use crate::store::record::Record;
@@ -111,7 +111,10 @@ fn sign_from_peak(job: &Asked) -> Option<MemorySign> {
     // A time limit or scancel also ends in SIGKILL, so only a failure counts.
     let was_killed = job.attempt.state == Some(State::Failed)
         && (is_sigkill(job.attempt.exit) || job.launched_steps().any(|step| is_sigkill(step.exit)));
-    if was_killed && share(used.summed) >= AT_LIMIT_SHARE {
+    // Older releases record their own kill as `CANCELLED by 0`. So does an administrator, so it must be over the limit.
+    let is_by_root = |record: Record| record.text(Field::State).and_then(canceller) == Some("0");
+    let was_cancelled_by_slurm = job.attempt.records.iter().any(is_by_root) && used.at_least > allowance.bytes;
+    if was_cancelled_by_slurm || (was_killed && share(used.summed) >= AT_LIMIT_SHARE) {
         Some(MemorySign::KilledAtLimit)
     } else if share(used.at_least.saturating_sub(rounding)) > ABOVE_LIMIT_SHARE {
         Some(MemorySign::AboveLimit)

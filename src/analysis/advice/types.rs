@@ -152,6 +152,8 @@ pub enum Obstacle {
     Resized,
     /// It is COMPLETED, but a step or its log shows a failure.
     PartlyFailed,
+    /// The lines would apply to the other tasks of its array too.
+    OneTaskOfArray,
 
     EarlyTimeout,
     IdleTimeout,

@@ -11,6 +11,9 @@ pub fn describe(next: &NextRequest) -> Vec<String> {
     if why.has_mixed_users {
         return vec!["These jobs belong to several users, so no one request suits them. Filter to one user's.".into()];
     }
+    if why.time == Some(Why::NotCompleted) && why.memory == Some(Why::NotCompleted) {
+        return vec!["Time and memory stay as they are, since only a completed run shows what is needed.".into()];
+    }
     let mut sentences = Vec::new();
     for (resource, name, why) in [
         (Resource::Time, "Time", why.time),
@@ -36,16 +39,17 @@ impl Wording<'_> {
             Why::RanOut(ran_out) => self.ran_out(ran_out),
             Why::Meant => "this is what the script meant to ask for".into(),
             Why::AboveLimit(measured) if self.is_group() => {
-                format!("{}, so the limit is not enforced. This fits every job", self.used(measured))
+                format!("{}, and was not stopped. This fits every job", self.used(measured))
             }
             Why::AboveLimit(measured) => {
-                format!("{}, so the limit is not enforced. This is {}", self.used(measured), self.headroom())
+                format!("{}, and was not stopped. This is {}", self.used(measured), self.headroom())
             }
             Why::NearLimit(measured) | Why::Oversized(measured) => {
                 format!("{}. This is {}", self.used(measured), self.headroom())
             }
             Why::IdleCpus { busy } => format!(
-                "on average each task kept {busy:.1} of its {} busy. Or tell the program to use more",
+                "on average each task kept {} of its {} busy. Ask for fewer, or tell the program to use more",
+                if busy < 0.1 { "under 0.1".into() } else { format!("{busy:.1}") },
                 counted(self.next.old.cpus_per_task.unwrap_or(1), "CPU")
             ),
             Why::IdleGpus => "no step was given the other GPUs, and the script did not use them".into(),
@@ -124,6 +128,7 @@ fn obstacle_in_words(obstacle: Obstacle) -> String {
         Obstacle::Requeued => "it was requeued, and this is only its last attempt",
         Obstacle::Resized => "it was resized while it ran",
         Obstacle::PartlyFailed => "part of it failed, so a full run may need more",
+        Obstacle::OneTaskOfArray => "the other tasks of its array may need more. The list suggests a request for all",
 
         Obstacle::EarlyTimeout => {
             "it was stopped well before its limit. Slurm also sets TIMEOUT when a reservation ends, a budget runs \
