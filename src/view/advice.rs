@@ -2,13 +2,12 @@
 
 mod reasons;
 
-use crate::analysis::advice::{self, Evidence, GpuOption, GpuRequest, NextRequest, Resource, Savings};
+use crate::analysis::advice::{GpuOption, GpuRequest, NextRequest, Resource, Savings};
 use crate::privacy::Redactor;
 use crate::slurm::amount::{self, GIB};
 use crate::slurm::duration::standard;
 use crate::slurm::sbatch::request::MemoryRequest;
 use crate::slurm::time::HOUR;
-use crate::store::attempt::Attempt;
 use crate::view::format::with_commas;
 use serde::{Deserialize, Serialize};
 
@@ -24,10 +23,6 @@ pub struct Advice {
     pub reasons: Vec<String>,
     /// What the lines would have saved a group's jobs.
     pub savings: Vec<String>,
-}
-
-pub fn for_one(attempt: &Attempt) -> Advice {
-    describe(&advice::for_attempt(attempt, Evidence::default()), Redactor::new(attempt.all.job.pool(), None))
 }
 
 pub fn describe(next: &NextRequest, redactor: Redactor) -> Advice {

@@ -383,3 +383,35 @@ fn not_less_from_one_task_when_the_others_of_its_array_are_loaded() {
     }
     assert_eq!(both.ask(AdviceQuery { filter: String::new() }).lines, ["#SBATCH --time=05:00:00"]);
 }
+
+#[test]
+fn less_memory_leaves_room_for_the_script_beside_its_step() {
+    let advice = accounted(&[
+        "1|COMPLETED|0:0|01:30:00|02:00:00|||cpu=1,mem=8G,node=1||||",
+        "1.batch|COMPLETED|0:0|01:30:00||1||cpu=1,mem=8G,node=1||240M||",
+        "1.0|COMPLETED|0:0|01:30:00||1||cpu=1,mem=8G,node=1||250M||",
+    ]);
+    assert_eq!(advice.lines, ["#SBATCH --mem=600M"]);
+}
+
+/// A job that failed with 12 of its 16 GiB used, and the end of its log.
+fn with_log(log: &str) -> Advice {
+    let job = Job { state: "FAILED", exit: (1, 0), peak_kib: 12 << 20, ..wasteful() };
+    load(invent::sacct([&job])).with("slurm-1.out", log).overview(1).advice
+}
+
+#[test]
+fn a_log_s_memory_kill_or_failed_allocation_sets_the_amount() {
+    let kill = "slurmstepd: error: Job 1 exceeded memory limit (21474836480 > 17179869184), being killed\n";
+    assert_eq!(with_log(kill).lines, ["#SBATCH --mem=24G"]);
+
+    let failed = |size: &str| {
+        with_log(&format!(
+            "Traceback (most recent call last):\n  File \"a.py\", line 3, in <module>\n\
+             numpy.core._exceptions._ArrayMemoryError: Unable to allocate {size} for an array with shape (9, 9)\n"
+        ))
+    };
+    assert_eq!(failed("28.0 GiB").lines, ["#SBATCH --mem=48G"]);
+    assert_eq!(failed("7.28 TiB").lines, [""; 0]);
+    assert_has(failed("7.28 TiB").reasons, "Check the sizes");
+}

@@ -7,15 +7,16 @@ use super::observe::{memory_need, time_need};
 use super::shortage::{self, Timeout};
 use super::sizing::{Decision, MEMORY, TIME};
 use super::types::{Evidence, LogMemory, NextRequest, Obstacle, OldRequest, Resource, Why};
+use crate::analysis::detail::JobDetail;
 use crate::slurm::amount::Per;
 use crate::slurm::id::Part;
-use crate::store::attempt::Attempt;
 
-pub fn for_attempt(attempt: &Attempt, evidence: Evidence) -> NextRequest {
+pub fn for_job(detail: &JobDetail, evidence: Evidence) -> NextRequest {
+    let attempt = &detail.latest;
     if attempt.never_started {
         return NextRequest::default();
     }
-    let job = Asked { has_other_tasks: has_other_tasks(attempt), ..Asked::new(attempt, evidence) };
+    let job = Asked { has_other_tasks: has_other_tasks(detail), ..Asked::new(attempt, evidence) };
     let old = OldRequest {
         time_seconds: job.limit_seconds(),
         memory: job.memory(),
@@ -40,8 +41,8 @@ pub fn for_attempt(attempt: &Attempt, evidence: Evidence) -> NextRequest {
 }
 
 /// Jobs are in order of id, so the tasks of an array lie together.
-fn has_other_tasks(attempt: &Attempt) -> bool {
-    let (store, id) = (attempt.all.job.store, attempt.all.job.history.id);
+fn has_other_tasks(detail: &JobDetail) -> bool {
+    let (store, id) = (detail.store, detail.summary.id);
     let own = store.with_id(id);
     let is_other_task = |index: usize| {
         store.jobs.get(index).is_some_and(|other| other.id.number == id.number && matches!(other.id.part, Part::Task(_)))

@@ -120,7 +120,13 @@ impl MemoryUse {
             _ if overlaps => each.fold(0, u64::saturating_add),
             _ => each.max().unwrap_or(0),
         };
-        Some(Self { at_least, summed, at_most: at_most.max(summed) })
+        // The job's peak leaves out a small batch step, but it counts against the limit all the same.
+        let most = |is_launched: bool| {
+            let steps = measured.iter().filter(|step| step.id != "extern" && step.is_launched() == is_launched);
+            steps.map(|step| possibly_used(job, step, allowance)).max().unwrap_or(0)
+        };
+        let with_script = most(true).saturating_add(most(false));
+        Some(Self { at_least, summed, at_most: at_most.max(summed).max(with_script) })
     }
 }
 

@@ -13,12 +13,6 @@ pub mod thresholds;
 mod types;
 
 pub use group::for_group;
-pub use job::for_attempt;
+pub use job::for_job;
 pub use shortage::{MemoryLimit, MemoryShortage, MemorySign, Timeout, memory_shortage, timeout};
 pub use types::*;
-
-use crate::analysis::detail::JobDetail;
-
-pub fn for_job(job: &JobDetail, evidence: Evidence) -> NextRequest {
-    for_attempt(&job.latest, evidence)
-}

@@ -2,7 +2,7 @@
 
 use super::asked::Asked;
 use super::memory_use::{Allowance, MemoryUse};
-use super::shortage::{self, MemoryLimit, MemorySign, SIGKILL, Timeout};
+use super::shortage::{self, MemoryLimit, MemorySign, Timeout};
 use super::sizing::{Ending, Need, TIME};
 use super::thresholds::*;
 use super::types::{LogMemory, Obstacle};
@@ -12,7 +12,6 @@ use crate::slurm::field::Field;
 use crate::slurm::state::State;
 use crate::store::usage::Basis;
 
-const SIGTERM: u8 = 15;
 
 /// Why this run may not show all that the job needs, of any resource.
 pub fn doubt_about_run(job: &Asked) -> Option<Obstacle> {
@@ -27,19 +26,13 @@ pub fn doubt_about_run(job: &Asked) -> Option<Obstacle> {
         Some(Obstacle::Requeued)
     } else if attempt.segments().nth(1).is_some() {
         Some(Obstacle::Resized)
-    } else if job.evidence.has_failed || ran_out_of_memory || job.steps.iter().any(has_failed) {
+    } else if job.evidence.has_failed || ran_out_of_memory || job.launched_steps().any(Step::has_failed) {
         Some(Obstacle::PartlyFailed)
     } else if job.has_other_tasks {
         Some(Obstacle::OneTaskOfArray)
     } else {
         None
     }
-}
-
-/// A step that is still running when the script ends, such as a monitor, is cancelled. That is no failure.
-fn has_failed(step: &Step) -> bool {
-    let has_crashed = step.exit.is_some_and(|exit| ![0, SIGKILL, SIGTERM].contains(&exit.signal));
-    step.is_launched() && (has_crashed || matches!(step.state, Some(State::Failed | State::Timeout | State::NodeFail)))
 }
 
 /// A need with nothing yet known of the resource itself.

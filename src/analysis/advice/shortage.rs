@@ -12,7 +12,7 @@ use crate::store::attempt::Attempt;
 use crate::store::history::Role;
 use crate::store::record::Record;
 
-pub(super) const SIGKILL: u8 = 9;
+const SIGKILL: u8 = 9;
 
 #[derive(Clone, Copy)]
 pub struct MemoryShortage<'a> {
@@ -195,7 +195,7 @@ fn idleness(attempt: &Attempt) -> Option<Timeout> {
     let was_working =
         cores >= IDLE_CORES || moved / run > IDLE_BYTES_PER_SECOND || usage.gpu_percent > Some(IDLE_GPU_PERCENT);
     // Without srun, the work may have been on nodes that Slurm did not measure.
-    let is_partly_seen = attempt.resources.nodes > Some(1) && !steps.iter().any(Step::is_launched);
+    let is_partly_seen = usage.is_cpu_of_first_node;
     let is_seen_late = usage.is_cpu_final || is_sampled_late(attempt);
     if was_working || is_partly_seen || !is_seen_late {
         return None;
