@@ -22,6 +22,8 @@ pub struct Asked<'a, 'b> {
     pub options: Request,
     /// All that the job has on its first node, which is what the batch step is given.
     pub first_node: Resources,
+    /// The tasks of its widest step.
+    pub most_tasks: u64,
     /// Whether the same script runs as other loaded tasks, which the advice does not look at.
     pub has_other_tasks: bool,
 }
@@ -35,7 +37,9 @@ impl<'a, 'b> Asked<'a, 'b> {
         let steps: Vec<Step> = Step::all(attempt).collect();
         let batch = steps.iter().find(|step| step.id == "batch");
         let first_node = batch.map(|step| tres(step.records, Field::AllocTres)).unwrap_or_default();
-        Self { attempt, evidence, steps, command_line, options, first_node, has_other_tasks: false }
+        let most_tasks =
+            steps.iter().filter_map(|step| positive_count(step.records, Field::NumTasks)).max().unwrap_or(1);
+        Self { attempt, evidence, steps, command_line, options, first_node, most_tasks, has_other_tasks: false }
     }
 
     pub fn run_seconds(&self) -> Option<u64> {

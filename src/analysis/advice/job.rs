@@ -45,7 +45,10 @@ fn has_other_tasks(detail: &JobDetail) -> bool {
     let (store, id) = (detail.store, detail.summary.id);
     let own = store.with_id(id);
     let is_other_task = |index: usize| {
-        store.jobs.get(index).is_some_and(|other| other.id.number == id.number && matches!(other.id.part, Part::Task(_)))
+        store
+            .jobs
+            .get(index)
+            .is_some_and(|other| other.id.number == id.number && matches!(other.id.part, Part::Task(_)))
     };
     matches!(id.part, Part::Task(_)) && (own.start.checked_sub(1).is_some_and(is_other_task) || is_other_task(own.end))
 }

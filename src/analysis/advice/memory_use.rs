@@ -1,6 +1,7 @@
 //! Memory used against memory allowed. The limit binds on each node, so what counts is the fullest one.
 
 use super::asked::{Asked, positive_count, srun_options, step_nodes, tres};
+use super::thresholds::TASKS_OF_A_FULL_NODE;
 use crate::analysis::steps::Step;
 use crate::slurm::amount::Per;
 use crate::slurm::field::Field;
@@ -44,7 +45,8 @@ impl Allowance {
             return Some(Self { per: Per::Cpu, bytes, total_bytes, is_spread_unknown: false });
         }
         let is_even = match job.first_node.memory_bytes {
-            Some(first) => first == total_bytes / nodes,
+            // An average share of memory beside an odd share of CPUs can only come from --mem.
+            Some(first) => first == total_bytes / nodes && (!has_average_first_node(job) || has_even_cpus(job)),
             None => job.attempt.resources.cpus.is_none_or(|cpus| cpus.is_multiple_of(nodes)),
         };
         Some(Self { per: Per::Node, bytes: total_bytes / nodes, total_bytes, is_spread_unknown: nodes > 1 && !is_even })
@@ -76,6 +78,17 @@ pub fn units(job: &Asked, per: Per) -> u64 {
         Per::Gpu => job.attempt.resources.gpus.or(job.options.gpus()).unwrap_or(1),
     };
     count.max(1)
+}
+
+fn has_average_first_node(job: &Asked) -> bool {
+    job.first_node.cpus.is_some_and(|first| Some(first.saturating_mul(job.nodes())) == job.attempt.resources.cpus)
+}
+
+/// Whether every node has the same number of CPUs. Accounting gives only the first node's.
+fn has_even_cpus(job: &Asked) -> bool {
+    let is_full = job.most_tasks / job.nodes() >= TASKS_OF_A_FULL_NODE;
+    let is_set = job.most_tasks <= job.nodes() || job.options.setting("ntasks-per-node").is_some();
+    has_average_first_node(job) && (job.nodes() <= 2 || is_full || is_set)
 }
 
 /// Whether accounting shows that memory was asked for per CPU, which it does not record as such.
@@ -154,8 +167,7 @@ fn possibly_used(job: &Asked, step: &Step, allowance: Allowance) -> u64 {
     let total = step.usage.peak.map_or(0, |peak| peak.bytes);
     let tasks = positive_count(step.records, Field::NumTasks);
     let nodes = if step.is_launched() { step_nodes(step) } else { Some(1) };
-    let (first_cpus, cpus) = (job.first_node.cpus, job.attempt.resources.cpus);
-    let is_even = first_cpus.zip(cpus).is_some_and(|(first, all)| first.saturating_mul(job.nodes()) == all);
+    let is_even = has_even_cpus(job);
 
     let mut on_a_node = total;
     if let (Some(largest), Some(tasks), Some(nodes)) = (largest_task(step), tasks, nodes) {
@@ -164,14 +176,14 @@ fn possibly_used(job: &Asked, step: &Step, allowance: Allowance) -> u64 {
             // Tasks follow the CPUs, and so does the memory.
             return allowance.share_out(largest.saturating_mul(tasks));
         }
-        // Slurm fills the first nodes first: `-N 2 -n 4` puts three tasks on one.
+        // Slurm does not spread tasks evenly: `-N 2 -n 4` can put three on one node.
         let crowd = if spans_job && is_even { tasks.div_ceil(nodes) } else { tasks.saturating_sub(nodes - 1).max(1) };
         on_a_node = total.min(largest.saturating_mul(crowd));
     }
     match allowance.per {
         Per::Job | Per::Node => on_a_node,
         _ if is_even => allowance.share_out(on_a_node.saturating_mul(job.nodes())),
-        _ if step.id == "batch" && first_cpus.is_some() => surely_used(job, step, allowance),
+        _ if step.id == "batch" && job.first_node.cpus.is_some() => surely_used(job, step, allowance),
         // It may have run on a node where the job had a single CPU.
         _ => on_a_node,
     }

@@ -12,7 +12,6 @@ use crate::slurm::field::Field;
 use crate::slurm::state::State;
 use crate::store::usage::Basis;
 
-
 /// Why this run may not show all that the job needs, of any resource.
 pub fn doubt_about_run(job: &Asked) -> Option<Obstacle> {
     let attempt = job.attempt;

@@ -28,6 +28,9 @@ pub const AT_LIMIT_SHARE: f64 = 0.95;
 pub const ABOVE_LIMIT_SHARE: f64 = 1.05;
 /// A capture rounds MaxRAM to 100,000 KiB, so it can be half of that too high.
 pub const CAPTURE_ERROR_BYTES: u64 = 50_000 * 1024;
+/// Of three nodes or more, the first may have the average share by chance. With this many tasks that is unlikely: the
+/// job has filled its nodes.
+pub const TASKS_OF_A_FULL_NODE: u64 = 8;
 /// Few clusters have a node with more, so a larger allocation is nearly always a bug, such as a wrong array shape.
 pub const LARGEST_LIKELY_NODE: u64 = 2048 * GIB;
 

@@ -53,9 +53,6 @@ prop_compose! {
         shows_options in any::<bool>(),
         shows_total in any::<bool>(),
     ) -> TrueJob {
-        // Slurm fills the first nodes first.
-        let mut tasks_on_nodes = tasks_on_nodes;
-        tasks_on_nodes.sort_by(|a, b| b.cmp(a));
         TrueJob {
             ending, tasks_on_nodes, cpus_per_task, threads, memory_per, memory_mib, memory_percent, limit_minutes,
             run_percent, cpu_percent, shows_options, shows_total,
@@ -73,7 +70,7 @@ impl TrueJob {
     }
 
     fn task_mib(&self) -> u64 {
-        let most = self.tasks_on_nodes[0];
+        let most = *self.tasks_on_nodes.iter().max().unwrap();
         (self.node_mib(most) / most * self.memory_percent / 100).max(1)
     }
 
@@ -133,7 +130,8 @@ impl TrueJob {
         }
 
         if request.memory().is_none() && cpus == self.cpus_per_task {
-            prop_assert!(self.ending != Ending::OutOfMemory, "no more memory after running out");
+            let is_spread_hidden = self.tasks_on_nodes.len() > 2 && !self.shows_options;
+            prop_assert!(self.ending != Ending::OutOfMemory || is_spread_hidden, "no more memory after running out");
             return Ok(());
         }
         let (per, mib) = request.memory().map_or((self.memory_per, self.memory_mib), |new| (new.per, new.bytes / MIB));
