@@ -41,12 +41,12 @@ pub fn svg(drawing: &Drawing, title: &str, style: &str) -> String {
 }
 
 /// Always in the light colours, since a picture is pasted into pages of its own.
-pub fn timeline_file(case: &JobView, timeline: &Timeline, view: Option<Span>) -> Option<String> {
+pub fn timeline_file(job: &JobView, timeline: &Timeline, view: Option<Span>) -> Option<String> {
     let Picture { mut drawing, span, .. } = timeline.picture(view, TIMELINE_WIDTH, None)?;
-    let (pool, year) = (case.job.pool(), Time(span.from as i64).civil().year());
-    let name = outcome::name(case.summary, case.redactor).map(|name| format!(" {name}")).unwrap_or_default();
-    let outcome = Badge::new(case.latest.state, case.latest.exit).text;
-    let title = format!("Job {}{name}: {outcome}. {year}, in {}", case.summary.written_id(pool), timeline.clock);
+    let (pool, year) = (job.job.pool(), Time(span.from as i64).civil().year());
+    let name = outcome::name(job.summary, job.redactor).map(|name| format!(" {name}")).unwrap_or_default();
+    let outcome = Badge::new(job.latest.state, job.latest.exit).text;
+    let title = format!("Job {}{name}: {outcome}. {year}, in {}", job.summary.written_id(pool), timeline.clock);
     drawing.height += 28;
     drawing.label("strong", MARGIN, f64::from(drawing.height) - 9.0, &title);
     Some(svg(&drawing, &title, &format!("<style>{}{}</style>\n", escaped(COLOURS), escaped(CHART_STYLE))))

@@ -11,6 +11,7 @@ use crate::export::{self, Breakdown, ListFormat, Part, markup, reply};
 use crate::privacy::Redactor;
 use crate::query::Jobs;
 use crate::store::history::History;
+use crate::store::summary::{Measure, Summary};
 use crate::view::draw::axis::Span;
 use crate::view::job::JobView;
 use crate::view::list::filter::explain;
@@ -29,12 +30,14 @@ pub struct WrittenReport {
     pub text: String,
 }
 
-requests!(Export: ExportQuery, SvgQuery, ReportQuery, ReplyQuery);
+requests!(Export: ExportQuery, ExportCountQuery, SvgQuery, ReportQuery, ReplyQuery);
 
 /// The part of an export that starts at job number `from` of the list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExportQuery {
     pub list: ListView,
+    /// If any of these addresses are in the list, only they are written.
+    pub ticked: Vec<String>,
     pub format: ListFormat,
     pub from: u32,
     pub revision: u32,
@@ -45,12 +48,41 @@ impl Query for ExportQuery {
 
     fn answer(self, state: &mut State) -> Answer<Part> {
         if self.revision != state.revision {
-            return Err("The export was stopped, because files or the hiding of identities changed meanwhile.".into());
+            return Err("Not exported: the files or Hide identities changed meanwhile. Try again.".into());
         }
         let (jobs, list) = state.list();
         let period = list.select(jobs, &self.list.filter)?.period;
         let breakdown = Breakdown { grouping: self.list.grouping, period };
-        Ok(export::part(jobs, list.order(jobs, &self.list)?, breakdown, self.format, self.from))
+        Ok(export::part(jobs, &list.chosen(jobs, &self.list, &self.ticked)?, breakdown, self.format, self.from))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExportCount {
+    pub jobs: u32,
+    /// How many are in the list, ticked or not.
+    pub listed: u32,
+    /// How many of `jobs` have no time by which a trace could place them.
+    pub untimed: u32,
+}
+
+/// How many jobs an `ExportQuery` with the same list and ticks writes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportCountQuery {
+    pub list: ListView,
+    pub ticked: Vec<String>,
+}
+
+impl Query for ExportCountQuery {
+    type Reply = ExportCount;
+
+    fn answer(self, state: &mut State) -> Answer<ExportCount> {
+        let (jobs, list) = state.list();
+        let listed = list.order(jobs, &self.list)?.len() as u32;
+        let chosen = list.chosen(jobs, &self.list, &self.ticked)?;
+        let is_untimed = |job: &&Summary| job.time(Measure::Submit).is_none() && job.time(Measure::Start).is_none();
+        let untimed = chosen.iter().map(|index| jobs.get(*index)).filter(is_untimed).count() as u32;
+        Ok(ExportCount { jobs: chosen.len() as u32, listed, untimed })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Queries about one job, or a few side by side. A job is named by its address, which stays good as files come and go.
 
 use super::State;
+use super::list::ListView;
 use super::protocol::{Answer, Query, requests};
 use crate::analysis::detail::JobDetail;
 use crate::slurm::id::JobId;
@@ -27,8 +28,8 @@ pub(super) struct OpenJob {
 /// The index of the job with this address.
 pub(super) fn find(store: &Store, address: &str) -> Answer<usize> {
     store.find(address).ok_or_else(|| match address.split('~').next().and_then(JobId::parse) {
-        Some((id, _)) => format!("Job {id} is not in the files that are loaded."),
-        None => "That is not a job's id.".into(),
+        Some((id, _)) => format!("Job {id} is not in the loaded files."),
+        None => "That is not a job id.".into(),
     })
 }
 
@@ -56,7 +57,7 @@ pub struct TimelineView {
     pub in_words: Vec<String>,
 }
 
-requests!(Job: OverviewQuery, TimelineQuery, FieldsQuery, CompareQuery);
+requests!(Job: OverviewQuery, NeighboursQuery, TimelineQuery, FieldsQuery, CompareQuery);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OverviewQuery {
@@ -124,5 +125,42 @@ impl Query for CompareQuery {
             jobs.push(JobView::replay(&state.store, find(&state.store, address)?, history, state.redactor()));
         }
         Ok(compare::compare(&jobs, &self.options, self.is_aligned_at_start, self.width))
+    }
+}
+
+/// A job's place in the list, as it is filtered and sorted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Neighbours {
+    pub previous: Option<String>,
+    pub next: Option<String>,
+    /// `None` if the filter leaves the job out.
+    pub position: Option<u32>,
+    pub count: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NeighboursQuery {
+    pub job: String,
+    pub list: ListView,
+}
+
+impl Query for NeighboursQuery {
+    type Reply = Neighbours;
+
+    fn answer(self, state: &mut State) -> Answer<Neighbours> {
+        let index = find(&state.store, &self.job)? as u32;
+        let (jobs, list) = state.list();
+        let order = list.order(jobs, &self.list)?;
+        let count = order.len() as u32;
+        let Some(position) = order.iter().position(|listed| *listed == index) else {
+            return Ok(Neighbours { count, ..Neighbours::default() });
+        };
+        let address = |position: usize| Some(jobs.store.jobs[*order.get(position)? as usize].address());
+        Ok(Neighbours {
+            previous: position.checked_sub(1).and_then(address),
+            next: address(position + 1),
+            position: Some(position as u32),
+            count,
+        })
     }
 }

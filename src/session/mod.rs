@@ -96,7 +96,7 @@ impl Session {
         let revision = self.state.borrow().revision;
         let (mut text, mut next) = (String::new(), Some(0));
         while let Some(from) = next {
-            let part = self.ask(ExportQuery { list: list.clone(), format, from, revision })?;
+            let part = self.ask(ExportQuery { list: list.clone(), ticked: Vec::new(), format, from, revision })?;
             text += &part.text;
             next = part.next;
         }

@@ -3,7 +3,55 @@
 use super::browser::closest;
 use crate::view::draw::{Action, Drawing, Label, Shape};
 use leptos::prelude::*;
-use web_sys::Event;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
+
+/// A text, and the point of the window that it stands on.
+#[derive(Clone)]
+struct Tip {
+    text: String,
+    x: f64,
+    y: f64,
+}
+
+impl Tip {
+    /// For the shape that an event is about. It stands at the pointer, or else at the shape's middle.
+    fn for_event(event: &Event, pointer_x: Option<f64>) -> Option<Self> {
+        let shape = closest(event, "path[aria-label]")?;
+        let bounds = shape.get_bounding_client_rect();
+        let x = pointer_x.unwrap_or(bounds.x() + bounds.width() / 2.0);
+        Some(Self { text: shape.get_attribute("aria-label")?, x, y: bounds.y() })
+    }
+
+    fn draw(self) -> impl IntoView {
+        let Self { text, x, y } = self;
+        // It slides along itself as it crosses the window, so that it never leaves it.
+        let across = x / window().inner_width().ok().and_then(|width| width.as_f64()).unwrap_or(x) * 100.0;
+        let translate = format!("-{across}% -100%");
+        view! {
+            <div class="tip" aria-hidden="true" style:left=format!("{x}px") style:top=format!("{y}px") style:translate=translate>
+                {text}
+            </div>
+        }
+    }
+}
+
+fn focus(element: Element) {
+    // SVG elements have the same method.
+    _ = element.unchecked_into::<HtmlElement>().focus();
+}
+
+/// On a chart of use, ← and → go from one strip of values to the next. The strips follow their plot.
+fn move_along_strips(event: &KeyboardEvent) {
+    let Some(shape) = closest(event, ".plot, .values") else { return };
+    event.prevent_default();
+    event.stop_propagation();
+    let target =
+        if event.key() == "ArrowLeft" { shape.previous_element_sibling() } else { shape.next_element_sibling() };
+    if let Some(strip) = target.filter(|target| target.matches(".values") == Ok(true)) {
+        focus(strip);
+    }
+}
 
 #[component]
 pub fn Chart(
@@ -15,74 +63,70 @@ pub fn Chart(
     #[prop(optional, into)]
     on_action: Option<Callback<Action>>,
 ) -> impl IntoView {
-    // Its text, and where in the window it points.
-    let tip = RwSignal::new(None::<(String, f64, f64)>);
-    let show_tip = move |event: &Event, pointer: Option<f64>| {
-        tip.set(closest(event, "path[aria-label]").and_then(|shape| {
-            let bounds = shape.get_bounding_client_rect();
-            Some((shape.get_attribute("aria-label")?, pointer.unwrap_or(bounds.x() + bounds.width() / 2.0), bounds.y()))
-        }));
-    };
+    let drawing = Memo::new(move |_| drawing.get());
+    let frame = NodeRef::<leptos::html::Div>::new();
+    let tip = RwSignal::new(None::<Tip>);
     let act = move |event: &Event| {
         let index: usize = closest(event, "path")?.get_attribute("data-index")?.parse().ok()?;
         let action = drawing.read_untracked().shapes.get(index)?.action.clone()?;
         event.prevent_default();
         tip.set(None);
-        on_action.map(|on_action| on_action.run(action))
+        on_action?.run(action.clone());
+        Some(action)
     };
+
+    // An action redraws the chart. The focus then goes back to the shape with that action, or else to the chart.
+    let entered = StoredValue::new(None::<Action>);
+    Effect::new(move || {
+        let shapes = &drawing.read().shapes;
+        let Some(action) = entered.write_value().take() else { return };
+        let index = shapes.iter().position(|shape| shape.action.as_ref() == Some(&action));
+        request_animation_frame(move || {
+            let Some(frame) = frame.try_get_untracked().flatten() else { return };
+            let active = document().active_element();
+            if active.as_ref().is_some_and(|active| active.tag_name() != "BODY" && !frame.contains(Some(active))) {
+                return;
+            }
+            let shape = index.and_then(|index| frame.query_selector(&format!("[data-index='{index}']")).ok()?);
+            focus(shape.unwrap_or(frame.into()));
+        });
+    });
+    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
+        "Enter" | " " => entered.set_value(act(&event)),
+        "ArrowLeft" | "ArrowRight" => move_along_strips(&event),
+        "Escape" => tip.set(None),
+        _ => {}
+    };
+    // A tip stays where it is put, so it goes when the page scrolls.
+    let on_scroll = window_event_listener(leptos::ev::scroll, move |_| {
+        if tip.try_read_untracked().is_some_and(|tip| tip.is_some()) {
+            tip.set(None);
+        }
+    });
+    on_cleanup(move || on_scroll.remove());
+
     let shape = move |(index, shape): (usize, Shape)| {
         let is_button = shape.action.is_some() && on_action.is_some();
         let role = shape.tip.as_ref().map(|_| if is_button { "button" } else { "img" });
+        let tabindex = shape.tip.as_ref().map(|_| if shape.is_tab_stop { 0 } else { -1 });
         view! {
-            <path
-                d=shape.path
-                class=shape.class
-                role=role
-                aria-label=shape.tip
-                tabindex=shape.is_tab_stop.then_some(0)
-                data-index=is_button.then_some(index)
-            />
+            <path d=shape.path class=shape.class role=role aria-label=shape.tip tabindex=tabindex data-index=is_button.then_some(index) />
         }
     };
     let text = |label: Label| {
-        view! {
-            <text x=label.x y=label.y class=label.class aria-hidden="true">
-                {label.text}
-            </text>
-        }
+        view! { <text x=label.x y=label.y class=label.class aria-hidden="true">{label.text}</text> }
     };
-    let tip_view = move || {
-        tip.get().map(|(text, x, y)| {
-            // It slides along itself as it crosses the window, so that it never leaves it.
-            let across = x / window().inner_width().ok().and_then(|width| width.as_f64()).unwrap_or(x) * 100.0;
-            view! {
-                <div
-                    class="tip"
-                    aria-hidden="true"
-                    style:left=format!("{x}px")
-                    style:top=format!("{y}px")
-                    style:translate=format!("-{across}% -100%")
-                >
-                    {text}
-                </div>
-            }
-        })
-    };
-    let hide_on_scroll =
-        window_event_listener(leptos::ev::scroll, move |_| _ = tip.try_maybe_update(|tip| (tip.take().is_some(), ())));
-    on_cleanup(move || hide_on_scroll.remove());
     view! {
         <div
-            on:pointermove=move |event| show_tip(&event, Some(event.client_x().into()))
+            class="chart-frame"
+            tabindex="-1"
+            node_ref=frame
+            on:pointermove=move |event| tip.set(Tip::for_event(&event, Some(event.client_x().into())))
             on:pointerleave=move |_| tip.set(None)
-            on:focusin=move |event| show_tip(&event, None)
-            on:focusout=move |_| tip.set(None)
+            on:focusin=move |event| tip.set(Tip::for_event(&event, None))
+            on:focusout=move |_| _ = tip.try_set(None)
             on:click=move |event| _ = act(&event)
-            on:keydown=move |event| match event.key().as_str() {
-                "Enter" | " " => _ = act(&event),
-                "Escape" => tip.set(None),
-                _ => {}
-            }
+            on:keydown=on_key
         >
             <svg
                 class="chart"
@@ -95,7 +139,7 @@ pub fn Chart(
                 <g>{move || drawing.read().shapes.iter().cloned().enumerate().map(shape).collect_view()}</g>
                 <g>{move || drawing.read().labels.iter().cloned().map(text).collect_view()}</g>
             </svg>
-            {tip_view}
+            {move || tip.get().map(Tip::draw)}
         </div>
     }
     .into_any()

@@ -1,14 +1,17 @@
 //! The Export menu.
 
 use super::browser::{blob, element, save, text_blob};
-use super::client::Client;
+use super::client::{Client, Query, query};
 use super::dialog::{Dialogs, Shown};
 use super::job::ShownJob;
+use super::list::ListState;
 use super::parts::{Menu, button};
-use super::route::Router;
+use super::route::{Page, Router};
 use crate::export::{ListFormat, Part};
-use crate::session::export::{ExportQuery, Subject, SvgQuery};
+use crate::session::export::{ExportCount, ExportCountQuery, ExportQuery, Subject, SvgQuery};
 use crate::session::list::ListView;
+use crate::view::draw::axis::Span;
+use crate::view::format::{counted, with_commas};
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -17,24 +20,46 @@ use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElemen
 
 /// Sharp on a dense screen and in print.
 const PNG_SCALE: u32 = 2;
+const STILL_LOADING: &str = "Not exported: files are still loading. Wait for them, or cancel.";
 
-async fn save_list(client: Client, list: ListView, format: ListFormat) -> Result<&'static str, String> {
-    let (parts, status) = (Array::new(), client.status.get_untracked());
+async fn save_list(client: Client, scope: ExportCountQuery, format: ListFormat) -> Result<String, String> {
+    if client.progress.read_untracked().is_some() {
+        return Err(STILL_LOADING.into());
+    }
+    let revision = client.status.read_untracked().revision;
+    let count = client.ask(scope.clone()).await?;
+    let parts = Array::new();
     let mut next = Some(0);
     while let Some(from) = next {
         if from > 0 {
-            client
-                .notice
-                .set(Some(format!("Exporting… {} jobs so far", crate::view::format::with_commas(from.into()))));
+            client.tell(format!("Exporting… {} of {}", with_commas(from.into()), counted(count.jobs.into(), "job")));
         }
-        let part: Part =
-            client.ask(ExportQuery { list: list.clone(), format, from, revision: status.revision }).await?;
+        let ExportCountQuery { list, ticked } = scope.clone();
+        let part: Part = client.ask(ExportQuery { list, ticked, format, from, revision }).await?;
         // As Blobs, the browser can move the parts out of memory.
         parts.push(&text_blob(&part.text, ""));
         next = part.next;
     }
     save(&blob(&parts, format.media_type()), format.file_name());
-    Ok("Exported.")
+    let done = format!("Exported {}.", counted(count.jobs.into(), "job"));
+    if format == ListFormat::Trace && count.untimed > 0 {
+        return Ok(format!("{done} The trace can't draw {} with no times.", counted(count.untimed.into(), "job")));
+    }
+    Ok(done)
+}
+
+async fn save_timeline(client: Client, job: String, view: Option<Span>, as_png: bool) -> Result<&'static str, String> {
+    if client.progress.read_untracked().is_some() {
+        return Err(STILL_LOADING.into());
+    }
+    let svg: String = client.ask(SvgQuery { job: job.clone(), view }).await?;
+    if as_png {
+        let picture = png(&svg).await.map_err(|_| "The browser could not draw the picture.")?;
+        save(&picture, &format!("timeline-{job}.png"));
+    } else {
+        save(&text_blob(&svg, "image/svg+xml"), &format!("timeline-{job}.svg"));
+    }
+    Ok("Exported the timeline.")
 }
 
 async fn png(svg: &str) -> Result<Blob, JsValue> {
@@ -56,59 +81,74 @@ async fn png(svg: &str) -> Result<Blob, JsValue> {
 
 #[component]
 pub fn ExportMenu() -> impl IntoView {
-    let (client, router, dialogs, shown): (Client, Router, Dialogs, ShownJob) =
-        (expect_context(), expect_context(), expect_context(), expect_context());
     let is_open = RwSignal::new(false);
-    // With one job there is no list, so a filter left from earlier does not count.
-    let list =
-        move || if client.status.read_untracked().jobs > 1 { router.list.get_untracked() } else { ListView::default() };
+    view! { <Menu label="Export" is_open><Choices is_open /></Menu> }
+}
+
+#[component]
+fn Choices(is_open: RwSignal<bool>) -> impl IntoView {
+    let (client, router, dialogs): (Client, Router, Dialogs) = (expect_context(), expect_context(), expect_context());
+    let (shown, list): (ShownJob, ListState) = (expect_context(), expect_context());
+    let scope = Memo::new(move |_| {
+        // With one job there is no list, so a filter left from earlier does not count.
+        if client.status.read().jobs <= 1 {
+            return ExportCountQuery { list: ListView::default(), ticked: Vec::new() };
+        }
+        // Ticks count only where they can be seen.
+        match router.page.get() {
+            Page::List => ExportCountQuery { list: router.list.get(), ticked: list.selected.get() },
+            Page::Compare(addresses) => ExportCountQuery { list: ListView::default(), ticked: addresses },
+            Page::Job(_) => ExportCountQuery { list: router.list.get(), ticked: Vec::new() },
+        }
+    });
+    let count: Query<ExportCount> = query(move || Some(scope.get()));
+    let has_ticks = move || count.map(|count| count.jobs < count.listed) == Some(true);
+    let heading = move || {
+        let Some(jobs) = count.map(|count| counted(count.jobs.into(), "job")) else { return count.error.get() };
+        Some(match &*scope.read() {
+            _ if has_ticks() => format!("Ticked: {jobs}"),
+            scope if !scope.list.filter.trim().is_empty() => format!("Matching the filter: {jobs}"),
+            _ => format!("Everything loaded: {jobs}"),
+        })
+    };
     let of_list = move |text, format| {
         button("", text, move || {
+            client.attempt(save_list(client, scope.get_untracked(), format));
             is_open.set(false);
-            client.attempt(save_list(client, list(), format));
         })
     };
     let of_timeline = move |text, job: String, as_png: bool| {
         button("", text, move || {
+            client.attempt(save_timeline(client, job.clone(), shown.view.get_untracked(), as_png));
             is_open.set(false);
-            let job = job.clone();
-            client.attempt(async move {
-                let svg: String = client.ask(SvgQuery { job: job.clone(), view: shown.view.get_untracked() }).await?;
-                let picture = if as_png {
-                    png(&svg).await.map_err(|_| "The browser could not draw the picture.")?
-                } else {
-                    text_blob(&svg, "image/svg+xml")
-                };
-                save(&picture, &format!("timeline-{job}.{}", if as_png { "png" } else { "svg" }));
-                Ok("Exported.")
-            });
         })
     };
     let report = move || {
+        let subject = match shown.address.get_untracked() {
+            Some(address) => Subject::Job(address),
+            None => Subject::Filter(router.list.get_untracked().filter),
+        };
+        match client.progress.get_untracked() {
+            Some(_) => client.tell(STILL_LOADING),
+            None => dialogs.show(Shown::Report(subject)),
+        }
         is_open.set(false);
-        dialogs.show(Shown::Report(
-            shown.address.get_untracked().map_or_else(|| Subject::Filter(list().filter), Subject::Job),
-        ));
     };
+    let of_job = move |job: String| {
+        view! {
+            <p class="quiet">"This job"</p>
+            {of_timeline("Export timeline as SVG", job.clone(), false)}
+            {of_timeline("Export timeline as PNG", job, true)}
+        }
+    };
+    // A report on the list is about the filter, whatever is ticked.
     view! {
-        <Menu label="Export" is_open>
-            <p class="quiet">
-                {if list().filter.trim().is_empty() { "All jobs" } else { "The jobs that pass the filter" }}
-            </p>
-            {of_list("Export JSON", ListFormat::Json)}
-            {of_list("Export CSV", ListFormat::Csv)}
-            {of_list("Export trace for Perfetto", ListFormat::Trace)}
-            {shown
-                .address
-                .get_untracked()
-                .map(|job| {
-                    view! {
-                        <p class="quiet">"This job"</p>
-                        {of_timeline("Export timeline as SVG", job.clone(), false)}
-                        {of_timeline("Export timeline as PNG", job, true)}
-                    }
-                })}
-            {(client.status.read_untracked().jobs > 0).then(|| button("", "Share report…", report))}
-        </Menu>
+        <p class="quiet scope">{heading}</p>
+        {of_list("Export JSON", ListFormat::Json)}
+        {of_list("Export CSV", ListFormat::Csv)}
+        {of_list("Export trace for Perfetto", ListFormat::Trace)}
+        {shown.address.get_untracked().map(of_job)}
+        <Show when=has_ticks><p class="quiet">"The whole list, ticked or not"</p></Show>
+        {(client.status.read_untracked().jobs > 0).then(|| button("", "Share report…", report))}
     }
 }

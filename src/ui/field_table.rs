@@ -1,59 +1,71 @@
 //! The table of fields, for one job's captures and for several jobs alike.
+//!
+//! Fields that vary get a column for each capture or job. The others get one value each, in small tables that flow
+//! down two columns of a wide page.
 
-use super::browser::on_key;
+use super::browser::{focus, on_key};
 use super::client::Client;
 use super::dialog::{Dialogs, Shown};
 use super::parts::{button, checkbox, search_box};
 use crate::view::fields::cell::Cell;
-use crate::view::fields::table::{Column, Options, Row, Table};
+use crate::view::fields::table::{Column, Options, Row, Section, Table};
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+
+/// With more columns than this, the varying fields take the page's whole width.
+const HALF_WIDTH_COLUMNS: usize = 2;
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    pub options: RwSignal<Options>,
+    explains: RwSignal<bool>,
+}
 
 /// The search and the switches above a table.
 #[component]
-pub fn FieldOptions(
-    options: RwSignal<Options>,
-    #[prop(into)] table: Signal<Table>,
-    #[prop(optional)] offers_order: bool,
-) -> impl IntoView {
+pub fn FieldOptions(settings: Settings, table: Memo<Table>) -> impl IntoView {
     let client: Client = expect_context();
+    let Settings { options, explains } = settings;
     // What was typed may be a name.
-    Effect::watch(
-        move || client.is_hiding.get(),
-        move |_, _, _| options.update(|options| options.search.clear()),
-        false,
-    );
-    on_key(|key, _| {
-        let search = document().query_selector("main input[type=search]").ok().flatten().filter(|_| key == "/");
-        search.is_some_and(|search| search.unchecked_into::<web_sys::HtmlElement>().focus().is_ok())
-    });
+    Effect::watch(move || client.is_hiding.get(), move |_, _, _| options.write().search.clear(), false);
+    on_key(|key, _| key == "/" && focus("main input[type=search]"));
+    let search = Signal::derive(move || options.get().search);
+    let shows_unset = Signal::derive(move || options.read().show_unset);
     view! {
-        {search_box(
-            "Find a field or value",
-            Signal::derive(move || options.get().search),
-            move |text| options.update(|options| options.search = text),
-        )}
-        {offers_order
-            .then(|| checkbox(
-                "Changed first",
-                Signal::derive(move || options.read().changed_first),
-                move |is_on| options.update(|options| options.changed_first = is_on),
-            ))}
-        {checkbox(
-            "Show unset",
-            Signal::derive(move || options.read().show_unset),
-            move |is_on| options.update(|options| options.show_unset = is_on),
-        )}
-        {button("link push", "Copy table", move || client.copy(table.read().to_text()))}
+        {search_box("Find a field or value", search, move |text| options.write().search = text)}
+        {checkbox("Explain each field", explains.into(), move |is_on| explains.set(is_on))}
+        {checkbox("Show unset", shows_unset, move |is_on| options.write().show_unset = is_on)}
+        {button("link", "Copy table", move || client.copy(table.read().to_text()))}
     }
 }
 
 #[component]
 pub fn FieldTable(
-    #[prop(into)] table: Signal<Table>,
-    #[prop(optional, into)] on_choose: Option<Callback<u32>>,
+    table: Memo<Table>,
+    settings: Settings,
+    /// Called with the record of a column whose title is clicked.
+    #[prop(optional)]
+    on_choose: Option<Callback<u32>>,
 ) -> impl IntoView {
-    let (client, dialogs): (Client, Dialogs) = (expect_context(), expect_context());
+    let varying = move || {
+        let Table { columns, varying, .. } = table.get();
+        (!varying.is_empty()).then(|| varying_table(columns, varying, on_choose))
+    };
+    let shared = move || {
+        let Table { shared, shared_title, .. } = table.get();
+        shared.into_iter().map(|section| shared_table(section, shared_title.clone())).collect_view()
+    };
+    view! {
+        <div class="fields" class:explained=settings.explains>
+            {varying}
+            {shared}
+        </div>
+        <p class="quiet footnote">{move || table.read().footnote.clone()}</p>
+    }
+    .into_any()
+}
+
+fn varying_table(columns: Vec<Column>, sections: Vec<Section>, on_choose: Option<Callback<u32>>) -> AnyView {
+    let count = columns.len();
     let column = move |column: Column| {
         let title = match column.choice.zip(on_choose) {
             Some((choice, on_choose)) => button("plain", column.title, move || on_choose.run(choice)),
@@ -61,110 +73,89 @@ pub fn FieldTable(
         };
         view! {
             <th scope="col" class:chosen=column.is_chosen aria-current=column.is_chosen.then_some("true")>
-                {title}
-                <span class="origin">{column.source}</span>
+                {title} " " <span class="quiet">{column.subtitle}</span>
             </th>
         }
     };
-    let cell = move |cell: Cell| {
-        let copied = cell.text.clone();
-        let value = match cell.place.filter(|_| !cell.text.is_empty()) {
-            Some(place) => view! {
-                <button
-                    type="button"
-                    class="value"
-                    title=format!("Show line {} of the source", place.line)
-                    on:click=move |_| dialogs.show(Shown::Source(place))
-                >
-                    {cell.text}
-                </button>
-                <button
-                    type="button"
-                    class="copy"
-                    tabindex="-1"
-                    aria-label="Copy the value"
-                    on:click=move |_| client.copy(copied.clone())
-                />
-            }
-            .into_any(),
-            None => cell.text.into_any(),
-        };
+    let row = |row: Row| {
+        let cells = row.cells.iter().map(|cell| value(cell.clone(), String::new())).collect_view();
+        view! { <tr>{name(row)} {cells}</tr> }
+    };
+    let section = |Section { title, rows }| {
         view! {
-            <td
-                colspan=cell.span
-                class:changed=cell.is_changed
-                style:grid-column=format!("span {}", cell.span)
-                class:unset=cell.is_unset && cell.place.is_some()
-            >
-                {cell
-                    .is_changed
-                    .then(|| {
-                        view! {
-                            <span class="delta" role="img" aria-label="changed">
-                                "▸"
-                            </span>
-                        }
-                    })}
-                {(!cell.chips.is_empty())
-                    .then(|| {
-                        view! {
-                            <div class="chips">
-                                {cell
-                                    .chips
-                                    .into_iter()
-                                    .map(|chip| view! { <span class="badge plain">{chip}</span> })
-                                    .collect_view()}
-                            </div>
-                        }
-                    })}
-                {value}
-                " "
-                <span class="quiet">{cell.note}</span>
-            </td>
+            <tbody>
+                <tr class="section"><th scope="rowgroup" colspan=count + 1>{title}</th></tr>
+                {rows.into_iter().map(row).collect_view()}
+            </tbody>
         }
     };
-    let row = move |row: Row| {
-        view! {
-            <tr>
-                <th scope="row">
-                    {row.name}" "<span class="quiet">{row.aside}</span><span class="meaning">{row.meaning}</span>
-                </th>
-                {row.cells.into_iter().map(cell).collect_view()}
-            </tr>
-        }
-    };
-    let whole = move || {
-        let Table { columns, sections, hidden_unset } = table.get();
-        let (width, is_empty) = (columns.len() + 1, sections.is_empty());
-        let section = |(title, rows): (String, Vec<Row>)| {
-            view! {
-                <tbody>
-                    <tr>
-                        <th scope="rowgroup" colspan=width>
-                            {title}
-                        </th>
-                    </tr>
-                    {rows.into_iter().map(row).collect_view()}
-                </tbody>
-            }
-        };
-        (width > 1).then(|| view! {
-            <table class="fields" style=("--columns", (width - 1).to_string())>
+    let class = if count > HALF_WIDTH_COLUMNS { "varying wide" } else { "varying" };
+    view! {
+        <div class=class style=("--columns", count.to_string())>
+            <table>
                 <thead>
-                    <tr>
-                        <th scope="col">"Field"</th>
-                        {columns.into_iter().map(column).collect_view()}
-                    </tr>
+                    <tr><th scope="col">"Field"</th> {columns.into_iter().map(column).collect_view()}</tr>
                 </thead>
                 {sections.into_iter().map(section).collect_view()}
             </table>
-            <p class="quiet">
-                {is_empty.then_some("No field or value matches. ")}
-                {(hidden_unset > 0)
-                    .then(|| format!("{} hidden. ", crate::view::format::counted(hidden_unset.into(), "unset field")))}
-                <span class="screen-only">"Choose a value to see it in its file."</span>
-            </p>
-        })
+        </div>
+    }
+    .into_any()
+}
+
+fn shared_table(section: Section, title: String) -> AnyView {
+    // "Same in both" would be untrue of a section that only one capture reports.
+    let title = if section.rows.iter().any(|row| row.remark.is_empty()) { title } else { "Value".into() };
+    let row = |row: Row| {
+        let cell = value(row.shared_cell(), row.remark.clone());
+        view! { <tr>{name(row)} {cell}</tr> }
     };
-    view! { <div class="scrolls">{whole}</div> }.into_any()
+    view! {
+        <table class="shared">
+            <thead>
+                <tr class="section"><th scope="col">{section.title}</th> <th scope="col" class="quiet">{title}</th></tr>
+            </thead>
+            <tbody>{section.rows.into_iter().map(row).collect_view()}</tbody>
+        </table>
+    }
+    .into_any()
+}
+
+fn name(row: Row) -> AnyView {
+    let title = Some(row.meaning.clone()).filter(|meaning| !meaning.is_empty());
+    view! {
+        <th scope="row">
+            <span title=title>{row.name}</span> " " <span class="quiet">{row.aside}</span>
+            <span class="meaning">{row.meaning}</span>
+        </th>
+    }
+    .into_any()
+}
+
+fn value(cell: Cell, remark: String) -> AnyView {
+    let (client, dialogs): (Client, Dialogs) = (expect_context(), expect_context());
+    let copied = cell.text.clone();
+    let text = match cell.place {
+        Some(place) if !cell.text.is_empty() => view! {
+            <button
+                type="button"
+                class="value"
+                title=format!("Show line {} of the file", place.line)
+                on:click=move |_| dialogs.show(Shown::Source(place))
+            >
+                {cell.text}
+            </button>
+            <button type="button" class="copy" tabindex="-1" aria-label="Copy the value" on:click=move |_| client.copy(copied.clone()) />
+        }
+        .into_any(),
+        _ => cell.text.into_any(),
+    };
+    let delta = cell.is_changed.then(|| view! { <span class="delta" role="img" aria-label="changed">"▸"</span> });
+    let remark = (!remark.is_empty()).then(|| view! { <span class="remark">{remark}</span> });
+    view! {
+        <td class:changed=cell.is_changed class:unset=cell.is_unset>
+            {delta} {text} " " <span class="quiet">{cell.note}</span> " " {remark}
+        </td>
+    }
+    .into_any()
 }

@@ -4,13 +4,16 @@ use super::browser::{save, text_blob};
 use super::parts::{button, command};
 use leptos::prelude::*;
 
+const COLLECTOR: &str = include_str!("../../public/collect-job.sh");
 const RECORDER: &str = include_str!("../../public/record-job.sh");
 
-const COMMANDS: [(&str, &str); 3] = [
-    ("A job that has ended", "sacct -P -D -o ALL -j JOBID > job.txt"),
-    ("A job that is waiting or running", "(date; scontrol -d show job JOBID; sstat -P -a -j JOBID) >> job.txt"),
-    ("All your jobs of the last 30 days", "sacct -P -D -o ALL -S now-30days > jobs.txt"),
-];
+const ENDED_JOB: &str = "sacct -P -D -o ALL -j JOBID > job.txt";
+const LIVE_JOB: &str = "(date; scontrol -d show job JOBID; sstat -P -a -j JOBID) >> job.txt";
+/// The first command alone leaves out jobs that never became eligible.
+const ALL_JOBS: &str = "{ sacct -P -D -o ALL -S now-30days
+  sacct -P -D -o ALL -S now-30days -E now -s CA
+  squeue --me -h -t PD -o %F | paste -sd, - | xargs -r sacct -P -D -o ALL -j
+} > jobs.txt";
 
 const KEYS: [(&str, &str); 10] = [
     ("W S or + −", "Zoom in and out. On the timeline: also ↑ ↓, the wheel or a pinch"),
@@ -57,20 +60,19 @@ fn definitions(items: &[(&'static str, &'static str)]) -> AnyView {
 
 #[component]
 pub fn Commands() -> impl IntoView {
+    let script =
+        |name: &'static str, text| button("link", name, move || save(&text_blob(text, "text/x-shellscript"), name));
     view! {
-        {COMMANDS
-            .map(|(purpose, text)| {
-                view! {
-                    <p>{purpose}</p>
-                    {command(text.into())}
-                }
-            })}
-        <p>
-            "To chart a job's use while it runs, copy "
-            {button("link", "record-job.sh", || save(&text_blob(RECORDER, "text/x-shellscript"), "record-job.sh"))}
-            " to the cluster, and run"
-        </p>
-        {command("sh record-job.sh JOBID".into())}
+        <p>"A job that has ended"</p>
+        {command(ENDED_JOB.into())}
+        <p>"A job that is waiting or running"</p>
+        {command(LIVE_JOB.into())}
+        <p>"One job with its script, logs and queue: copy " {script("collect-job.sh", COLLECTOR)} " to the cluster, then run"</p>
+        {command("sh collect-job.sh JOBID".into())}
+        <p>"A job's use while it runs, for charts: copy " {script("record-job.sh", RECORDER)} " to the cluster, then run"</p>
+        {command("nohup sh record-job.sh JOBID &".into())}
+        <p>"All your jobs of the last 30 days"</p>
+        {command(ALL_JOBS.into())}
     }
 }
 

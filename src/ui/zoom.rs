@@ -22,6 +22,8 @@ pub struct Zoom {
     frame: Signal<Option<(Span, Span)>>,
     /// The element that is as wide as the axis.
     axis: NodeRef<leptos::html::Div>,
+    /// Where the axis starts and ends in that element, if not at its margins.
+    ends: Option<Signal<Option<(f64, f64)>>>,
     /// Each pressed pointer, and where it was last.
     pointers: StoredValue<Vec<(i32, f64)>>,
     is_dragging: StoredValue<bool>,
@@ -35,7 +37,7 @@ impl Zoom {
         axis: NodeRef<leptos::html::Div>,
     ) -> Self {
         let (pointers, is_dragging, scrolled_at) = Default::default();
-        let zoom = Self { view, frame, axis, pointers, is_dragging, scrolled_at };
+        let zoom = Self { view, frame, axis, ends: None, pointers, is_dragging, scrolled_at };
         let listener = window_event_listener(leptos::ev::scroll, move |event| {
             _ = zoom.scrolled_at.try_set_value(event.time_stamp())
         });
@@ -62,6 +64,11 @@ impl Zoom {
         zoom
     }
 
+    /// For an axis that leaves room for labels at its sides. `ends` are in pixels from the element's left edge.
+    pub fn between(self, ends: Signal<Option<(f64, f64)>>) -> Self {
+        Self { ends: Some(ends), ..self }
+    }
+
     fn apply(self, factor: f64, anchor: f64, shift: f64) {
         if let Some((drawn, bounds)) = self.frame.get_untracked() {
             self.view.update(|view| *view = Some(view.unwrap_or(drawn).moved(factor, anchor, shift, bounds)));
@@ -69,7 +76,11 @@ impl Zoom {
     }
 
     fn share_along(self, x: f64) -> f64 {
-        self.axis.get_untracked().map_or(0.5, |axis| share_along(&axis, x))
+        let Some(axis) = self.axis.get_untracked() else { return 0.5 };
+        match self.ends.and_then(|ends| ends.get_untracked()) {
+            Some((left, right)) => (x - axis.get_bounding_client_rect().x() - left) / (right - left).max(1.0),
+            None => share_along(&axis, x),
+        }
     }
 
     pub fn on_wheel(self, event: WheelEvent) {

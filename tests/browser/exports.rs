@@ -50,3 +50,22 @@ fn the_offline_copy_works_from_a_file_with_no_request() {
     assert_eq!(page.exported_jobs().len(), 2);
     assert_eq!(page.site.requests.lock().unwrap().len(), asked);
 }
+
+#[test]
+fn ticked_jobs_are_exported_and_counted() {
+    let page = Page::with_sample("invented-sweep");
+    ["481200_0", "481200_1"].iter().for_each(|job| page.click(&format!("[aria-label='Tick job {job}']")));
+    page.click("header .opener");
+    page.expect("header .panel", "Ticked: 2 jobs");
+    page.click("header .opener");
+    assert_eq!(page.exported_jobs().len(), 2);
+    page.expect(".notice", "Exported 2 jobs.");
+}
+
+#[test]
+fn a_notice_shows_above_a_dialog() {
+    let page = Page::new();
+    page.press("?");
+    page.press("Copy");
+    page.expect("dialog[open] .notice", "Copied");
+}

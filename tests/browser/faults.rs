@@ -72,3 +72,20 @@ fn without_scripts_there_is_a_sentence() {
     let shown = page.run("return document.querySelector('iframe').contentDocument.body.innerText");
     assert!(shown.as_str().unwrap().contains("needs JavaScript"), "{shown}");
 }
+
+#[test]
+fn a_restarted_worker_does_not_undo_cancel() {
+    // The first worker is sent nothing, so that the load lasts until it is cancelled.
+    let page = Page::of(preceded(
+        "boot.js",
+        "window.Worker = class extends Worker {
+           constructor(url) { super(url); window.first ??= this; }
+           postMessage(parts) { if (this !== window.first) super.postMessage(parts); }
+         };",
+    ));
+    page.driver.choose_files(&[sample("59010")]);
+    page.press("Cancel");
+    page.run("Object.getPrototypeOf(Worker.prototype).postMessage.call(window.first, [new Uint8Array([255])])");
+    page.expect("[role=status]", "0 jobs from 1 file");
+    page.expect(".banner", "Loading was cancelled");
+}

@@ -1,6 +1,7 @@
 //! One job's page.
 
-use crate::page::{ENTER, ESCAPE, Page};
+use crate::invent::Job;
+use crate::page::{ENTER, ESCAPE, FILTER, LEFT, Page, RIGHT};
 use serde_json::json;
 
 const LABELS: &str = ".timeline .zoomable text";
@@ -16,6 +17,7 @@ fn a_mark_chooses_its_column_and_a_column_its_mark() {
     page.expect(".tip", "Capture 1 at");
     page.keys(ENTER);
     page.expect(".fields th.chosen", "Capture 1");
+    page.expect_focus("path.chosen[aria-label^='Capture 1 at']");
 }
 
 #[test]
@@ -64,6 +66,91 @@ fn a_recorded_job_has_steps_charts_and_a_way_through_its_captures() {
     ["1 minimise", "Memory", "CPU", "I/O"].iter().for_each(|label| page.expect(LABELS, label));
     page.press("« Previous change");
     page.expect(".fields td.changed", "RUNNING");
+    page.press("Steps");
     page.press("1 minimise");
     page.expect(".fields", "MaxRSS");
+}
+
+#[test]
+fn the_arrow_keys_go_through_a_chart_s_values_and_the_tabs() {
+    let page = Page::with_sample("recorded");
+    let fitted = page.text(LABELS);
+    page.run("document.querySelector(\"path[aria-label^='Memory: highest']\").focus()");
+    page.keys(RIGHT);
+    page.expect(".tip", "202.4 MiB at");
+    page.keys(RIGHT);
+    page.expect(".tip", "(step 1)");
+    page.keys(LEFT);
+    page.expect(".tip", "(step 0)");
+    assert_eq!(page.text(LABELS), fitted);
+
+    assert_eq!(page.text("[role=tab]"), "Fields\nSteps 4");
+    page.click("[role=tab]");
+    page.keys(RIGHT);
+    page.expect("[role=tabpanel]", "Peak memory");
+    page.expect_focus("[role=tab][aria-selected=true]:last-child");
+}
+
+#[test]
+fn a_capture_s_timeline_and_first_fields_fit_900_px() {
+    for name in ["59010", "190290", "380120", "797381", "964132"] {
+        let page = Page::with_sample(name);
+        page.expect(".fields", "JobState");
+        let bottom = page.run("return document.querySelector('.fields td').getBoundingClientRect().bottom");
+        assert!(bottom.as_f64().unwrap() < 900.0, "{name}: {bottom}");
+    }
+}
+
+#[test]
+fn a_field_s_meaning_is_shown_on_demand() {
+    let page = Page::with_sample("797381");
+    let is_explained =
+        || page.run("return document.querySelector('.fields').innerText.includes('Where the job stands')");
+    assert_eq!(is_explained(), false);
+    page.press("Explain each field");
+    assert_eq!(is_explained(), true);
+}
+
+#[test]
+fn next_and_previous_go_through_the_filtered_list_and_keep_the_focus() {
+    let page = Page::with_sample("invented-sweep");
+    page.type_in(FILTER, "state:oom");
+    page.wait(".rows a", |ids| ids.lines().count() == 8);
+    let ids = page.text(".rows a");
+    let ids: Vec<_> = ids.lines().collect();
+    page.click(".rows a");
+    page.expect(".neighbours", "1 of 8");
+    page.click("[aria-label='Next job']");
+    page.expect(".neighbours", "2 of 8");
+    page.expect_focus("[aria-label='Next job']");
+    page.keys(ENTER);
+    page.expect(".neighbours", "3 of 8");
+    page.expect("h1", ids[2]);
+    page.keys("[");
+    page.expect("h1", ids[1]);
+}
+
+#[test]
+fn back_returns_to_the_same_place_in_a_comparison() {
+    let page = Page::new();
+    page.open(&["59010", "797381"].map(crate::page::sample), "2 jobs");
+    ["59010", "797381"].iter().for_each(|job| page.click(&format!("[aria-label='Tick job {job}']")));
+    page.press("Compare");
+    page.expect(".fields", "Different");
+    page.run("scrollTo(0, 600); document.querySelector('.verdicts a').click()");
+    page.expect("h1", "59010");
+    page.back();
+    page.expect("h1", "Compare");
+    page.expect_true("scrollY === 600");
+    page.back();
+    page.expect_true("document.querySelectorAll('.rows :checked').length === 2");
+}
+
+#[test]
+fn a_value_s_direction_is_isolated() {
+    let (page, job) = (Page::new(), Job { name: "שלום 1".into(), ..Job::plain(1) });
+    page.open(&[page.file("job", job.poll(job.end()))], "1 job");
+    for selector in ["h1 span", ".fields .value", ".chart text"] {
+        page.expect_true(&format!("getComputedStyle(document.querySelector('{selector}')).unicodeBidi === 'isolate'"));
+    }
 }

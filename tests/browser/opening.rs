@@ -2,7 +2,8 @@
 
 use crate::driver::is_firefox;
 use crate::invent::{self, Job};
-use crate::page::{Page, preceded, sample};
+use crate::page::{FILTER, Page, preceded, sample};
+use crate::site::{Site, dist};
 use serde_json::json;
 
 #[test]
@@ -18,6 +19,15 @@ fn a_dropped_capture_opens_straight_onto_its_job() {
     page.expect("[role=status]", "1 job from 1 file");
     page.expect("h1", "797381");
     assert_eq!(page.exported_jobs()[0]["snapshots"], 5);
+}
+
+/// Only in Chromium.
+fn drop_from_disk(page: &Page, path: &std::path::Path) {
+    for kind in ["dragEnter", "dragOver", "drop"] {
+        let data = json!({ "items": [], "files": [path], "dragOperationsMask": 1 });
+        let params = json!({ "type": kind, "x": 300, "y": 300, "data": data });
+        page.driver.post("/goog/cdp/execute", json!({ "cmd": "Input.dispatchDragEvent", "params": params }));
+    }
 }
 
 /// Only Chromium's driver can drop a folder. In Firefox, the picker is given what it would give.
@@ -42,11 +52,7 @@ fn a_folder_gives_every_file_under_it() {
             json!([files.collect::<Vec<_>>()]),
         );
     } else {
-        for kind in ["dragEnter", "dragOver", "drop"] {
-            let data = json!({ "items": [], "files": [folder], "dragOperationsMask": 1 });
-            let params = json!({ "type": kind, "x": 300, "y": 300, "data": data });
-            page.driver.post("/goog/cdp/execute", json!({ "cmd": "Input.dispatchDragEvent", "params": params }));
-        }
+        drop_from_disk(&page, &folder);
     }
     page.expect("[role=status]", "150 jobs from 150 files");
 }
@@ -88,6 +94,94 @@ fn each_sample_opens_in_one_click() {
         page.press(title);
         page.expect("[role=status]", status);
     }
+}
+
+#[test]
+fn text_in_the_paste_box_is_a_file_and_counts_once() {
+    let page = Page::with_sample("59010");
+    for _ in 0..2 {
+        page.press("Paste");
+        page.type_in("dialog textarea", "JobID|State\n42|FAILED\n");
+        page.press("Read this text");
+        page.wait("dialog", str::is_empty);
+        page.expect("[role=status]", "2 jobs from 2 files");
+    }
+}
+
+#[test]
+fn a_sample_replaces_what_is_loaded_and_start_over_clears_it() {
+    let page = Page::with_sample("invented-sweep");
+    page.type_in(FILTER, "state:oom");
+    page.press("?");
+    page.press("Five captures");
+    page.expect("[role=status]", "5 jobs from 5 files");
+    assert_eq!(page.exported_jobs().len(), 5);
+    page.press("Start over");
+    page.expect("h1", "See what happened");
+    page.wait("[role=status]", str::is_empty);
+}
+
+#[test]
+fn a_file_opened_again_replaces_its_older_copy_but_not_a_namesake() {
+    let page = Page::new();
+    let save = |name, rows| page.file(name, format!("JobID|State\n{rows}"));
+    page.open(&[save("a/job.txt", "1|FAILED\n")], "1 job from 1 file");
+    page.open(&[save("b/job.txt", "2|FAILED\n")], "2 jobs from 2 files");
+    page.open(&[save("a/job.txt", "1|FAILED\n3|FAILED\n")], "3 jobs from 2 files");
+    let again = [page.driver.folder.path().join("b/job.txt"), save("c.txt", "4|FAILED\n")];
+    page.open(&again, "4 jobs from 3 files");
+    if !is_firefox() {
+        page.open(&[save("a/job.txt", "5|COMPLETED\n")], "3 jobs from 3 files");
+    }
+}
+
+/// Only Chromium gives a handle for a dropped file.
+#[test]
+fn a_dropped_file_is_followed_as_it_grows() {
+    if is_firefox() {
+        return;
+    }
+    let (page, job) = (Page::new(), Job::plain(7));
+    let running = job.poll(job.submit + 100);
+    page.expect("h1", "See what happened");
+    drop_from_disk(&page, &page.file("job.txt", &running));
+    page.expect(".title", "Running");
+    page.type_in("input[type=search]", "JobState");
+    page.file("job.txt", running + &job.poll(job.end()));
+    page.expect(".title", "Completed");
+    page.expect("[role=status]", "1 job from 1 file");
+    assert_eq!(page.run("return document.activeElement.value"), "JobState");
+}
+
+#[test]
+fn a_link_opens_a_file_from_the_page_s_own_origin_only() {
+    let serve = || {
+        Site::serve(
+            dist(),
+            |name, bytes| if name == "job.txt" { Some("JobID|State\n9|FAILED\n".into()) } else { bytes },
+        )
+    };
+    let (page, other) = (Page::of(serve()), serve());
+    page.expect("h1", "See what happened");
+    page.run(&format!("location.hash = '#open={}job.txt'", other.url));
+    page.expect("[role=alert]", "only from the site that serves it");
+    page.run("location.hash = '#open=missing.txt'");
+    page.expect("[role=alert]", "status 404");
+    page.driver.go("about:blank");
+    page.driver.go(&format!("{}#open=job.txt", page.site.url));
+    page.expect("[role=status]", "1 job from 1 file");
+    assert!(other.requests.lock().unwrap().is_empty());
+}
+
+#[test]
+fn a_second_wrong_file_gets_a_banner_of_its_own() {
+    let page = Page::new();
+    page.open(&[page.file("first", "")], "from 1 file");
+    page.press("Dismiss");
+    page.press("Start over");
+    page.wait("[role=status]", str::is_empty);
+    page.open(&[page.file("second", "")], "from 1 file");
+    page.expect(".banner", "second, line 1");
 }
 
 fn large_table() -> String {
@@ -133,6 +227,15 @@ fn a_cancelled_load_keeps_what_was_read() {
     );
     page.expect("[role=status]", "jobs from 1 file (partial)");
     page.expect(".banner", "Loading was cancelled. The jobs read up to here are kept");
+}
+
+#[test]
+fn an_export_during_a_load_is_refused() {
+    let page = held_in_mid_read();
+    begin_large_load(&page);
+    page.click("header .opener");
+    page.press("Export JSON");
+    page.expect(".notice", "Not exported: files are still loading");
 }
 
 #[test]

@@ -9,6 +9,8 @@ pub const ENTER: char = '\u{e007}';
 pub const ESCAPE: char = '\u{e00c}';
 pub const END: char = '\u{e010}';
 pub const DOWN: char = '\u{e015}';
+pub const LEFT: char = '\u{e012}';
+pub const RIGHT: char = '\u{e014}';
 const CONTROL: char = '\u{e009}';
 pub const FILTER: &str = "[aria-label='Filter jobs']";
 
@@ -81,6 +83,17 @@ impl Page {
         self.wait(selector, |text| text.contains(part));
     }
 
+    /// Waits until a JavaScript expression is true.
+    #[track_caller]
+    pub fn expect_true(&self, expression: &str) {
+        eventually(|| if self.run(&format!("return {expression}")) == true { Ok(()) } else { Err(expression.into()) });
+    }
+
+    #[track_caller]
+    pub fn expect_focus(&self, selector: &str) {
+        self.expect_true(&format!("document.activeElement.matches({})", json!(selector)));
+    }
+
     #[track_caller]
     pub fn click(&self, selector: &str) {
         self.driver.act_on(selector, "click", json!({}));
@@ -129,9 +142,9 @@ impl Page {
 
     /// Presses a button that copies, and pastes the result into a box of the test's own.
     pub fn copied_by(&self, selector: &str) -> String {
-        self.wait(".notice", str::is_empty);
+        self.wait(".notice", |text| text.trim().is_empty());
         self.click(selector);
-        self.expect(".notice", "Copied.");
+        self.expect(".notice", "Copied");
         self.run(
             "const box = document.createElement('textarea');
              box.onpaste = (event) => event.stopPropagation();

@@ -103,7 +103,8 @@ impl Path {
 
 impl Shape {
     pub fn tip(&mut self, tip: String) -> &mut Self {
-        (self.tip, self.is_tab_stop) = (Some(tip), true);
+        self.tip = Some(tip);
+        self.is_tab_stop = true;
         self
     }
 }
@@ -141,7 +142,10 @@ impl Row {
         let left = (x - length * lean).min(self.width - length - 3.0).max(3.0);
         let is_free = length <= self.width
             && self.taken.iter().all(|(from, to)| left + length + GAP <= *from || to + GAP <= left);
-        self.taken.extend(is_free.then_some((left, left + length)));
-        is_free.then_some(left)
+        if !is_free {
+            return None;
+        }
+        self.taken.push((left, left + length));
+        Some(left)
     }
 }

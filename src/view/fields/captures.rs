@@ -5,7 +5,7 @@ use crate::slurm::field::{Field, Group};
 use crate::store::history::{RecordMeta, Role};
 use crate::store::job::{Job, Records};
 use crate::store::record::Record;
-use crate::view::timeline::Mark;
+use crate::view::timeline::marks::Mark;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -62,18 +62,16 @@ fn difference(before: &Record, after: &Record) -> Difference {
 
 impl Captures {
     pub fn of_job(job: Job) -> Self {
-        Self::of(job, job.attempt_records().map(|attempt| attempt.with_role(Role::Job)))
+        Self::new(job, job.attempt_records().map(|attempt| attempt.with_role(Role::Job)))
     }
 
     pub fn of_step(job: Job, step: u32) -> Self {
-        Self::of(
-            job,
-            job.attempt_records().next_back().and_then(|attempt| attempt.steps().nth(step as usize)).into_iter(),
-        )
+        let latest = job.attempt_records().next_back();
+        Self::new(job, latest.and_then(|attempt| attempt.steps().nth(step as usize)).into_iter())
     }
 
     /// Polls come first, so that their numbers don't depend on what else is loaded.
-    fn of<'a>(job: Job<'a>, runs: impl Iterator<Item = Records<'a>>) -> Self {
+    fn new<'a>(job: Job<'a>, runs: impl Iterator<Item = Records<'a>>) -> Self {
         let is_poll = |record: &Record| matches!(record.format(), Format::Scontrol | Format::Sstat);
         let (mut records, others): (Vec<_>, Vec<_>) =
             runs.flat_map(Records::iter).map(|record| record.meta).partition(|entry| is_poll(&job.record(entry)));
@@ -91,7 +89,9 @@ impl Captures {
                 Some(fold) if change == Difference::None => fold.end += 1,
                 _ => captures.folds.push(index..index + 1),
             }
-            captures.changes.extend((change == Difference::Real).then_some(index));
+            if change == Difference::Real {
+                captures.changes.push(index);
+            }
         }
         let last_fold = captures.folds.iter().rfind(|fold| fold.start < polls).or(captures.folds.last());
         captures.usual_choice = last_fold.map_or(0, |fold| fold.start);
@@ -116,13 +116,7 @@ impl Captures {
         let mark = |fold: &Range<u32>, index: u32| {
             let record = Some(self.record(job, index)).filter(|record| record.format() == Format::Scontrol)?;
             let is_change = index == fold.start && self.changes.binary_search(&index).is_ok();
-            Some(Mark {
-                time: record.captured()?,
-                index,
-                state: record.meta.state,
-                is_change,
-                is_repeat: index > fold.start,
-            })
+            Some(Mark { time: record.captured()?, index, state: record.meta.state, is_change })
         };
         self.folds.iter().flat_map(|fold| fold.clone().filter_map(move |index| mark(fold, index))).collect()
     }

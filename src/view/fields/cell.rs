@@ -4,12 +4,11 @@ use crate::privacy::Redactor;
 use crate::read::record::Slot;
 use crate::slurm::amount::{MIB, Per, parse_request};
 use crate::slurm::exit::Exit;
-use crate::slurm::field::{Field, Kind};
+use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::reason;
 use crate::slurm::state::Stage;
 use crate::slurm::time::{MINUTE, Stamp};
-use crate::view::format::readable_duration;
-use crate::view::format::readable_size;
+use crate::view::format::{readable_duration, readable_size, readable_tres};
 
 use crate::slurm::value::Value;
 use crate::store::record::{Place, Record};
@@ -20,45 +19,42 @@ pub struct Cell {
     pub text: String,
     /// The readable form, or a word on how to take the value.
     pub note: String,
-    /// The readable form of a list.
-    pub chips: Vec<String>,
     /// `None` where the record has no such field.
     pub place: Option<Place>,
     pub is_unset: bool,
     pub is_changed: bool,
-    /// How many columns it stands for.
-    pub span: u32,
 }
 
 impl Cell {
-    pub fn absent() -> Self {
-        Self { note: "not reported".into(), is_unset: true, span: 1, ..Self::default() }
+    /// A cell with no value, and a word on why.
+    pub fn blank(note: &str) -> Self {
+        Self { note: note.into(), is_unset: true, ..Self::default() }
     }
 
-    pub fn of(record: &Record, slot: &Slot, value: Value, redactor: Redactor) -> Self {
-        let (text, kind) = (redactor.value(value).into_owned(), slot.field.kind());
-        let chips = match kind {
-            Kind::Tres | Kind::TresUsed
-                if value.text(record.pool).is_some() && slot.field < Field::UsageInTotal
-                    || kind == Kind::TresUsed && !value.is_cut() =>
-            {
-                crate::view::format::readable_tres(&text, if kind == Kind::Tres { MIB } else { 1 })
+    pub fn new(record: &Record, slot: &Slot, value: Value, redactor: Redactor) -> Self {
+        let text = redactor.field_value(slot.field, value).into_owned();
+        let is_set = !is_unset(slot.field, value, record);
+        let note = match slot.field.kind() {
+            _ if value.is_cut() => Some("cut off by the column's width".into()),
+            // TRESUsageInMaxNode has the same form, but lists nodes.
+            Kind::Tres if is_set && slot.field.about().group != Group::Usage => {
+                Some(readable_tres(&text, MIB).join(", "))
             }
-            _ => Vec::new(),
+            Kind::TresUsed if is_set => Some(readable_tres(&text, 1).join(", ")),
+            _ => note(record, slot.field, value),
         };
-        let note =
-            if value.is_cut() { Some("cut off by the column's width".into()) } else { note(record, slot.field, value) };
-        let is_unset = value.is_unset() || (kind == Kind::Time && text == "0");
-        Self {
-            note: note.filter(|note| *note != text).unwrap_or_default(),
-            text,
-            chips,
-            place: Some(record.place_of(slot)),
-            is_unset,
-            is_changed: false,
-            span: 1,
-        }
+        let note = match note {
+            Some(note) if note != text => note,
+            _ if text.is_empty() => "not set".into(),
+            _ => String::new(),
+        };
+        Self { text, note, place: Some(record.place_of(slot)), is_unset: !is_set, is_changed: false }
     }
+}
+
+/// Slurm's JSON writes a time that has not come as 0.
+pub fn is_unset(field: Field, value: Value, record: &Record) -> bool {
+    value.is_unset() || (field.kind() == Kind::Time && value.raw(record.pool) == "0")
 }
 
 fn note(record: &Record, field: Field, value: Value) -> Option<String> {
@@ -72,7 +68,7 @@ fn note(record: &Record, field: Field, value: Value) -> Option<String> {
             Some("released".into())
         }
         (Field::Reason, _) => reason::meaning(value.text(pool)?).map(|meaning| meaning.what.into()),
-        (Field::AveCpuFreq, _) => Some("unreliable, and not interpreted".into()).filter(|_| value != Value::EMPTY),
+        (Field::AveCpuFreq, _) => Some("unreliable".into()).filter(|_| value != Value::EMPTY),
         (_, Kind::Time) => time_note(record, field, value),
         (_, Kind::Duration | Kind::Seconds | Kind::Minutes) => {
             record.seconds(field).filter(|seconds| *seconds >= MINUTE).map(readable_duration)
@@ -95,7 +91,7 @@ fn note(record: &Record, field: Field, value: Value) -> Option<String> {
 
 fn time_note(record: &Record, field: Field, value: Value) -> Option<String> {
     let Some(time) = record.time(field) else {
-        return value.text(record.pool).map(|_| "can't be placed, so not drawn".into());
+        return value.text(record.pool).map(|_| "not a full date, so not on the timeline".into());
     };
     let has_no_nodes = record.get(Field::NodeList) != Value::ABSENT && record.get(Field::NodeList).is_unset();
     let how_to_take = match (field, record.meta.stage) {
@@ -107,5 +103,6 @@ fn time_note(record: &Record, field: Field, value: Value) -> Option<String> {
         _ => None,
     };
     let respelled = (!matches!(value.stamp(record.pool), Some(Stamp::Written(_)))).then(|| time.readable());
-    Some(respelled.into_iter().chain(how_to_take.map(String::from)).collect::<Vec<_>>().join(", "))
+    let parts: Vec<_> = respelled.into_iter().chain(how_to_take.map(String::from)).collect();
+    Some(parts.join(", "))
 }

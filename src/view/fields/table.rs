@@ -1,149 +1,244 @@
-//! Lines up the fields of several records, or of several jobs, as rows.
+//! Lines up the fields of several records, or of several jobs, as rows, and sorts the rows into sections.
 
-use super::cell::Cell;
+use super::cell::{self, Cell};
 use crate::privacy::Redactor;
 use crate::read::record::Slot;
-use crate::slurm::field::Field;
+use crate::slurm::field::{Field, Group};
 use crate::slurm::value::Value;
 use crate::store::record::Record;
 use crate::text::TextId;
+use crate::view::format::counted;
 use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// `scontrol -d` prints four fields for each group of nodes, and a job may have thousands. A search reaches the rest.
+const MAX_NODE_ROWS: usize = 24;
+/// Slurm has about 230 fields, but a file may name any number of its own.
+const MAX_ROWS: usize = 400;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     pub search: String,
-    pub changed_first: bool,
     pub show_unset: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { search: String::new(), changed_first: true, show_unset: false }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub title: String,
-    pub source: String,
+    /// A capture's time, or a job's name.
+    pub subtitle: String,
     /// The record that a click on it chooses.
     pub choice: Option<u32>,
     pub is_chosen: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     pub name: String,
-    /// The nodes that it is about, or its name in other sources.
+    /// The nodes or the step that it is about, or its name in other sources.
     pub aside: String,
     pub meaning: String,
+    /// One for each column.
     pub cells: Vec<Cell>,
+    /// For a shared value that not every column reports: `sacct only`.
+    pub remark: String,
+}
+
+impl Row {
+    /// The cell that stands for all, where the value is shared.
+    pub fn shared_cell(&self) -> Cell {
+        let reported = self.cells.iter().rfind(|cell| cell.place.is_some());
+        self.cells.iter().rfind(|cell| !cell.is_unset).or(reported).cloned().unwrap_or_default()
+    }
+
+    /// `search` is in lower case.
+    fn matches(&self, search: &str) -> bool {
+        let values = self.cells.iter().flat_map(|cell| [&cell.text, &cell.note]);
+        values.chain([&self.name, &self.aside, &self.meaning]).any(|text| text.to_lowercase().contains(search))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Section {
+    pub title: String,
+    pub rows: Vec<Row>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub columns: Vec<Column>,
-    pub sections: Vec<(String, Vec<Row>)>,
-    pub hidden_unset: u32,
+    /// The rows that need a value for each column.
+    pub varying: Vec<Section>,
+    /// The rows that have one value, and what to call it: `Same in both captures`.
+    pub shared: Vec<Section>,
+    pub shared_title: String,
+    /// What is not shown.
+    pub footnote: String,
 }
 
 /// A field as one column has it.
-pub type Located<'a> = (Record<'a>, &'a Slot, Value);
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    pub record: Record<'a>,
+    pub slot: &'a Slot,
+    pub value: Value,
+    /// The step, where a column has the fields of several.
+    pub step: Option<&'a str>,
+}
 
-/// How the rows are compared and sorted.
-pub trait Arrangement {
-    /// Whether the cell in `column` counts as changed.
-    fn differs(&self, cells: &[Cell], column: usize) -> bool;
-    /// The rank and the title of the section that a field goes in.
-    fn section(&self, field: Field, is_changed: bool) -> (u8, &'static str);
+impl<'a> Located<'a> {
+    pub fn all_in(record: Record<'a>) -> impl Iterator<Item = Self> {
+        record.slots().map(move |(slot, value)| Self { record, slot, value, step: None })
+    }
+
+    pub fn is_unset(&self) -> bool {
+        cell::is_unset(self.slot.field, self.value, &self.record)
+    }
+}
+
+/// One field across the columns.
+pub struct FieldRow<'a> {
+    pub field: Field,
+    pub row: Row,
+    /// Where each cell came from.
+    pub sources: Vec<Option<Located<'a>>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Key {
+struct Key<'a> {
     field: Field,
     /// For a field that Jobscope does not know.
     name: Option<TextId>,
     /// For the fields that come once for each group of nodes.
-    nodes: Value,
+    nodes: Option<Value>,
+    step: Option<&'a str>,
 }
 
-pub fn build(
-    columns: Vec<Column>,
-    fields: &[Vec<Located>],
-    options: &Options,
-    arrangement: &impl Arrangement,
-    redactor: Redactor,
-) -> Table {
-    let (mut rows, mut places): (Vec<(Field, Row)>, HashMap<Key, usize>) = Default::default();
-    for (column, located) in fields.iter().enumerate() {
-        let mut nodes = Value::ABSENT;
-        for (record, slot, value) in located {
-            let (field, name) = (slot.field, redactor.field_name(slot));
-            nodes = if field == Field::Nodes { *value } else { nodes };
-            let nodes = if field.is_per_node() { nodes } else { Value::ABSENT };
-            let key = Key { field, name: (field == Field::Unknown).then_some(slot.name), nodes };
-            let place = *places.entry(key).or_insert_with(|| {
-                let aside = if nodes == Value::ABSENT || field == Field::Nodes {
-                    String::new()
-                } else {
-                    format!("on {}", redactor.value(nodes))
-                };
-                let (meaning, cells) = (field.about().meaning.into(), vec![Cell::absent(); fields.len()]);
-                rows.push((field, Row { name: name.to_string(), aside, meaning, cells }));
+/// Makes a row of each field that any column has. If `by_nodes`, the fields of different nodes get different rows.
+pub fn align<'a>(columns: &[Vec<Located<'a>>], by_nodes: bool, redactor: Redactor) -> Vec<FieldRow<'a>> {
+    let mut rows: Vec<FieldRow> = Vec::new();
+    let mut positions: HashMap<Key, usize> = HashMap::default();
+    for (column, fields) in columns.iter().enumerate() {
+        let mut nodes = None;
+        for located in fields {
+            let (field, name) = (located.slot.field, redactor.field_name(located.slot));
+            if field == Field::Nodes && by_nodes {
+                nodes = Some(located.value);
+            }
+            let key = Key {
+                field,
+                name: Some(located.slot.name).filter(|_| field == Field::Unknown),
+                nodes: nodes.filter(|_| field.is_per_node()),
+                step: located.step,
+            };
+            let position = *positions.entry(key).or_insert_with_key(|key| {
+                rows.push(empty_row(key, &name, columns.len(), redactor));
                 rows.len() - 1
             });
-            let row = &mut rows[place].1;
+            let FieldRow { row, sources, .. } = &mut rows[position];
             if row.aside.is_empty() && !row.name.eq_ignore_ascii_case(&name) {
                 row.aside = name.into();
             }
             if row.cells[column].is_unset {
-                row.cells[column] = Cell::of(record, slot, *value, redactor);
+                row.cells[column] = Cell::new(&located.record, located.slot, located.value, redactor);
+                sources[column] = Some(*located);
             }
         }
     }
+    rows
+}
 
+fn empty_row<'a>(key: &Key, name: &str, columns: usize, redactor: Redactor) -> FieldRow<'a> {
+    let aside = match (key.step, key.nodes) {
+        (Some(step), _) => format!("step {}", redactor.show(&step.into())),
+        (None, Some(nodes)) if key.field != Field::Nodes => format!("on {}", redactor.value(nodes)),
+        _ => String::new(),
+    };
+    let cells = vec![Cell::blank("not reported"); columns];
+    let row = Row { name: name.into(), aside, meaning: key.field.about().meaning.into(), cells, ..Row::default() };
+    FieldRow { field: key.field, row, sources: vec![None; columns] }
+}
+
+/// Where a row goes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Placement {
+    /// Sections with a lower rank come first.
+    Varying {
+        rank: u8,
+        title: &'static str,
+    },
+    Shared(Group),
+}
+
+/// Leaves out what the options don't ask for, and sorts the rest into sections. `place` may mark a row's cells.
+pub fn arrange(
+    columns: Vec<Column>,
+    rows: Vec<FieldRow>,
+    options: &Options,
+    place: impl Fn(&mut FieldRow) -> Placement,
+) -> Table {
     let search = options.search.trim().to_lowercase();
-    let (mut sorted, mut hidden_unset) = (Vec::new(), 0);
-    for (field, mut row) in rows {
-        let texts = row.cells.iter().flat_map(|cell| [&cell.text, &cell.note].into_iter().chain(&cell.chips));
-        if !texts.chain([&row.name, &row.aside, &row.meaning]).any(|text| text.to_lowercase().contains(&search)) {
+    let mut placed = Vec::new();
+    let (mut unset, mut node_rows, mut over_limit) = (0, 0, 0);
+    for mut found in rows.into_iter().filter(|found| found.row.matches(&search)) {
+        if !options.show_unset && search.is_empty() && found.row.cells.iter().all(|cell| cell.is_unset) {
+            unset += 1;
             continue;
         }
-        if !options.show_unset && search.is_empty() && row.cells.iter().all(|cell| cell.is_unset) {
-            hidden_unset += 1;
+        node_rows += usize::from(found.field.is_per_node());
+        if placed.len() >= MAX_ROWS || (found.field.is_per_node() && node_rows > MAX_NODE_ROWS) {
+            over_limit += 1;
             continue;
         }
-        for column in 0..row.cells.len() {
-            row.cells[column].is_changed = arrangement.differs(&row.cells, column);
-        }
-        let is_changed = row.cells.iter().any(|cell| cell.is_changed);
-        row.cells.dedup_by(|next, kept| {
-            let is_same = !is_changed && (&next.text, &next.note) == (&kept.text, &kept.note);
-            kept.span += u32::from(is_same);
-            is_same
-        });
-        sorted.push((arrangement.section(field, is_changed), row));
+        placed.push((place(&mut found), found.row));
     }
-    sorted.sort_by_key(|(section, _)| *section);
-    let sections = sorted
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|rows| (rows[0].0.1.into(), rows.iter().map(|(_, row)| row.clone()).collect()));
-    Table { columns, sections: sections.collect(), hidden_unset }
+    placed.sort_by_key(|(placement, _)| *placement);
+
+    let footnote = footnote(placed.is_empty() && !search.is_empty(), unset, over_limit);
+    let mut table = Table { columns, footnote, ..Table::default() };
+    for (placement, row) in placed {
+        let (sections, title) = match placement {
+            Placement::Varying { title, .. } => (&mut table.varying, title),
+            Placement::Shared(group) => (&mut table.shared, group.label()),
+        };
+        match sections.last_mut() {
+            Some(section) if section.title == title => section.rows.push(row),
+            _ => sections.push(Section { title: title.into(), rows: vec![row] }),
+        }
+    }
+    table
+}
+
+fn footnote(found_nothing: bool, unset: u64, over_limit: u64) -> String {
+    let mut sentences = Vec::new();
+    if found_nothing {
+        sentences.push("No field or value matches.".into());
+    }
+    if over_limit > 0 {
+        sentences
+            .push(format!("{} not shown. Search for a node or a field to find one.", counted(over_limit, "more line")));
+    }
+    if unset > 0 {
+        sentences.push(format!("{} hidden.", counted(unset, "unset field")));
+    }
+    sentences.join(" ")
 }
 
 impl Table {
     /// As plain text, in the `Key=value` form that Slurm's users know, one block for each column.
     pub fn to_text(&self) -> String {
-        let block = |(index, column): (usize, &Column)| {
-            let lines = self.sections.iter().flat_map(|(_, rows)| rows).filter_map(|row| {
-                let cell =
-                    row.cells.iter().flat_map(|cell| std::iter::repeat_n(cell, cell.span as usize)).nth(index)?;
-                // A value's own line ends and tabs would start a new cell in a spreadsheet.
-                cell.place.map(|_| format!("{}={}\n", row.name, cell.text.replace(char::is_control, " ")))
-            });
-            format!("# {}\n{}", column.title, lines.collect::<String>())
-        };
-        self.columns.iter().enumerate().map(block).collect::<Vec<_>>().join("\n")
+        let mut blocks = Vec::new();
+        for (index, column) in self.columns.iter().enumerate() {
+            let mut block = format!("# {}\n", column.title);
+            for row in self.varying.iter().chain(&self.shared).flat_map(|section| &section.rows) {
+                let cell = &row.cells[index];
+                if cell.place.is_some() {
+                    // A value's own line ends and tabs would start a new cell in a spreadsheet.
+                    block += &format!("{}={}\n", row.name, cell.text.replace(char::is_control, " "));
+                }
+            }
+            blocks.push(block);
+        }
+        blocks.join("\n")
     }
 }

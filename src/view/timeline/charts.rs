@@ -1,52 +1,20 @@
-//! Draws steps and charts of use on a timeline's axis.
+//! Draws a chart of use on a timeline's axis, with its scale on the left and a label for each line on the right.
 
-use super::Bar;
-use super::series::Chart;
-use crate::slurm::time::Time;
+use super::canvas::Canvas;
+use super::series::{Chart, Line};
+use crate::analysis::series::Point;
 use crate::view::draw::axis::Axis;
-use crate::view::draw::{Drawing, Path, text_width};
+use crate::view::draw::{Path, text_width};
 
-const STEP_HEIGHT: f64 = 18.0;
-/// Steps that overlap need a lane each. Past this many, they share the last.
-const MAX_STEP_LANES: usize = 10;
-const CHART_HEIGHT: f64 = 52.0;
-/// The width of the strips that give a chart's values on hover.
-const HOVER_WIDTH: f64 = 24.0;
-const COLOURS: usize = 4;
-
-/// Returns the height taken.
-pub fn steps(bars: &[Bar], axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
-    let mut bars: Vec<_> = bars.iter().collect();
-    bars.sort_by_key(|bar| (bar.is_launched, bar.from));
-    // When each lane's last step ended, and how far along it has been drawn.
-    let mut lanes: Vec<(Time, f64)> = Vec::new();
-    for bar in &bars {
-        let lane = lanes.iter().position(|(end, _)| *end <= bar.from).unwrap_or(lanes.len().min(MAX_STEP_LANES - 1));
-        if lane == lanes.len() {
-            lanes.push((bar.to, f64::MIN));
-        }
-        lanes[lane].0 = bar.to.max(bar.from.plus(1));
-        // A step that would add no pixel is left out, unless it failed.
-        let is_visible = |(_, x1): &(f64, f64)| {
-            *x1 > lanes[lane].1 + 2.0 || (bar.tone == crate::view::tone::Tone::Bad && drawing.shapes.len() < 3000)
-        };
-        let Some((x0, x1)) = axis.extent(bar.from, bar.to, 3.0).filter(is_visible) else { continue };
-        lanes[lane].1 = x1;
-        let y = top + 18.0 + lane as f64 * (STEP_HEIGHT + 2.0);
-        drawing
-            .add(&format!("step {}", bar.tone.class()), Path::default().rect(x0, x1, y, STEP_HEIGHT))
-            .tip(bar.tip.clone())
-            .is_tab_stop = bars.len() <= 20;
-        if text_width(&bar.label) + 10.0 <= x1 - x0 {
-            drawing.label("", x0 + 5.0, y + 13.0, &bar.label);
-        }
-    }
-    if lanes.is_empty() {
-        return 0.0;
-    }
-    drawing.label("strong", axis.left, top + 12.0, "Steps");
-    26.0 + lanes.len() as f64 * (STEP_HEIGHT + 2.0)
-}
+const HEIGHT: f64 = 40.0;
+const GAP: f64 = 16.0;
+const LABEL_HEIGHT: f64 = 14.0;
+/// The width of the strips that give a chart's values on hover and on focus.
+const STRIP_WIDTH: f64 = 24.0;
+/// The highest lines get a label and a style each. The rest are grey.
+const LINE_CLASSES: [&str; 3] = ["line", "line line1", "line line2"];
+const OTHER_LINES: &str = "line other";
+const KEY_WIDTH: f64 = 18.0;
 
 /// For each pixel, the first, lowest, highest and last of its points, so that peaks survive.
 pub fn thinned(points: impl Iterator<Item = (f64, f64)>) -> Vec<(f64, f64)> {
@@ -67,83 +35,132 @@ pub fn thinned(points: impl Iterator<Item = (f64, f64)>) -> Vec<(f64, f64)> {
     kept
 }
 
-/// The points in view, with the line cut where it crosses each edge.
-fn in_view<'a>(points: &'a [(Time, f64)], axis: &'a Axis) -> impl Iterator<Item = (f64, f64)> + 'a {
-    let first = points.partition_point(|(time, _)| (time.0 as f64) < axis.span.from);
-    let last = points.partition_point(|(time, _)| time.0 as f64 <= axis.span.to);
+/// The points in view, as a pixel and a value, with the line cut where it crosses each edge.
+fn in_view<'a>(points: &'a [Point], axis: &'a Axis) -> impl Iterator<Item = (f64, f64)> + 'a {
+    let first = points.partition_point(|point| (point.time.0 as f64) < axis.span.from);
+    let end = points.partition_point(|point| point.time.0 as f64 <= axis.span.to);
     let crossing = |index: usize, edge: f64| {
         let (before, after) = (points.get(index.checked_sub(1)?)?, points.get(index)?);
-        let share = (edge - axis.x(before.0)) / (axis.x(after.0) - axis.x(before.0));
-        Some((edge, before.1 + (after.1 - before.1) * share))
+        let share = (edge - axis.x(before.time)) / (axis.x(after.time) - axis.x(before.time));
+        Some((edge, before.value + (after.value - before.value) * share))
     };
-    let inside = points[first..last].iter().map(|(time, value)| (axis.x(*time), *value));
-    crossing(first, axis.left).into_iter().chain(inside).chain(crossing(last, axis.right))
+    let inside = points[first..end].iter().map(|point| (axis.x(point.time), point.value));
+    crossing(first, axis.left).into_iter().chain(inside).chain(crossing(end, axis.right))
 }
 
-/// Returns the height taken.
-pub fn chart(chart: &Chart, axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
-    let highest = chart.highest().map_or(0.0, |(_, value)| value);
-    let scale = highest.max(chart.ceiling.unwrap_or(0.0)).max(f64::MIN_POSITIVE);
-    let bottom = top + 20.0 + CHART_HEIGHT;
-    let y = |value: f64| bottom - value / scale * CHART_HEIGHT;
-    let held = chart.ceiling.map(|ceiling| format!(", of {}", (chart.in_words)(ceiling))).unwrap_or_default();
-    let summary = format!("highest sample {}{held}", (chart.in_words)(highest));
-    drawing.label("strong", axis.left, top + 12.0, chart.title);
-    let mut used = axis.left + text_width(chart.title) * 1.15 + 16.0;
-    if used + text_width(&summary) <= axis.right {
-        drawing.label("quiet end", axis.right, top + 12.0, &summary);
-    }
-    drawing
-        .add("plot", Path::default().rect(axis.left, axis.right, bottom - CHART_HEIGHT, CHART_HEIGHT))
-        .tip(chart.in_words());
-    if let Some(ceiling) = chart.ceiling {
-        drawing.add("ceiling", Path::default().line(axis.left, y(ceiling), axis.right, y(ceiling)));
-    }
+/// Where a chart lies, and the value at its top.
+struct Plot {
+    top: f64,
+    scale: f64,
+}
 
-    let mut names: Vec<&str> = Vec::new();
-    // For each strip: its highest point's value, time and line.
-    let mut strips = vec![None::<(f64, Time, &str)>; ((axis.right - axis.left) / HOVER_WIDTH) as usize + 1];
+impl Plot {
+    fn y(&self, value: f64) -> f64 {
+        self.top + HEIGHT - value / self.scale * HEIGHT
+    }
+}
+
+pub fn draw(chart: &Chart, canvas: &mut Canvas) {
+    let axis = canvas.axis;
+    let highest = chart.highest().map_or(0.0, |point| point.value);
+    let scale = highest.max(chart.ceiling.unwrap_or(0.0)).max(f64::MIN_POSITIVE);
+    let title_height = if canvas.is_wide { 0.0 } else { LABEL_HEIGHT + 2.0 };
+    let plot = Plot { top: canvas.y + 6.0 + title_height, scale };
+    draw_frame(chart, &plot, canvas);
+
+    // A step has a line in each attempt, all under one name.
+    let mut labelled: Vec<&Line> = Vec::new();
+
     for line in &chart.lines {
-        let known = names.iter().position(|name| *name == line.name);
-        let class = format!("line line{}", known.unwrap_or(names.len()) % COLOURS);
-        let legend_end = used + 20.0 + text_width(&line.name);
-        if known.is_none() && names.len() < COLOURS * 2 {
-            names.push(&line.name);
-            if !line.name.is_empty() && names.len() <= COLOURS && legend_end + text_width(&summary) + 8.0 < axis.right {
-                drawing.add(&class, Path::default().line(used, top + 8.0, used + 16.0, top + 8.0));
-                drawing.label("quiet", used + 20.0, top + 12.0, &line.name);
-                used = legend_end + 8.0;
-            }
+        if labelled.len() < LINE_CLASSES.len() && labelled.iter().all(|known| known.name != line.name) {
+            labelled.push(line);
         }
-        let mut path = Path::default();
-        let points = thinned(in_view(&line.points, axis));
-        points.iter().for_each(|(x, value)| path.point(*x, y(*value)));
-        if !points.is_empty() {
-            drawing.add(&class, path);
+        let rank = labelled.iter().position(|known| known.name == line.name);
+        let class = rank.map_or(OTHER_LINES, |rank| LINE_CLASSES[rank]);
+        let points = thinned(in_view(&line.points, &axis));
+        let Some(&(x, value)) = points.last() else { continue };
+
+        if points.len() == 1 {
+            canvas.drawing.add(&format!("{class} dot"), Path::default().circle(x, plot.y(value), 2));
+        } else {
+            let mut path = Path::default();
+            points.iter().for_each(|(x, value)| path.point(*x, plot.y(*value)));
+            canvas.drawing.add(class, path);
         }
-        for (time, value) in line.points.iter().filter(|(time, _)| axis.span.holds(*time)) {
-            if let Some(strip) = strips
-                .get_mut(((axis.x(*time) - axis.left) / HOVER_WIDTH) as usize)
-                .filter(|strip| strip.is_none_or(|(best, ..)| *value > best))
-            {
-                *strip = Some((*value, *time, &line.name));
+    }
+    canvas.y = plot.top + HEIGHT + GAP - 6.0;
+    draw_labels(chart, &labelled, &plot, canvas);
+    draw_strips(chart, &plot, canvas);
+}
+
+/// The name, the scale, and the line at what was allocated.
+fn draw_frame(chart: &Chart, plot: &Plot, canvas: &mut Canvas) {
+    let Axis { left, right, .. } = canvas.axis;
+    let (bottom, top_value) = (plot.top + HEIGHT, chart.measure.write(plot.scale));
+    canvas.name_row(chart.measure.title(), plot.top + HEIGHT / 2.0);
+    let drawing = &mut canvas.drawing;
+    if canvas.is_wide {
+        drawing.label("quiet small end", left - 6.0, plot.top + 4.0, top_value);
+        drawing.label("quiet small end", left - 6.0, bottom + 2.0, "0");
+    } else {
+        drawing.label("halo", left, plot.top - 5.0, format!("{}, 0 to {top_value}", chart.measure.title()));
+    }
+    drawing.add("rail", Path::default().line(left, bottom, right, bottom));
+    match chart.ceiling {
+        Some(ceiling) => drawing.add("ceiling", Path::default().line(left, plot.y(ceiling), right, plot.y(ceiling))),
+        None => drawing.add("grid", Path::default().line(left, plot.top, right, plot.top)),
+    };
+}
+
+/// Beside the chart, or under it where there is no room for that.
+fn draw_labels(chart: &Chart, lines: &[&Line], plot: &Plot, canvas: &mut Canvas) {
+    for (rank, line) in lines.iter().enumerate() {
+        let (x, y) = if !canvas.is_wide {
+            canvas.y += LABEL_HEIGHT;
+            (canvas.axis.left, canvas.y - 8.0)
+        } else if lines.len() == 1 {
+            let last = line.points.last().map_or(0.0, |point| point.value);
+            (canvas.axis.right + 8.0, plot.y(last).clamp(plot.top + 8.0, plot.top + HEIGHT - 8.0))
+        } else {
+            (canvas.axis.right + 8.0, plot.top + 6.0 + rank as f64 * LABEL_HEIGHT)
+        };
+        let peak = chart.measure.write(line.highest().value);
+        let room = f64::from(canvas.drawing.width) - x - KEY_WIDTH;
+        let named = format!("{}: peak {peak}", line.name);
+        let text = if line.name.is_empty() {
+            format!("peak {peak}")
+        } else if text_width(&named) * 0.85 <= room {
+            named
+        } else {
+            line.name.clone()
+        };
+        canvas.drawing.add(LINE_CLASSES[rank], Path::default().line(x, y, x + KEY_WIDTH - 4.0, y));
+        canvas.drawing.label("small halo", x + KEY_WIDTH, y + 4.0, text);
+    }
+}
+
+/// The chart as a whole stops the tab key. The arrow keys then go through the strips, each of which gives its peak.
+fn draw_strips(chart: &Chart, plot: &Plot, canvas: &mut Canvas) {
+    let axis = canvas.axis;
+    canvas.drawing.add("plot", Path::default().rect(axis.left, axis.right, plot.top, HEIGHT)).tip(chart.in_words());
+    let strip_at = |x: f64| ((x - axis.left) / STRIP_WIDTH) as usize;
+    let mut peaks: Vec<Option<(Point, &Line)>> = vec![None; strip_at(axis.right) + 1];
+    for line in &chart.lines {
+        for point in line.points.iter().filter(|point| axis.span.holds(point.time)) {
+            let Some(peak) = peaks.get_mut(strip_at(axis.x(point.time))) else { continue };
+            if peak.is_none_or(|(best, _)| point.value > best.value) {
+                *peak = Some((*point, line));
             }
         }
     }
-    for (index, (value, time, name)) in
-        strips.into_iter().enumerate().filter_map(|(index, strip)| Some((index, strip?)))
-    {
-        let x = axis.left + index as f64 * HOVER_WIDTH;
-        let tip = format!("{} at {} {name}", (chart.in_words)(value), time.readable());
-        drawing
-            .add(
-                "hover",
-                Path::default().rect(x, (x + HOVER_WIDTH).min(axis.right), bottom - CHART_HEIGHT, CHART_HEIGHT),
-            )
-            .tip(tip)
-            .is_tab_stop = false;
+    for (index, peak) in peaks.into_iter().enumerate() {
+        let Some((point, line)) = peak else { continue };
+        let x = axis.left + index as f64 * STRIP_WIDTH;
+        let whose = if line.name.is_empty() { String::new() } else { format!(" ({})", line.name) };
+        let tip = format!("{} at {}{whose}", chart.measure.write(point.value), point.time.readable());
+        let strip = Path::default().rect(x, (x + STRIP_WIDTH).min(axis.right), plot.top, HEIGHT);
+        canvas.drawing.add("hover values", strip).tip(tip).is_tab_stop = false;
     }
-    CHART_HEIGHT + 30.0
 }
 
 #[cfg(test)]

@@ -1,111 +1,145 @@
-//! Use over time, from captures and `sstat` samples.
+//! The charts of use over time: which there are, and what their lines and values are called.
 
-use crate::read::record::Format;
-use crate::slurm::field::Field;
-use crate::slurm::time::Time;
+use crate::analysis::series::{self, Point, Series};
 use crate::store::attempt::Attempt;
-use crate::store::record::Record;
 use crate::store::usage::Usage;
 use crate::view::format::readable_size;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Memory,
+    Cpu,
+    Io,
+    Gpu,
+}
+
+impl Measure {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Memory => "Memory",
+            Self::Cpu => "CPU",
+            Self::Io => "I/O",
+            Self::Gpu => "GPU",
+        }
+    }
+
+    /// A value with its unit.
+    pub fn write(self, value: f64) -> String {
+        match self {
+            Self::Memory => readable_size(value as u64),
+            Self::Io => format!("{}/s", readable_size(value as u64)),
+            Self::Gpu => format!("{value:.0}%"),
+            Self::Cpu => match format!("{value:.1}").trim_end_matches(".0") {
+                "0" => "< 0.1 cores".into(),
+                "1" => "1 core".into(),
+                count => format!("{count} cores"),
+            },
+        }
+    }
+
+    fn lines(self, attempt: &Attempt) -> Vec<Line> {
+        let sample = |read: fn(Usage) -> Option<f64>| series::sample(attempt, |record| read(Usage::of_record(record)));
+        let lines = |all: Vec<Series>, what| all.into_iter().map(|series| Line::new(series, what, self)).collect();
+        match self {
+            Self::Memory => lines(series::memory(attempt), ""),
+            Self::Gpu => lines(sample(|usage| Some(usage.gpu_percent? as f64)), ""),
+            Self::Cpu => lines(rates(sample(|usage| Some(usage.cpu_millis? as f64 / 1000.0))), ""),
+            Self::Io => {
+                let mut both: Vec<Line> = lines(rates(sample(|usage| Some(usage.read_bytes? as f64))), "read");
+                both.extend(lines(rates(sample(|usage| Some(usage.written_bytes? as f64))), "write"));
+                both
+            }
+        }
+    }
+
+    /// What the attempt was allocated.
+    fn ceiling(self, attempt: &Attempt) -> Option<f64> {
+        match self {
+            Self::Memory => Some(attempt.resources.memory_bytes? as f64),
+            Self::Cpu => Some(attempt.resources.cpus? as f64),
+            Self::Gpu => Some(attempt.resources.gpus? as f64 * 100.0),
+            Self::Io => None,
+        }
+    }
+}
+
 pub struct Line {
-    /// The step, or what is measured.
+    /// `step 0`, `batch read`
     pub name: String,
-    /// In order of time.
-    pub points: Vec<(Time, f64)>,
+    /// In order of time. There is at least one.
+    pub points: Vec<Point>,
+}
+
+impl Line {
+    fn new(series: Series, what: &str, measure: Measure) -> Self {
+        // Captures name no step, and their figures are for one task.
+        let name = match (series.step, measure) {
+            (Some(step), _) if step.starts_with(|c: char| c.is_ascii_digit()) => format!("step {step} {what}"),
+            (Some(step), _) => format!("{step} {what}"),
+            (None, Measure::Memory) => "top task".into(),
+            (None, Measure::Io) => format!("{what} per task"),
+            (None, Measure::Cpu | Measure::Gpu) => String::new(),
+        };
+        Self { name: name.trim_end().into(), points: series.points }
+    }
+
+    /// The first of its highest points.
+    pub fn highest(&self) -> Point {
+        self.points.iter().fold(self.points[0], |best, point| if point.value > best.value { *point } else { best })
+    }
 }
 
 pub struct Chart {
-    pub title: &'static str,
+    pub measure: Measure,
+    /// The highest first.
     pub lines: Vec<Line>,
-    /// What the job held.
+    /// What the job was allocated.
     pub ceiling: Option<f64>,
-    pub in_words: fn(f64) -> String,
 }
 
 impl Chart {
-    pub fn highest(&self) -> Option<(Time, f64)> {
-        self.lines
-            .iter()
-            .flat_map(|line| &line.points)
-            .copied()
-            .reduce(|best, point| if point.1 > best.1 { point } else { best })
+    pub fn highest(&self) -> Option<Point> {
+        self.lines.first().map(Line::highest)
     }
 
     pub fn in_words(&self) -> String {
-        let (time, value) = self.highest().unwrap_or_default();
-        let held = self.ceiling.map(|ceiling| format!(", of {} held", (self.in_words)(ceiling))).unwrap_or_default();
-        format!("{}: highest {} at {}{held}", self.title, (self.in_words)(value), time.readable())
+        let Some(Point { time, value }) = self.highest() else { return String::new() };
+        let words = format!("{}: highest {} at {}", self.measure.title(), self.measure.write(value), time.readable());
+        match self.ceiling {
+            Some(ceiling) => format!("{words}, of {} allocated", self.measure.write(ceiling)),
+            None => words,
+        }
+    }
+
+    /// Samples from one moment show no course over time, and nor does I/O that is nil throughout.
+    fn is_worth_drawing(&self) -> bool {
+        let times = || self.lines.iter().flat_map(|line| &line.points).map(|point| point.time);
+        let has_scale = self.ceiling.is_some() || self.highest().is_some_and(|point| point.value > 0.0);
+        has_scale && times().min() < times().max()
     }
 }
 
-/// One line for each step that has two samples or more. Captures stand in where there is no `sstat`.
-fn lines(attempt: &Attempt, read: impl Fn(&Record) -> Option<f64>) -> Vec<Line> {
-    let of_format = |format| {
-        let runs = attempt.all.steps().chain([attempt.records]).filter_map(|records| {
-            let samples = records.iter().filter(|record| record.format() == format);
-            let mut points: Vec<_> = samples.filter_map(|record| Some((record.captured()?, read(&record)?))).collect();
-            points.sort_by_key(|(time, _)| *time);
-            points.dedup_by_key(|(time, _)| *time);
-            let name = records.latest(|record| record.step()).map(|step| format!("step {step}")).unwrap_or_default();
-            (points.len() >= 2).then_some(Line { name, points })
-        });
-        runs.collect::<Vec<_>>()
-    };
-    Some(of_format(Format::Sstat)).filter(|lines| !lines.is_empty()).unwrap_or_else(|| of_format(Format::Scontrol))
-}
-
-/// Current use where `sstat` gives it, and otherwise the peak so far.
-pub fn memory_lines(attempt: &Attempt) -> Vec<Line> {
-    let bytes = |record: &Record| {
-        record.used(Field::UsageInTotal).memory_bytes.or_else(|| Some(Usage::of_record(record).peak?.bytes))
-    };
-    lines(attempt, |record| bytes(record).map(|bytes| bytes as f64))
-}
-
-/// Turns running totals into a rate, level across each interval. A total that falls gives none.
-fn rates(mut totals: Vec<Line>, what: &str) -> Vec<Line> {
-    for line in &mut totals {
-        let intervals = line.points.windows(2).filter(|pair| pair[1].1 >= pair[0].1);
-        let levels = intervals.flat_map(|pair| {
-            [pair[0].0, pair[1].0].map(|time| (time, (pair[1].1 - pair[0].1) / pair[1].0.since(pair[0].0) as f64))
-        });
-        line.points = levels.collect();
-        line.name = format!("{what} {}", line.name).trim().into();
+/// Turns running totals into rates, level across each interval. A total that falls gives none.
+fn rates(mut totals: Vec<Series>) -> Vec<Series> {
+    for series in &mut totals {
+        let mut levels = Vec::new();
+        for pair in series.points.windows(2).filter(|pair| pair[1].value >= pair[0].value) {
+            let value = (pair[1].value - pair[0].value) / pair[1].time.since(pair[0].time) as f64;
+            levels.extend([Point { time: pair[0].time, value }, Point { time: pair[1].time, value }]);
+        }
+        series.points = levels;
     }
-    totals.retain(|line| !line.points.is_empty());
+    totals.retain(|series| !series.points.is_empty());
     totals
 }
 
-pub fn charts<'a>(attempts: impl Iterator<Item = &'a Attempt<'a>>) -> Vec<Chart> {
-    let chart = |title, in_words| Chart { title, lines: Vec::new(), ceiling: None, in_words };
-    let mut memory = chart("Memory", |bytes| readable_size(bytes as u64));
-    let mut cpu = chart("CPU", |cores| match format!("{cores:.1}").trim_end_matches(".0") {
-        "0" => "under 0.1 cores".into(),
-        "1" => "1 core".into(),
-        count => format!("{count} cores"),
-    });
-    let mut io = chart("I/O", |rate| format!("{}/s", readable_size(rate as u64)));
-    let mut gpu = chart("GPU", |percent| format!("{percent:.0}%"));
-    for attempt in attempts {
-        let figure = |read: fn(&Usage) -> Option<u64>| {
-            lines(attempt, |record| read(&Usage::of_record(record)).map(|figure| figure as f64))
-        };
-        memory.lines.extend(memory_lines(attempt));
-        cpu.lines.extend(rates(
-            lines(attempt, |record| Usage::of_record(record).cpu_millis.map(|millis| millis as f64 / 1000.0)),
-            "",
-        ));
-        io.lines.extend(rates(figure(|usage| usage.read_bytes), "read"));
-        io.lines.extend(rates(figure(|usage| usage.written_bytes), "written"));
-        gpu.lines.extend(figure(|usage| usage.gpu_percent));
-        let held = attempt.resources;
-        memory.ceiling = held.memory_bytes.map(|bytes| bytes as f64);
-        cpu.ceiling = held.cpus.map(|cpus| cpus as f64);
-        gpu.ceiling = held.gpus.map(|gpus| gpus as f64 * 100.0);
-    }
-    if memory.lines.iter().all(|line| line.name.is_empty()) {
-        (memory.title, io.title) = ("Peak memory so far, largest task", "I/O per task");
-    }
-    [memory, cpu, io, gpu].into_iter().filter(|chart| !chart.lines.is_empty()).collect()
+pub fn charts(attempts: &[&Attempt]) -> Vec<Chart> {
+    let chart = |measure: Measure| {
+        let mut lines: Vec<_> = attempts.iter().flat_map(|attempt| measure.lines(attempt)).collect();
+        // The bits of a float that is not negative sort as its value does.
+        lines.sort_by_cached_key(|line| std::cmp::Reverse(line.highest().value.to_bits()));
+        Chart { measure, lines, ceiling: attempts.last().and_then(|attempt| measure.ceiling(attempt)) }
+    };
+    let all = [Measure::Memory, Measure::Cpu, Measure::Io, Measure::Gpu].map(chart);
+    all.into_iter().filter(Chart::is_worth_drawing).collect()
 }

@@ -1,177 +1,157 @@
-//! Draws phases, milestones, captures and messages on an axis. Each function returns the height that it took.
+//! Draws an attempt's phases and milestones, and Slurm's messages.
 
-use super::phases::{Kind, Lane};
-use super::{Event, Mark};
-use crate::slurm::state::State;
+use super::canvas::Canvas;
+use super::events::Event;
+use super::phases::{Kind, Lane, Milestone, Phase};
 use crate::slurm::time::{HOUR, Time};
 use crate::view::draw::axis::Axis;
-use crate::view::draw::{Action, Drawing, Path, Row, text_width};
+use crate::view::draw::{Drawing, Path, Row, text_width};
 
-pub const BAR_HEIGHT: f64 = 28.0;
+pub const BAR_HEIGHT: f64 = 24.0;
 const LINE_HEIGHT: f64 = 15.0;
-/// Closer than this, captures are drawn as a strip with only some as marks.
-const MARK_SPACING: f64 = 13.0;
-/// With more marks than this, the tab key stops only at changes.
-const FEW_MARKS: usize = 12;
+const MAX_MILESTONE_LINES: usize = 4;
+/// A run is drawn at least this wide, even if it took no time.
+const LEAST_RUN_WIDTH: f64 = 5.0;
+const LABEL_INSET: f64 = 8.0;
+/// For `Row::claim`: a label starts at its point, or ends there.
+const STARTS: f64 = 0.0;
+const ENDS: f64 = 1.0;
 
-pub fn bar(lane: &Lane, axis: &Axis, top: f64, height: f64, drawing: &mut Drawing) {
-    // A run of no length must not be covered by the limit that follows it.
+pub fn draw_lane(lane: &Lane, canvas: &mut Canvas) {
+    let name = lane.number.map_or("Job".into(), |number| format!("Attempt {number}"));
+    canvas.name_row(&name, canvas.y + BAR_HEIGHT / 2.0);
+    draw_bar(lane, &canvas.axis, canvas.y, &mut canvas.drawing);
+    canvas.y += BAR_HEIGHT;
+    draw_milestones(lane, canvas);
+}
+
+pub fn draw_bar(lane: &Lane, axis: &Axis, top: f64, drawing: &mut Drawing) {
+    // Runs are drawn last, so that one of no length is not covered by the limit that follows it.
     let mut phases: Vec<_> = lane.phases.iter().collect();
-    phases.sort_by_key(|phase| (phase.kind.has_happened(), matches!(phase.kind, Kind::Running(_))));
+    phases.sort_by_key(|phase| (phase.kind.has_happened(), phase.kind.is_run()));
     for phase in phases {
-        let least = if matches!(phase.kind, Kind::Running(_)) { 5.0 } else { 1.0 };
+        let least = if phase.kind.is_run() { LEAST_RUN_WIDTH } else { 1.0 };
         let Some((x0, x1)) = axis.extent(phase.from, phase.to, least) else { continue };
         let class = phase.kind.class();
-        drawing.add(&format!("phase {class}"), Path::default().rect(x0, x1, top, height)).tip(phase.tip());
-        if matches!(phase.kind, Kind::UnusedLimit | Kind::Held) {
-            drawing.add(&format!("hatch {class}"), Path::default().hatch(x0, x1, top, height));
+        drawing.add(&format!("phase {class}"), Path::default().rect(x0, x1, top, BAR_HEIGHT)).tip(phase.tip());
+        if phase.kind == Kind::Held {
+            drawing.add("hatch held", Path::default().hatch(x0, x1, top, BAR_HEIGHT));
         }
-        let goes_on = if !axis.span.holds(phase.to) && !phase.kind.has_happened() { " →" } else { "" };
-        let mut fitting = phase
-            .labels()
-            .into_iter()
-            .map(|label| format!("{label}{goes_on}"))
-            .filter(|text| text_width(text) + 12.0 <= x1 - x0);
-        if let Some(text) = fitting.next().filter(|_| height > LINE_HEIGHT) {
-            drawing.label(&format!("on {class}"), x0 + 9.0, top + height / 2.0 + 4.0, text);
+        if let Some(text) = labels(phase, lane, axis).into_iter().find(|text| fits(text, x1 - x0)) {
+            drawing.label(&format!("on {class}"), x0 + LABEL_INSET, top + BAR_HEIGHT / 2.0 + 4.0, text);
         }
+    }
+}
+
+fn fits(text: &str, width: f64) -> bool {
+    text_width(text) + LABEL_INSET + 2.0 <= width
+}
+
+/// What could be written on a phase, the best first.
+fn labels(phase: &Phase, lane: &Lane, axis: &Axis) -> Vec<String> {
+    if phase.kind.has_happened() {
+        return vec![phase.full_label(), phase.label(), phase.length()];
+    }
+    let goes_on = if axis.span.holds(phase.to) { "" } else { " →" };
+    let own = format!("{}{goes_on}", phase.label());
+    // A run that is too short for its label borrows the room after it.
+    let is_unlabelled = |run: &&Phase| !fits(&run.length(), axis.x(run.to) - axis.x(run.from));
+    let run = lane.phases.iter().rfind(|run| run.kind.is_run() && run.to == phase.from && axis.span.holds(run.to));
+    match run.filter(is_unlabelled) {
+        Some(run) => {
+            vec![format!("← {} · {own}", run.label()), format!("← {}", run.label()), format!("← {}", run.length())]
+        }
+        None => vec![own],
+    }
+}
+
+/// The milestones that fall on one second.
+struct Coincidence {
+    time: Time,
+    /// In their usual order.
+    milestones: Vec<Milestone>,
+}
+
+impl Coincidence {
+    /// `Started`, `Submitted and started`, `Ended at the limit`
+    fn name(&self) -> String {
+        let mut milestones = self.milestones.clone();
+        let is_at_limit = milestones.len() > 1 && milestones.pop_if(|last| *last == Milestone::Limit).is_some();
+        let mut name = String::new();
+        for (index, milestone) in milestones.iter().enumerate() {
+            name += &match index {
+                0 => milestone.name().into(),
+                _ if index + 1 == milestones.len() => format!(" and {}", milestone.name().to_lowercase()),
+                _ => format!(", {}", milestone.name().to_lowercase()),
+            };
+        }
+        if is_at_limit { name + " at the limit" } else { name }
     }
 }
 
 /// Names each moment under its place on the bar, on further lines where they crowd.
-pub fn milestones(lane: &Lane, axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
-    let mut moments: Vec<(String, Time)> = Vec::new();
-    for (name, time) in lane.milestones.iter().filter(|(_, time)| axis.span.holds(*time)) {
-        match moments.iter_mut().find(|(_, known)| known == time) {
-            Some((names, _)) if *name == "Limit" => *names += " at the limit",
-            Some((names, _)) => {
-                *names =
-                    format!("{name}{} {}", if names.contains(" and ") { "," } else { " and" }, names.to_lowercase())
-            }
-            None => moments.push((name.to_string(), *time)),
-        }
-    }
-    moments.sort_by_key(|(_, time)| *time);
-    let (mut rows, mut last_day) = (Vec::<Row>::new(), None);
-    for (name, time) in moments {
+fn draw_milestones(lane: &Lane, canvas: &mut Canvas) {
+    let axis = canvas.axis;
+    let mut moments: Vec<_> = lane.moments.iter().filter(|moment| axis.span.holds(moment.time)).collect();
+    moments.sort_by_key(|moment| (moment.time, moment.milestone));
+    let mut rows: Vec<Row> = Vec::new();
+    let mut last_day = None;
+    for together in moments.chunk_by(|a, b| a.time == b.time) {
+        let milestones = together.iter().map(|moment| moment.milestone).collect();
+        let moment = Coincidence { time: together[0].time, milestones };
+        let time = moment.time;
         let clock = if axis.span.length() < (2 * HOUR) as f64 { time.clock() } else { time.short_clock() };
-        let day = if last_day.replace(time.midnight()) == Some(time.midnight()) {
-            String::new()
-        } else {
-            format!("{} ", time.day())
+        let is_new_day = last_day.replace(time.midnight()) != Some(time.midnight());
+        let text = match is_new_day {
+            true => format!("{} {} {clock}", moment.name(), time.day()),
+            false => format!("{} {clock}", moment.name()),
         };
-        let text = format!("{name} {day}{clock}");
-        let (x, width) = (axis.x(time), text_width(&text));
-        let leans = if name.starts_with(['E', 'L', 'R']) { [1.0, 0.0] } else { [0.0, 1.0] };
-        for line in 0..4 {
-            if line == rows.len() {
-                rows.push(Row::new(drawing));
-            }
+        let leans = if moment.milestones[0].is_an_end() { [ENDS, STARTS] } else { [STARTS, ENDS] };
+        place_milestone(text, axis.x(time), leans, &mut rows, canvas);
+    }
+    canvas.y += rows.len() as f64 * LINE_HEIGHT + 6.0;
+}
+
+fn place_milestone(text: String, x: f64, leans: [f64; 2], rows: &mut Vec<Row>, canvas: &mut Canvas) {
+    let width = text_width(&text);
+    for line in 0..MAX_MILESTONE_LINES {
+        if line == rows.len() {
+            rows.push(Row::new(&canvas.drawing));
+        }
+        for lean in leans {
+            let Some(left) = rows[line].claim(x, width, lean) else { continue };
+            let y = canvas.y + 14.0 + line as f64 * LINE_HEIGHT;
             // The text is set against the end that touches its moment, since its width is only an estimate.
-            if let Some((left, lean)) =
-                leans.into_iter().find_map(|lean| Some((rows[line].claim(x, width, lean)?, lean)))
-            {
-                let is_at_end = (left + width - x).abs() < (left - x).abs() || (lean == 1.0 && left > 0.0);
-                let y = top + 14.0 + line as f64 * LINE_HEIGHT;
-                drawing.label(
-                    if is_at_end { "quiet end" } else { "quiet" },
-                    if is_at_end { left + width } else { left },
-                    y,
-                    text,
-                );
-                break;
+            if (left + width - x).abs() < (left - x).abs() {
+                canvas.drawing.label("quiet halo end", left + width, y, text);
+            } else {
+                canvas.drawing.label("quiet halo", left, y, text);
             }
+            return;
         }
     }
-    rows.len() as f64 * LINE_HEIGHT + 6.0
 }
 
-pub fn events(events: &[Event], axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
-    let mut in_view: Vec<_> = events.iter().filter(|event| axis.span.holds(event.time)).collect();
-    in_view.sort_by_key(|event| event.time);
-    let mut row = Row::new(drawing);
+/// `events` are in order of time.
+pub fn draw_events(events: &[Event], canvas: &mut Canvas) {
+    if events.is_empty() {
+        return;
+    }
+    let (axis, y) = (canvas.axis, canvas.y + 9.0);
+    canvas.name_row("Events", y);
+    let in_view: Vec<_> = events.iter().filter(|event| axis.span.holds(event.time)).collect();
+    let mut row = Row::new(&canvas.drawing);
     for together in in_view.chunk_by(|a, b| axis.x(b.time) - axis.x(a.time) < 3.0) {
-        let (x, y) = (axis.x(together[0].time), top + 9.0);
+        let x = axis.x(together[0].time);
         let tip = together.iter().take(4).map(|event| event.text.as_str()).collect::<Vec<_>>().join("\n");
-        drawing
-            .add("event", Path::default().polygon([(x, y - 7.0), (x + 7.0, y), (x, y + 7.0), (x - 7.0, y)]))
-            .tip(tip);
-        let text = together[0].name;
-        let (offset, lean, class) = if x > axis.right / 2.0 { (-11.0, 1.0, "quiet end") } else { (11.0, 0.0, "quiet") };
-        if row.claim(x + offset, text_width(text), lean).is_some() {
-            drawing.label(class, x + offset, y + 4.0, text);
+        let diamond = Path::default().polygon([(x, y - 7.0), (x + 7.0, y), (x, y + 7.0), (x - 7.0, y)]);
+        canvas.drawing.add("event", diamond).tip(tip);
+        let text = together[0].kind.name();
+        let (x, lean, class) =
+            if x > axis.right / 2.0 { (x - 11.0, ENDS, "quiet halo end") } else { (x + 11.0, STARTS, "quiet halo") };
+        if row.claim(x, text_width(text), lean).is_some() {
+            canvas.drawing.label(class, x, y + 4.0, text);
         }
     }
-    if events.is_empty() { 0.0 } else { 22.0 }
-}
-
-pub fn marks(marks: &[Mark], chosen: Option<u32>, axis: &Axis, top: f64, drawing: &mut Drawing) -> f64 {
-    if marks.is_empty() {
-        return 0.0;
-    }
-    let in_view = &marks[marks.partition_point(|mark| (mark.time.0 as f64) < axis.span.from)
-        ..marks.partition_point(|mark| mark.time.0 as f64 <= axis.span.to)];
-    let y = top + 10.0;
-    drawing.add("rail", Path::default().line(axis.left, y, axis.right, y));
-
-    // The chosen capture comes first to its place, then the changes, then the rest.
-    let mut is_taken = vec![false; (axis.right + 2.0 * MARK_SPACING) as usize + 2];
-    let mut drawn: Vec<&Mark> = Vec::new();
-    let wanted: [&dyn Fn(&Mark) -> bool; 3] = [&|mark| Some(mark.index) == chosen, &|mark| mark.is_change, &|_| true];
-    for mark in wanted.into_iter().flat_map(|is_wanted| in_view.iter().filter(move |mark| is_wanted(mark))) {
-        let pixel = axis.x(mark.time) as usize;
-        if !is_taken[pixel] {
-            is_taken[pixel.saturating_sub(MARK_SPACING as usize - 1)..pixel + MARK_SPACING as usize].fill(true);
-            drawn.push(mark);
-        }
-    }
-    let is_crowded = drawn.len() < in_view.len();
-    if is_crowded {
-        let mut pixels: Vec<_> = in_view.iter().map(|mark| axis.x(mark.time).round()).collect();
-        pixels.dedup();
-        drawing.add("ticks", pixels.into_iter().fold(Path::default(), |path, x| path.line(x, y - 4.0, x, y + 4.0)));
-    }
-
-    let mut row = Row::new(drawing);
-    let is_few = in_view.len() <= FEW_MARKS;
-    for mark in drawn.iter().filter(|mark| is_few || mark.is_change || Some(mark.index) == chosen) {
-        let what = if mark.is_change {
-            mark.state.map_or("", State::label)
-        } else if mark.is_repeat {
-            "same"
-        } else {
-            ""
-        };
-        let lines = [mark.time.clock(), format!("#{} {what}", mark.index + 1)];
-        let width = text_width(&lines[0]).max(text_width(&lines[1]));
-        if let Some(left) = row.claim(axis.x(mark.time), width, 0.5) {
-            for (text, offset) in lines.into_iter().zip([22.0, 22.0 + LINE_HEIGHT - 1.0]) {
-                drawing.label(
-                    if Some(mark.index) == chosen { "strong middle" } else { "quiet middle" },
-                    left + width / 2.0,
-                    y + offset,
-                    text,
-                );
-            }
-        }
-    }
-    drawn.sort_by_key(|mark| mark.time);
-    for mark in drawn {
-        let is_chosen = Some(mark.index) == chosen;
-        let look = if mark.is_change {
-            "change"
-        } else if is_crowded && !is_chosen {
-            "faint"
-        } else {
-            ""
-        };
-        let shape = drawing
-            .add(
-                &format!("mark {look} {}", if is_chosen { "chosen" } else { "" }),
-                Path::default().circle(axis.x(mark.time), y, 6),
-            )
-            .tip(mark.tip());
-        (shape.action, shape.is_tab_stop) = (Some(Action::Choose(mark.index)), is_few || mark.is_change || is_chosen);
-    }
-    54.0
+    canvas.y += 22.0;
 }
