@@ -49,7 +49,8 @@ prop_compose! {
         memory_percent in prop_oneof![1..50u64, 1..300u64],
         limit_minutes in 10..5000u64,
         run_percent in 1..130u64,
-        cpu_percent in prop_oneof![1..15u64, 1..100u64],
+        // At 1% of one core it would be idle, and get no more time.
+        cpu_percent in prop_oneof![2..15u64, 2..100u64],
         shows_options in any::<bool>(),
         shows_total in any::<bool>(),
     ) -> TrueJob {
