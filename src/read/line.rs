@@ -81,7 +81,6 @@ fn has_codes(mut bytes: &[u8]) -> bool {
     }
 }
 
-#[inline(never)]
 fn without_codes(line: &str) -> String {
     let mut clean = String::with_capacity(line.len());
     let mut chars = line.chars();

@@ -1,13 +1,13 @@
 //! Numbers with an optional unit: `16`, `10000M`, `1.50G`, `9456.35M`. Units are powers of 1024.
 
-use super::leading_digits;
+use super::{MAX_DIGITS, leading_digits};
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
 const UNITS: [&str; 6] = ["", "K", "M", "G", "T", "P"];
 
-/// `mantissa / 10^decimals`, in unit number `unit`.
+/// `mantissa / 10^decimals`, times 1024 to the power of `unit`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Amount {
     pub mantissa: u64,
@@ -16,13 +16,16 @@ pub struct Amount {
 }
 
 impl Amount {
-    /// Reads the whole of `text`, and says whether `to_string` gives it back.
+    /// Reads the whole of `text`, and says whether `to_string` gives it back: no leading zero and no decimal comma.
     #[inline]
     pub fn parse(text: &str) -> Option<(Self, bool)> {
         let (whole, width) = leading_digits(text.as_bytes());
-        let mut rest = text.as_bytes().get(width..).filter(|_| (1..=19).contains(&width))?;
+        if !(1..=MAX_DIGITS).contains(&width) {
+            return None;
+        }
+        let mut rest = &text.as_bytes()[width..];
         let mut amount = Self { mantissa: whole, decimals: 0, unit: 0 };
-        let mut standard = width == 1 || text.as_bytes()[0] != b'0';
+        let mut is_standard = width == 1 || text.as_bytes()[0] != b'0';
         if let [point @ (b'.' | b','), after @ ..] = rest {
             let (fraction, decimals) = leading_digits(after);
             rest = &after[decimals..];
@@ -30,20 +33,23 @@ impl Amount {
             if !(1..=6).contains(&decimals) || (*point == b',' && rest.is_empty()) {
                 return None;
             }
-            standard &= *point == b'.';
+            is_standard &= *point == b'.';
             amount.decimals = decimals as u32;
             amount.mantissa = whole.checked_mul(10_u64.pow(amount.decimals))?.checked_add(fraction)?;
         }
         amount.unit = match rest {
             [] => 0,
-            [letter] => b"KMGTP".iter().position(|unit| unit == letter)? as u32 + 1,
+            [b'K'] => 1,
+            [b'M'] => 2,
+            [b'G'] => 3,
+            [b'T'] => 4,
+            [b'P'] => 5,
             _ => return None,
         };
-        Some((amount, standard))
+        Some((amount, is_standard))
     }
 
     /// `bare_unit` is what a number without a unit counts.
-    #[inline]
     pub fn scaled(self, bare_unit: u64) -> Option<u64> {
         let unit = if self.unit == 0 { bare_unit } else { 1 << (10 * self.unit) };
         // WebAssembly has no wide multiplication, not even to check for overflow.
@@ -70,8 +76,10 @@ impl std::fmt::Display for Amount {
     }
 }
 
+/// `bare_unit` is what a number without a unit counts.
 pub fn parse(text: &str, bare_unit: u64) -> Option<u64> {
-    Amount::parse(text)?.0.scaled(bare_unit)
+    let (amount, _) = Amount::parse(text)?;
+    amount.scaled(bare_unit)
 }
 
 /// What a request for memory is counted by.
@@ -85,10 +93,13 @@ pub enum Per {
 
 /// sacct's ReqMem: the job's total, or through Slurm 20.11 per CPU (`4Gc`) or per node (`4Gn`).
 pub fn parse_request(text: &str) -> Option<(u64, Per)> {
-    let per_unit =
-        [('c', Per::Cpu), ('n', Per::Node)].iter().find_map(|(end, per)| Some((text.strip_suffix(*end)?, *per)));
-    let (size, per) = per_unit.unwrap_or((text, Per::Job));
-    Some((parse(size, MIB)?, per))
+    if let Some(size) = text.strip_suffix('c') {
+        Some((parse(size, MIB)?, Per::Cpu))
+    } else if let Some(size) = text.strip_suffix('n') {
+        Some((parse(size, MIB)?, Per::Node))
+    } else {
+        Some((parse(text, MIB)?, Per::Job))
+    }
 }
 
 /// The low end of a count, a range (`2-4`) or a list of permitted sizes (`2,4`).

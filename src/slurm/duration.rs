@@ -2,33 +2,38 @@
 //!
 //! Spreadsheets drop leading zeros, count hours past 24, shorten the fraction and add `AM`; all of these are read.
 
-use super::leading_digits;
+use super::digits;
 use super::time::{DAY, HOUR, MINUTE, parse_clock, standard_clock};
 use crate::text::bytes::word;
 
-/// Milliseconds, and whether it has a fraction, if `text` is just what `standard` or `with_fraction` would write.
-#[inline(always)]
-pub fn parse_standard(text: &str) -> Option<(i64, bool)> {
-    let text = text.as_bytes();
-    if let [m0, m1, b':', s0, s1, b'.', f0, f1, f2] = *text {
-        let (minutes, seconds) = (super::digits(&[m0, m1])?, super::digits(&[s0, s1]).filter(|it| *it < 60)?);
-        return Some((((minutes * 60 + seconds) * 1000 + super::digits(&[f0, f1, f2])?) as i64, true));
-    }
-    let clock_start = text.len().checked_sub(8)?;
-    let days = match &text[..clock_start] {
-        [] => 0,
-        [days @ .., b'-'] if matches!(days, [b'1'..=b'9', ..]) && days.len() < 9 => super::digits(days)? as i64,
-        _ => return None,
-    };
-    Some(((days * DAY + standard_clock(word(text, clock_start))?) * 1000, false))
+/// No part of a duration has more digits than this, so their sum cannot overflow.
+const MAX_PART_DIGITS: usize = 8;
+
+/// A duration as Slurm spells it.
+pub struct Standard {
+    pub millis: i64,
+    /// Whether `with_fraction` gives its text back, and not `standard`.
+    pub has_fraction: bool,
 }
 
-/// Takes a number and the separator after it, and returns them with the number's width between.
-fn next(rest: &mut &[u8]) -> Option<(i64, usize, Option<u8>)> {
-    let (number, width) = leading_digits(rest);
-    let separator = rest.get(width).copied();
-    *rest = rest.get(width + 1..).unwrap_or_default();
-    (1..9).contains(&width).then_some((number as i64, width, separator))
+/// Reads only what `standard` or `with_fraction` would write.
+#[inline(always)]
+pub fn parse_standard(text: &str) -> Option<Standard> {
+    let text = text.as_bytes();
+    if let [m0, m1, b':', s0, s1, b'.', f0, f1, f2] = *text {
+        let minutes = digits(&[m0, m1])?;
+        let seconds = digits(&[s0, s1]).filter(|seconds| *seconds < 60)?;
+        let millis = (minutes * 60 + seconds) * 1000 + digits(&[f0, f1, f2])?;
+        return Some(Standard { millis: millis as i64, has_fraction: true });
+    }
+    let clock_start = text.len().checked_sub("HH:MM:SS".len())?;
+    let days = match &text[..clock_start] {
+        [] => 0,
+        [days @ .., b'-'] if matches!(days, [b'1'..=b'9', ..]) && days.len() <= MAX_PART_DIGITS => digits(days)? as i64,
+        _ => return None,
+    };
+    let seconds = days * DAY + standard_clock(word(text, clock_start))?;
+    Some(Standard { millis: seconds * 1000, has_fraction: false })
 }
 
 /// In any spelling, as milliseconds.
@@ -36,27 +41,38 @@ pub fn parse(text: &str) -> Option<i64> {
     if text.ends_with('M') {
         return parse_clock(text).map(|seconds| seconds * 1000);
     }
-    let mut rest = text.as_bytes();
-    let (mut first, mut days) = (next(&mut rest)?, 0);
-    if first.2 == Some(b'-') {
-        (days, first) = (first.0, next(&mut rest)?);
-    }
-    let (second, third) = (next(&mut rest)?, next(&mut rest)?);
-    let thousandths = |(number, width, after): (i64, usize, Option<u8>)| {
-        (width <= 3 && after.is_none()).then(|| number * [1000, 100, 10, 1][width])
+    let (days, text) = match text.split_once('-') {
+        Some((days, rest)) => (part(days)?, rest),
+        None => (0, text),
     };
-    match (first.2?, second.2?, third.2) {
-        (b':', b':', after) if second.0 < 60 && third.0 < 60 => {
-            let fraction = match after {
-                None => 0,
-                Some(b'.' | b',') => thousandths(next(&mut rest)?)?,
-                Some(_) => return None,
-            };
-            Some((days * DAY + first.0 * HOUR + second.0 * MINUTE + third.0) * 1000 + fraction)
-        }
-        (b':', b'.' | b',', _) if days == 0 && second.0 < 60 => {
-            Some((first.0 * MINUTE + second.0) * 1000 + thousandths(third)?)
-        }
+    let (clock, fraction) = match text.split_once(['.', ',']) {
+        Some((clock, fraction)) => (clock, Some(thousandths(fraction)?)),
+        None => (text, None),
+    };
+    let (first, rest) = clock.split_once(':')?;
+    let below_sixty = |text| part(text).filter(|number| *number < 60);
+    let seconds = match rest.split_once(':') {
+        Some((minutes, seconds)) => part(first)? * HOUR + below_sixty(minutes)? * MINUTE + below_sixty(seconds)?,
+        // Without a fraction, `10:00` could be hours and minutes as well.
+        None if fraction.is_some() && days == 0 => part(first)? * MINUTE + below_sixty(rest)?,
+        None => return None,
+    };
+    Some((days * DAY + seconds) * 1000 + fraction.unwrap_or(0))
+}
+
+fn part(text: &str) -> Option<i64> {
+    if text.len() > MAX_PART_DIGITS {
+        return None;
+    }
+    digits(text.as_bytes()).map(|number| number as i64)
+}
+
+/// From the digits after a decimal point.
+fn thousandths(fraction: &str) -> Option<i64> {
+    match fraction.len() {
+        1 => Some(part(fraction)? * 100),
+        2 => Some(part(fraction)? * 10),
+        3 => part(fraction),
         _ => None,
     }
 }
@@ -88,7 +104,7 @@ mod tests {
             ("12:00:37 AM", 37_000, false),
         ] {
             assert_eq!(parse(text), Some(millis), "{text}");
-            assert_eq!(parse_standard(text).map(|(millis, _)| millis), is_standard.then_some(millis), "{text}");
+            assert_eq!(parse_standard(text).map(|standard| standard.millis), is_standard.then_some(millis), "{text}");
         }
         for text in ["UNLIMITED", "10:00", "00:61:00", "1-00:00:0+", "99999999999999999999:00:00"] {
             assert_eq!(parse(text), None, "{text}");

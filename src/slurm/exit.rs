@@ -19,16 +19,18 @@ pub struct Exit {
 impl Exit {
     /// A spreadsheet takes `1:0` for a time and saves `01:00:00` or `1:00:00 AM`, which are read too.
     pub fn parse(text: &str) -> Option<Self> {
-        let (status, signal) = if text.as_bytes().last() == Some(&b'M') {
-            parse_clock(text).map(|seconds| (seconds as u32 / 3600, seconds as u32 / 60 % 60))?
+        let (status, signal) = if text.ends_with('M') {
+            let minutes = parse_clock(text)? as u32 / 60;
+            (minutes / 60, minutes % 60)
         } else {
             let (status, rest) = split_number(text)?;
-            let (signal, rest) = split_number(rest.strip_prefix(':')?)?;
-            (rest.is_empty() || rest == ":00").then_some((status, signal))?
+            let (signal, "" | ":00") = split_number(rest.strip_prefix(':')?)? else { return None };
+            (status, signal)
         };
         // As a time, 0:125 is two hours and five minutes. Slurm never sets both numbers.
-        let (status, signal) =
-            if (status, signal) == (2, 5) { (0, OUT_OF_MEMORY_MARKER.into()) } else { (status, signal) };
+        if status == 2 && signal == 5 {
+            return Some(Self { status: 0, signal: OUT_OF_MEMORY_MARKER });
+        }
         Some(Self { status: status.try_into().ok()?, signal: signal.try_into().ok()? })
     }
 

@@ -27,18 +27,18 @@ pub enum Group {
 
 impl Group {
     pub fn label(self) -> &'static str {
-        [
-            "Outcome",
-            "Usage",
-            "Times",
-            "Resources",
-            "Request",
-            "Scheduling",
-            "Job and owner",
-            "Files",
-            "Other",
-            "Capture",
-        ][self as usize]
+        match self {
+            Self::Outcome => "Outcome",
+            Self::Usage => "Usage",
+            Self::Times => "Times",
+            Self::Resources => "Resources",
+            Self::Request => "Request",
+            Self::Scheduling => "Scheduling",
+            Self::Identity => "Job and owner",
+            Self::Files => "Files",
+            Self::Other => "Other",
+            Self::Capture => "Capture",
+        }
     }
 }
 
@@ -134,40 +134,48 @@ pub struct About {
     pub meaning: &'static str,
 }
 
-fn index(names: fn(&About) -> &'static str) -> impl Iterator<Item = (&'static str, Field)> {
+/// No title of a column is longer than this.
+const LONGEST_TITLE: usize = 24;
+
+/// Each of the keys or each of the columns, with its field.
+fn all_names(names: fn(&About) -> &'static str) -> impl Iterator<Item = (&'static str, Field)> {
     Field::TABLE.iter().flat_map(move |about| names(about).split_whitespace().map(|name| (name, about.field)))
 }
 
-/// The first word of nearly every line is looked up in these.
-struct Names(HashTable<(Fingerprint, &'static str, Field)>);
+struct Name {
+    fingerprint: Fingerprint,
+    text: &'static str,
+    field: Field,
+}
 
-impl Names {
+/// The first word of nearly every line is looked up in one of these.
+struct NameTable(HashTable<Name>);
+
+impl NameTable {
+    /// `spell` gives the form in which a name will be looked up.
     fn new(names: fn(&About) -> &'static str, spell: fn(&str) -> String) -> Self {
         let mut table = HashTable::new();
-        for (name, field) in index(names) {
-            let fingerprint = Fingerprint::new(spell(name).as_bytes());
-            table.insert_unique(fingerprint.hash(), (fingerprint, name, field), |(fingerprint, ..)| fingerprint.hash());
+        for (text, field) in all_names(names) {
+            let fingerprint = Fingerprint::new(spell(text).as_bytes());
+            table.insert_unique(fingerprint.hash(), Name { fingerprint, text, field }, |name| name.fingerprint.hash());
         }
         Self(table)
     }
 
-    #[inline]
-    fn get(&self, text: &[u8]) -> Option<(&'static str, Field)> {
+    fn get(&self, text: &[u8]) -> Option<&Name> {
         let fingerprint = Fingerprint::new(text);
-        let is_it = |(known, name, _): &(Fingerprint, &str, Field)| {
-            *known == fingerprint && (fingerprint.is_whole() || name.as_bytes().eq_ignore_ascii_case(text))
-        };
-        self.0.find(fingerprint.hash(), is_it).map(|(_, name, field)| (*name, *field))
+        self.0.find(fingerprint.hash(), |name| {
+            name.fingerprint == fingerprint
+                && (fingerprint.is_whole() || name.text.as_bytes().eq_ignore_ascii_case(text))
+        })
     }
 }
 
 impl Field {
-    #[inline]
     pub fn about(self) -> &'static About {
         &Self::TABLE[self as usize]
     }
 
-    #[inline]
     pub fn kind(self) -> Kind {
         self.about().kind
     }
@@ -184,22 +192,28 @@ impl Field {
     }
 
     pub fn for_key(key: &str) -> Self {
-        static KEYS: LazyLock<Names> = LazyLock::new(|| Names::new(|about| about.keys, str::to_owned));
-        KEYS.get(key.as_bytes()).map_or(Self::Unknown, |(_, field)| field)
+        static KEYS: LazyLock<NameTable> = LazyLock::new(|| NameTable::new(|about| about.keys, str::to_owned));
+        KEYS.get(key.as_bytes()).map_or(Self::Unknown, |name| name.field)
     }
 
     /// The field under a column's title, in any letter case, and the title as Slurm spells it.
     pub fn for_column(title: &str) -> Option<(&'static str, Self)> {
-        static COLUMNS: LazyLock<Names> = LazyLock::new(|| Names::new(|about| about.columns, str::to_ascii_lowercase));
-        let mut room = [0; 24];
+        static COLUMNS: LazyLock<NameTable> =
+            LazyLock::new(|| NameTable::new(|about| about.columns, str::to_ascii_lowercase));
+        let mut room = [0; LONGEST_TITLE];
         let lowered = room.get_mut(..title.len())?;
-        lowered.iter_mut().zip(title.bytes()).for_each(|(lowered, byte)| *lowered = byte.to_ascii_lowercase());
-        COLUMNS.get(lowered)
+        for (lowered, byte) in lowered.iter_mut().zip(title.bytes()) {
+            *lowered = byte.to_ascii_lowercase();
+        }
+        COLUMNS.get(lowered).map(|name| (name.text, name.field))
     }
 
     /// The one column whose title starts like this, for a title cut off by its width.
     pub fn for_cut_column(start: &str) -> Option<(&'static str, Self)> {
-        let mut fitting = index(|about| about.columns).filter(|(name, _)| name.starts_with(start));
-        fitting.next().filter(|_| fitting.next().is_none())
+        let mut fitting = all_names(|about| about.columns).filter(|(name, _)| name.starts_with(start));
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     }
 }

@@ -54,10 +54,8 @@ impl JobId {
         let (part, rest) = match rest.as_bytes() {
             // Without its bracket, it was cut off by the column's width.
             [b'_', b'[', .., b']' | b'+'] => (Part::Waiting, ""),
-            [mark @ (b'_' | b'+'), ..] => {
-                let (index, rest) = split_number(&rest[1..])?;
-                (if *mark == b'_' { Part::Task(index) } else { Part::Component(index) }, rest)
-            }
+            [b'_', ..] => split_number(&rest[1..]).map(|(task, rest)| (Part::Task(task), rest))?,
+            [b'+', ..] => split_number(&rest[1..]).map(|(offset, rest)| (Part::Component(offset), rest))?,
             _ => (Part::Whole, rest),
         };
         let is_name = |step: &&str| !step.is_empty() && step.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'+');
@@ -86,14 +84,22 @@ fn named_steps() -> impl Iterator<Item = &'static str> {
 
 /// The step's name in what follows a job's number, such as `_4.batch`. A cut-off `ba+` is `batch`.
 pub fn step_name(suffix: &str) -> Option<&str> {
-    let step = &suffix[suffix.bytes().position(|byte| byte == b'.')? + 1..];
-    (!suffix.starts_with("_[")).then(|| named_step(step).unwrap_or(step))
+    // The dots in `_[1,3,...]` are those of a long list of tasks.
+    if suffix.starts_with("_[") {
+        return None;
+    }
+    let dot = suffix.bytes().position(|byte| byte == b'.')?;
+    let step = &suffix[dot + 1..];
+    Some(named_step(step).unwrap_or(step))
 }
 
 /// The step with no number that `name` is, whole or cut off.
 pub fn named_step(name: &str) -> Option<&'static str> {
-    let start = name.strip_suffix('+').filter(|start| !start.is_empty());
-    named_steps().find(|named| start.map_or(name == *named, |start| named.starts_with(start)))
+    match name.strip_suffix('+') {
+        Some("") => None,
+        Some(start) => named_steps().find(|named| named.starts_with(start)),
+        None => named_steps().find(|named| *named == name),
+    }
 }
 
 /// The `step_order` of the first step that `srun` starts.
@@ -109,19 +115,21 @@ pub fn step_order(name: &str) -> Option<u32> {
 pub const NAMELESS: [Range<u32>; 2] = [2 << 29..3 << 29, 3 << 29..4 << 29];
 
 /// Whether `srun` started the step of this `step_order`. The first ten fit wherever `.+` does, so are never nameless.
-#[inline]
 pub fn is_launched(order: u32) -> bool {
     order >= FIRST_LAUNCHED && !(NAMELESS[0].start..NAMELESS[1].end).contains(&order)
 }
 
-/// The `step_order` of a step whose id was cut off after `shown`, from that of the row above.
+/// The `step_order` of a step whose id was cut off after `shown`, from that of the row above: `.+` after step 9 is
+/// step 10. Where nothing follows from that row, it is the first of the nameless.
 pub fn cut_step_order(shown: &str, above: Option<u32>, is_accounting: bool) -> u32 {
-    let nameless = &NAMELESS[usize::from(is_accounting)];
-    let was_too_long = |number: String| number.len() > shown.len() + 1 && number.starts_with(shown);
-    let fits = |next: &u32| {
-        nameless.contains(next) || next.checked_sub(FIRST_LAUNCHED).is_some_and(|it| was_too_long(it.to_string()))
-    };
-    above.map(|above| above.saturating_add(1)).filter(fits).unwrap_or(nameless.start)
+    let [in_sstat, in_accounting] = NAMELESS;
+    let nameless = if is_accounting { in_accounting } else { in_sstat };
+    let Some(next) = above.map(|above| above.saturating_add(1)) else { return nameless.start };
+    let would_be_cut_so = next.checked_sub(FIRST_LAUNCHED).is_some_and(|number| {
+        let number = number.to_string();
+        number.len() > shown.len() + 1 && number.starts_with(shown)
+    });
+    if nameless.contains(&next) || would_be_cut_so { next } else { nameless.start }
 }
 
 /// A run of an array's tasks.

@@ -8,21 +8,18 @@ use crate::text::{StringTable, TextId, UserText};
 use std::num::NonZeroU32;
 
 impl TextId {
-    #[inline]
     pub fn is_unset(self) -> bool {
         self.index() < UNSET.len()
     }
 
     /// The state whose bare name it is.
-    #[inline]
     pub fn state(self) -> Option<State> {
-        State::ALL.get(self.index().wrapping_sub(UNSET.len())).copied()
+        State::ALL.get(self.index().checked_sub(UNSET.len())?).copied()
     }
 
     /// Its place in `NAMED_STEPS`.
-    #[inline]
     pub fn usual_step(self) -> Option<u32> {
-        let place = self.index().wrapping_sub(UNSET.len() + State::ALL.len());
+        let place = self.index().checked_sub(UNSET.len() + State::ALL.len())?;
         (place < NAMED_STEPS.len()).then_some(place as u32)
     }
 }
@@ -38,7 +35,9 @@ impl Default for Pool {
     fn default() -> Self {
         let mut pool = Self { strings: StringTable::default(), names: Vec::new() };
         let states = State::ALL.iter().map(|state| state.name());
-        UNSET.into_iter().chain(states).chain(NAMED_STEPS).for_each(|text| _ = pool.intern(text));
+        for text in UNSET.into_iter().chain(states).chain(NAMED_STEPS) {
+            pool.intern(text);
+        }
         pool
     }
 }
@@ -62,7 +61,6 @@ impl Pool {
     }
 
     /// Interns a field's value, and notes if it names someone.
-    #[inline]
     pub fn intern_value(&mut self, text: &str, kind: Kind) -> TextId {
         let id = self.intern(text);
         if let Kind::Names(who) = kind {

@@ -40,20 +40,22 @@ pub enum Stamp {
 impl Time {
     #[inline(always)]
     pub fn from_parts(year: u32, month: u32, day: u32, second_of_day: i64) -> Option<Self> {
-        let date =
-            NaiveDate::from_ymd_opt(i32::try_from(year).ok().filter(|y| (1970..=9999).contains(y))?, month, day)?;
+        if !(1970..=9999).contains(&year) {
+            return None;
+        }
+        let date = NaiveDate::from_ymd_opt(year as i32, month, day)?;
         Some(Self(i64::from(date.to_epoch_days()) * DAY + second_of_day))
     }
 
+    /// Reads only `2026-05-02T16:14:30`.
     #[inline(always)]
     pub fn parse_standard(text: &str) -> Option<Self> {
-        let text = text.as_bytes();
-        let [thousands @ b'0'..=b'9', hundreds @ b'0'..=b'9', .., b'T', _, _, _, _, _, _, _, _] = *text else {
+        let text: &[u8; 19] = text.as_bytes().try_into().ok()?;
+        if text[10] != b'T' || !text[0].is_ascii_digit() || !text[1].is_ascii_digit() {
             return None;
-        };
-        (text.len() == 19).then_some(())?;
+        }
+        let century = u32::from(text[0] - b'0') * 10 + u32::from(text[1] - b'0');
         let [year, month, day] = three_pairs(word(text, 2), b'-')?;
-        let century = u32::from(thousands - b'0') * 10 + u32::from(hundreds - b'0');
         Self::from_parts(century * 100 + year, month, day, standard_clock(word(text, 11))?)
     }
 
@@ -83,14 +85,19 @@ impl Time {
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         // An export writes millions of these, and padded numbers are the slowest thing that `write!` does.
-        let (t, mut text) = (self.civil(), *b"0000-00-00T00:00:00");
-        let (century, year) = (t.year() as u32 / 100, t.year() as u32 % 100);
-        for (at, pair) in
-            [(0, century), (2, year), (5, t.month()), (8, t.day()), (11, t.hour()), (14, t.minute()), (17, t.second())]
-        {
+        let time = self.civil();
+        let mut text = *b"0000-00-00T00:00:00";
+        let mut write_pair = |at: usize, pair: u32| {
             text[at] += (pair / 10) as u8;
             text[at + 1] += (pair % 10) as u8;
-        }
+        };
+        write_pair(0, time.year() as u32 / 100);
+        write_pair(2, time.year() as u32 % 100);
+        write_pair(5, time.month());
+        write_pair(8, time.day());
+        write_pair(11, time.hour());
+        write_pair(14, time.minute());
+        write_pair(17, time.second());
         f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
 }
@@ -125,7 +132,6 @@ pub fn standard_clock(eight: u64) -> Option<i64> {
     second_of_day(hour, minute, second)
 }
 
-#[inline(always)]
 fn second_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     (hour < 24 && minute < 60 && second < 60).then(|| i64::from(hour * 3600 + minute * 60 + second))
 }
@@ -133,22 +139,29 @@ fn second_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
 /// Moves seconds on a twelve-hour clock to the half of the day that `word` names.
 pub fn in_half_day(seconds: i64, word: &str) -> Option<i64> {
     let is = |spellings: [&str; 5]| spellings.iter().any(|spelling| word.eq_ignore_ascii_case(spelling));
-    let afternoon = is(["PM", "p.m.", "下午", "午後", "오후"]);
-    (afternoon || is(["AM", "a.m.", "上午", "午前", "오전"]))
-        .then(|| seconds % (12 * HOUR) + i64::from(afternoon) * 12 * HOUR)
+    let in_morning = seconds % (12 * HOUR);
+    if is(["AM", "a.m.", "上午", "午前", "오전"]) {
+        Some(in_morning)
+    } else if is(["PM", "p.m.", "下午", "午後", "오후"]) {
+        Some(in_morning + 12 * HOUR)
+    } else {
+        None
+    }
 }
 
 /// `H:MM:SS`, perhaps with `AM` or `PM`, as seconds since midnight.
 pub fn parse_clock(text: &str) -> Option<i64> {
     let ([hour, minute, second], rest) = three_numbers(text, b':')?;
-    // A narrow column cuts a time off with no mark.
-    let is_whole = !text[..text.len() - rest.len() - 1].ends_with(':');
-    let seconds = second_of_day(hour, minute, second).filter(|_| is_whole)?;
+    // A narrow column cuts a time off with no mark, as in `11:00:3`.
+    let last_digit = text.len() - rest.len() - 1;
+    if text[..last_digit].ends_with(':') {
+        return None;
+    }
+    let seconds = second_of_day(hour, minute, second)?;
     if rest.is_empty() { Some(seconds) } else { in_half_day(seconds, rest.strip_prefix(' ')?) }
 }
 
-/// With what follows them.
-#[inline]
+/// Three numbers with a separator between, as in `4:14:30`, and what follows them.
 fn three_numbers(text: &str, separator: u8) -> Option<([u32; 3], &str)> {
     let next = |rest| split_number(str::strip_prefix(rest, char::from(separator))?);
     let (first, rest) = split_number(text)?;

@@ -16,6 +16,20 @@ const TAG_BITS: u32 = 3;
 /// The store needs a word's top three bits.
 const PAYLOAD_BITS: u32 = 61 - TAG_BITS;
 
+// A value's lowest bits say which of these it is, and the rest are its payload.
+const TAG_MASK: u64 = (1 << TAG_BITS) - 1;
+const ABSENT: u64 = 0;
+const EMPTY: u64 = 1;
+const TEXT: u64 = 2;
+const CUT: u64 = 3;
+const TIME: u64 = 4;
+/// Milliseconds, then one bit for whether it was written with a fraction.
+const DURATION: u64 = 5;
+/// The mantissa, then two bits for the decimals and three for the unit.
+const AMOUNT: u64 = 6;
+/// The text that follows the number, then 32 bits for the number.
+const ID: u64 = 7;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Value(pub u64);
 
@@ -38,23 +52,24 @@ pub enum Unpacked {
 }
 
 impl Value {
-    pub const ABSENT: Self = Self(0);
-    pub const EMPTY: Self = Self(1);
+    pub const ABSENT: Self = Self(ABSENT);
+    pub const EMPTY: Self = Self(EMPTY);
 
+    /// `None` if the payload is too large.
     fn tagged(tag: u64, payload: u64) -> Option<Self> {
         (payload >> PAYLOAD_BITS == 0).then_some(Self(payload << TAG_BITS | tag))
     }
 
     pub fn of_text(id: TextId) -> Self {
-        Self(u64::from(id.0.get()) << TAG_BITS | 2)
+        Self(u64::from(id.0.get()) << TAG_BITS | TEXT)
     }
 
     pub fn cut(text: &str, kind: Kind, pool: &mut Pool) -> Self {
-        Self(u64::from(pool.intern_value(text, kind).0.get()) << TAG_BITS | 3)
+        Self(u64::from(pool.intern_value(text, kind).0.get()) << TAG_BITS | CUT)
     }
 
     pub fn of_time(time: Time) -> Self {
-        Self((time.0 as u64) << TAG_BITS | 4)
+        Self((time.0 as u64) << TAG_BITS | TIME)
     }
 
     #[inline(never)]
@@ -69,47 +84,56 @@ impl Value {
             return Self::EMPTY;
         }
         let figure = match kind {
-            Kind::Time => Time::parse_standard(text).map(Self::of_time),
-            Kind::Duration => duration::parse_standard(text)
-                .and_then(|(millis, has_fraction)| Self::tagged(5, (millis as u64) << 1 | u64::from(has_fraction))),
-            Kind::Id => split_number(text).filter(|_| text.as_bytes()[0] != b'0').and_then(|(number, suffix)| {
-                let suffix = if suffix.is_empty() { TextId::EMPTY } else { pool.intern(suffix) };
-                Self::tagged(7, u64::from(suffix.0.get()) << 32 | u64::from(number))
-            }),
+            // SLURM_TIME_FORMAT=%s makes a time a plain number.
+            Kind::Time => Time::parse_standard(text).map(Self::of_time).or_else(|| Self::pack_amount(text)),
+            Kind::Duration => Self::pack_duration(text),
+            Kind::Id => Self::pack_id(text, pool),
+            _ if kind.is_number() => Self::pack_amount(text),
             _ => None,
         };
-        match figure {
-            Some(figure) => figure,
-            None if (kind.is_number() || kind == Kind::Time)
-                && let Some(amount) = Self::pack_amount(text) =>
-            {
-                amount
-            }
-            None => Self::of_text(pool.intern_value(text, kind)),
+        figure.unwrap_or_else(|| Self::of_text(pool.intern_value(text, kind)))
+    }
+
+    #[inline(always)]
+    fn pack_duration(text: &str) -> Option<Self> {
+        let duration = duration::parse_standard(text)?;
+        Self::tagged(DURATION, (duration.millis as u64) << 1 | u64::from(duration.has_fraction))
+    }
+
+    fn pack_id(text: &str, pool: &mut Pool) -> Option<Self> {
+        // A leading zero would be lost.
+        if text.as_bytes()[0] == b'0' {
+            return None;
         }
+        let (number, suffix) = split_number(text)?;
+        let suffix = if suffix.is_empty() { TextId::EMPTY } else { pool.intern(suffix) };
+        Self::tagged(ID, u64::from(suffix.0.get()) << 32 | u64::from(number))
     }
 
     #[inline(always)]
     fn pack_amount(text: &str) -> Option<Self> {
-        let (amount, _) = Amount::parse(text).filter(|(amount, standard)| *standard && amount.decimals < 4)?;
-        Self::tagged(6, amount.mantissa.checked_mul(32)? | u64::from(amount.decimals << 3 | amount.unit))
+        let (amount, is_standard) = Amount::parse(text)?;
+        if !is_standard || amount.decimals > 3 {
+            return None;
+        }
+        Self::tagged(AMOUNT, amount.mantissa.checked_mul(1 << 5)? | u64::from(amount.decimals << 3 | amount.unit))
     }
 
     #[inline(always)]
     pub fn unpack(self) -> Unpacked {
         let payload = self.0 >> TAG_BITS;
         let id = |bits: u64| TextId(NonZeroU32::new(bits as u32).unwrap_or(NonZeroU32::MIN));
-        match self.0 & 7 {
-            0 => Unpacked::Absent,
-            1 => Unpacked::Empty,
-            2 => Unpacked::Text(id(payload)),
-            3 => Unpacked::Cut(id(payload)),
-            4 => Unpacked::Time(Time(payload as i64)),
-            5 => Unpacked::Duration { millis: (payload >> 1) as i64, has_fraction: payload & 1 == 1 },
-            6 => Unpacked::Amount(Amount {
+        match self.0 & TAG_MASK {
+            ABSENT => Unpacked::Absent,
+            EMPTY => Unpacked::Empty,
+            TEXT => Unpacked::Text(id(payload)),
+            CUT => Unpacked::Cut(id(payload)),
+            TIME => Unpacked::Time(Time(payload as i64)),
+            DURATION => Unpacked::Duration { millis: (payload >> 1) as i64, has_fraction: payload & 1 == 1 },
+            AMOUNT => Unpacked::Amount(Amount {
                 mantissa: payload >> 5,
-                decimals: payload as u32 >> 3 & 3,
-                unit: payload as u32 & 7,
+                decimals: (payload as u32 >> 3) & 0b11,
+                unit: payload as u32 & 0b111,
             }),
             _ => Unpacked::Id(payload as u32, id(payload >> 32)),
         }
@@ -140,7 +164,6 @@ impl Value {
         matches!(self.unpack(), Unpacked::Cut(_))
     }
 
-    #[inline]
     pub fn is_unset(self) -> bool {
         match self.unpack() {
             Unpacked::Absent | Unpacked::Empty => true,
@@ -150,18 +173,15 @@ impl Value {
     }
 
     /// A whole text, even one that means "unset".
-    #[inline]
     pub fn text_id(self) -> Option<TextId> {
         if let Unpacked::Text(id) = self.unpack() { Some(id) } else { None }
     }
 
     /// A whole text that says something.
-    #[inline]
     pub fn text(self, pool: &Pool) -> Option<&str> {
         self.text_id().filter(|id| !id.is_unset()).map(|id| pool.raw(id))
     }
 
-    #[inline]
     pub fn stamp(self, pool: &Pool) -> Option<Stamp> {
         match self.unpack() {
             Unpacked::Time(time) => Some(Stamp::Written(time)),
@@ -179,13 +199,11 @@ impl Value {
         }
     }
 
-    #[inline]
     pub fn epoch(self) -> Option<i64> {
         let Unpacked::Amount(Amount { mantissa, decimals: 0, unit: 0 }) = self.unpack() else { return None };
         epoch(mantissa)
     }
 
-    #[inline]
     pub fn millis(self, pool: &Pool) -> Option<i64> {
         match self.unpack() {
             Unpacked::Duration { millis, .. } => Some(millis),
@@ -193,7 +211,6 @@ impl Value {
         }
     }
 
-    #[inline]
     pub fn amount(self, pool: &Pool) -> Option<Amount> {
         match self.unpack() {
             Unpacked::Amount(amount) => Some(amount),
@@ -202,7 +219,6 @@ impl Value {
     }
 
     /// A count, or the low end of a range.
-    #[inline]
     pub fn count(self, pool: &Pool) -> Option<u64> {
         match self.unpack() {
             Unpacked::Amount(amount) => amount.scaled(1),

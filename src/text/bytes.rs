@@ -23,11 +23,16 @@ impl Fingerprint {
     #[inline(always)]
     pub fn new(text: &[u8]) -> Self {
         let (first, last) = if text.len() < 8 { (ends(text), 0) } else { (word(text, 0), word(text, text.len() - 8)) };
-        let (mut middle, mut at) = (text.len() as u64, 8);
-        while at + 8 < text.len() {
-            (middle, at) = (mix(middle, word(text, at)), at + 8);
+        if text.len() <= 16 {
+            return Self { first, last, rest: text.len() as u32 };
         }
-        Self { first, last, rest: if at == 8 { middle as u32 } else { (middle >> 32) as u32 | 1 << 31 } }
+        let mut middle = text.len() as u64;
+        let mut at = 8;
+        while at + 8 < text.len() {
+            middle = mix(middle, word(text, at));
+            at += 8;
+        }
+        Self { first, last, rest: (middle >> 32) as u32 | 1 << 31 }
     }
 
     /// It needs no text, so a table can grow without visiting them all.
@@ -38,6 +43,7 @@ impl Fingerprint {
         hash ^ hash >> 32
     }
 
+    /// Whether it holds all of its text, so that equal fingerprints mean equal texts.
     pub fn is_whole(self) -> bool {
         self.rest <= 16
     }
@@ -95,13 +101,16 @@ pub fn are_same(a: &[u8], b: &[u8]) -> bool {
 pub fn three_pairs(eight: u64, separator: u8) -> Option<[u32; 3]> {
     const SEPARATORS: u64 = u64::from_le_bytes([0, 0, 1, 0, 0, 1, 0, 0]);
     const ONES: u64 = u64::MAX / 0xff;
+    // This leaves each digit as its value, and each separator as zero.
     let digits = eight ^ (((ONES ^ SEPARATORS) * u64::from(b'0')) | (SEPARATORS * u64::from(separator)));
     // Adding six takes any byte over nine into its upper half.
     let faults = (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) | digits & (SEPARATORS * 0xff);
+    // Each byte becomes ten times itself plus the next.
     let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8);
     (faults == 0).then_some([pairs as u32 & 0xff, (pairs >> 24) as u32 & 0xff, (pairs >> 48) as u32 & 0xff])
 }
 
+/// How many bytes both start with.
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut same = 0;
     for (x, y) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
@@ -124,7 +133,9 @@ pub fn each_position(text: &[u8], needle: u8, mut found: impl FnMut(usize)) {
     let mut start = 0;
     while start < text.len() {
         let part = |offset: usize| {
-            let (at, back) = ((start + offset).min(last), (start + offset).saturating_sub(last).min(16));
+            // A block that would pass the end is moved back, and the bits of what it repeats are shifted out.
+            let at = (start + offset).min(last);
+            let back = (start + offset - at).min(16);
             u64::from(block(text, at).simd_eq(u8x16::splat(needle)).to_bitmask() >> back) << offset
         };
         let mut matches = part(0) | part(16) | part(32) | part(48);
@@ -142,6 +153,7 @@ pub fn plain_prefix(text: &[u8]) -> usize {
     let (blocks, rest) = text.as_chunks();
     for (index, block) in blocks.iter().enumerate() {
         let bytes = u8x16::from_array(*block);
+        // The mask takes each top bit, which is set beyond ASCII and where the comparison finds a control character.
         let special = (bytes | bytes.min(u8x16::splat(0x1f)).simd_eq(bytes)).to_bitmask();
         if special != 0 {
             return index * 16 + special.trailing_zeros() as usize;
@@ -151,7 +163,6 @@ pub fn plain_prefix(text: &[u8]) -> usize {
 }
 
 /// How many bytes `text` starts with that are visible ASCII, up to any backtick of a code fence.
-#[inline]
 pub fn word_length(text: &[u8]) -> usize {
     let (blocks, rest) = text.as_chunks();
     for (index, block) in blocks.iter().enumerate() {

@@ -14,29 +14,33 @@ impl TextId {
     /// Of the empty text.
     pub const EMPTY: Self = Self(NonZeroU32::MIN);
 
-    #[inline]
     pub fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 }
 
+struct Span {
+    page: u32,
+    start: u32,
+    end: u32,
+}
+
 #[derive(Default)]
 struct Pages {
     pages: Vec<String>,
-    /// Page, start and end of each text.
-    spans: Vec<[u32; 3]>,
+    /// One for each text.
+    spans: Vec<Span>,
 }
 
 impl Pages {
-    #[inline]
     fn get(&self, id: TextId) -> &str {
-        let [page, start, end] = self.spans[id.index()];
+        let Span { page, start, end } = self.spans[id.index()];
         &self.pages[page as usize][start as usize..end as usize]
     }
 
-    #[inline]
+    /// Unlike `get`, it does not check that the text starts and ends on whole characters.
     fn bytes(&self, id: TextId) -> &[u8] {
-        let [page, start, end] = self.spans[id.index()];
+        let Span { page, start, end } = self.spans[id.index()];
         &self.pages[page as usize].as_bytes()[start as usize..end as usize]
     }
 
@@ -47,8 +51,9 @@ impl Pages {
         let index = self.pages.len() - 1;
         let page = &mut self.pages[index];
         let id = TextId(NonZeroU32::MIN.saturating_add(self.spans.len() as u32));
-        self.spans.push([index, page.len(), page.len() + text.len()].map(|number| number as u32));
+        let start = page.len() as u32;
         page.push_str(text);
+        self.spans.push(Span { page: index as u32, start, end: page.len() as u32 });
         id
     }
 }
@@ -61,7 +66,6 @@ pub struct StringTable {
 }
 
 impl StringTable {
-    #[inline(never)]
     pub fn intern(&mut self, text: &str) -> TextId {
         let fingerprint = Fingerprint::new(text.as_bytes());
         match self.ids.find(fingerprint.hash(), |(known, _)| *known == fingerprint) {
@@ -70,8 +74,7 @@ impl StringTable {
         }
     }
 
-    /// Unless a text that shares its fingerprint hid it.
-    #[inline(never)]
+    /// Two long texts can share a fingerprint, so this looks at them all before it adds one.
     fn add(&mut self, text: &str) -> TextId {
         let fingerprint = Fingerprint::new(text.as_bytes());
         let is_it = |(known, id): &(Fingerprint, TextId)| *known == fingerprint && self.texts.get(*id) == text;

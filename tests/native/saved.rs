@@ -1,5 +1,7 @@
 //! A file as people save and send it gives the same jobs as the clean one.
 
+mod pastes;
+
 use crate::fixtures::{sample, text};
 use crate::loaded::{Loaded, load};
 use crate::{assert_has, pack};

@@ -1,5 +1,7 @@
 //! `sacct` and `sstat`, in each layout and as spreadsheets save them.
 
+mod squeue;
+
 use crate::invent::{self, Job, date};
 use crate::loaded::load;
 use crate::{assert_has, assert_job};

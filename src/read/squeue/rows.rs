@@ -128,7 +128,7 @@ impl Header {
             }
             // Without padding, the titles say nothing of the columns' widths.
             let width = next_start.unwrap_or(self.length) - column.span.start;
-            if width <= column.span.len() + 1 && text.len() == width {
+            if next_start.is_some() && width <= column.span.len() + 1 && text.len() == width {
                 return None;
             }
             let fills_column = width > column.span.len() + 1 && text.len() + 1 >= width;
