@@ -57,11 +57,6 @@ impl<'a> JobDetail<'a> {
         self.summary.memory_share()
     }
 
-    /// Whether it held several nodes and lists no `srun` step, so that at most the first node was measured.
-    pub fn is_unlaunched(&self) -> bool {
-        self.latest.resources.nodes > Some(1) && !self.latest.all.steps().any(|step| step.is_launched())
-    }
-
     /// How many cores it kept busy on average.
     pub fn busy_cores(&self) -> Option<f64> {
         Some(self.summary.cpu_share()? * self.latest.resources.cpus? as f64)

@@ -55,9 +55,9 @@ impl Figure {
 
 fn waited(job: &JobView) -> Option<Figure> {
     let is_waiting = job.latest.stage == Stage::Waiting;
-    // A record that doesn't say when it was printed shows a wait of nothing.
-    let total = wait::total_seconds(&job.latest).filter(|seconds| *seconds > 0 || !is_waiting)?;
-    let queued = wait::blocked_seconds(&job.latest).filter(|blocked| *blocked > 0).map(|blocked| total - blocked);
+
+    let total = wait::total_seconds(job)?;
+    let queued = wait::blocked_seconds(job).filter(|blocked| *blocked > 0).map(|blocked| total - blocked);
     let note = queued.map(|queued| match queued {
         0 => "not eligible to start".into(),
         _ => format!("{} of it in the queue", readable_duration(queued)),
@@ -144,7 +144,7 @@ pub fn cpu_time(millis: i64) -> String {
 fn cpu(job: &JobView) -> Option<Figure> {
     let millis = job.latest.usage.cpu_millis?;
     let (Some(share), Some(cpus)) = (job.summary.cpu_share(), job.latest.resources.cpus) else {
-        let note = if job.is_unlaunched() { Some("first node only".into()) } else { sampled(job) };
+        let note = if job.latest.usage.is_cpu_of_first_node { Some("first node only".into()) } else { sampled(job) };
         return Some(Figure::new("CPU time", cpu_time(millis)).note(note));
     };
     let busy = format!("{:.1} of {}", share * cpus as f64, counted(cpus, "core"));
@@ -159,6 +159,7 @@ fn gpu(job: &JobView) -> Option<Figure> {
         Figure::new("Peak GPU use", percent(share))
             .share(Some(share))
             .note(format!("of {}", counted(gpus, "GPU")))
+            .note(job.latest.usage.is_gpu_estimate.then(|| "upper estimate".into()))
             .note(memory),
     )
 }

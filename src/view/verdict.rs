@@ -46,7 +46,7 @@ fn state_in_words(job: &JobView) -> String {
     }
     let Some(state) = attempt.state else { return stateless(job) };
     if state.stage() == Stage::Waiting {
-        let so_far = wait::total_seconds(attempt).filter(|seconds| *seconds > 0);
+        let so_far = wait::total_seconds(job);
         let so_far = so_far.map(|seconds| format!(", {} so far", readable_duration(seconds))).unwrap_or_default();
         let label = match state {
             State::Pending if job.earlier.is_empty() => "Waiting",

@@ -56,7 +56,7 @@ fn find_idle_gpus<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
 fn find_idle_cores<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     // The CPU time of killed processes is often missed, so only these two states give a figure to go by.
-    let is_measured = (job.is(State::Completed) || job.is(State::Running)) && !job.is_unlaunched();
+    let is_measured = job.is(State::Completed) || job.is(State::Running);
     if !is_measured || job.cpu_seconds_covered() <= Some(SHORTEST_RUN_TO_JUDGE) {
         return;
     }

@@ -9,6 +9,7 @@ use crate::slurm::reason::{self, Kind, Meaning, Outlook};
 use crate::slurm::state::Stage;
 use crate::store::attempt::Attempt;
 use crate::store::record::Record;
+use crate::store::summary::Measure;
 use crate::text::TextId;
 
 /// More than this, and a scheduler is flitting between the same few.
@@ -53,7 +54,11 @@ impl Wait {
 }
 
 /// From its submission to its start, or to when it was last seen waiting.
-pub fn total_seconds(attempt: &Attempt) -> Option<i64> {
+pub fn total_seconds(job: &JobDetail) -> Option<i64> {
+    let attempt = &job.latest;
+    if attempt.stage == Stage::Waiting {
+        return job.summary.get(Measure::WaitedSoFar);
+    }
     if attempt.never_started {
         return Some(attempt.last_seen()?.since(attempt.submit?)).filter(|seconds| *seconds >= 0);
     }
@@ -61,15 +66,15 @@ pub fn total_seconds(attempt: &Attempt) -> Option<i64> {
 }
 
 /// The part of `total_seconds` before it was eligible to start.
-pub fn blocked_seconds(attempt: &Attempt) -> Option<i64> {
-    Some(attempt.eligible()?.since(attempt.submit?).clamp(0, total_seconds(attempt)?))
+pub fn blocked_seconds(job: &JobDetail) -> Option<i64> {
+    Some(job.latest.eligible()?.since(job.latest.submit?).clamp(0, total_seconds(job)?))
 }
 
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     let (is_waiting, seen) = (attempt.stage == Stage::Waiting, reasons_seen(attempt));
     let reasons: Vec<_> = seen.iter().map(|seen| seen.reason).collect();
-    let total_seconds = total_seconds(attempt);
+    let total_seconds = total_seconds(job);
     let was_blocked = reasons.iter().any(|reason| reason.meaning.is_some_and(|meaning| meaning.is_hold));
     if !is_waiting && !was_blocked && total_seconds < Some(NOTABLE_WAIT) {
         return;
@@ -87,7 +92,7 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         _ if is_waiting => Weight::Warning,
         _ => Weight::Note,
     };
-    let (blocked_seconds, aging_seconds) = (blocked_seconds(attempt), aging_seconds(attempt));
+    let (blocked_seconds, aging_seconds) = (blocked_seconds(job), aging_seconds(attempt));
     let wait = Wait { total_seconds, blocked_seconds, aging_seconds, reasons, present, lost_node };
     let finding = findings.add(weight, Fact::Wait(wait)).cite(attempt.records, &[Field::Submit, Field::Eligible]);
     for seen in seen {
