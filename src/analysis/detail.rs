@@ -29,9 +29,7 @@ impl<'a> JobDetail<'a> {
         let mut earlier = job.attempts();
         let latest = earlier.pop().unwrap_or_else(|| job.latest_attempt());
         let logs: Vec<_> = store.logs_of(index).collect();
-        let scanned: Vec<_> =
-            logs.iter().map(|log| crate::read::errors::LogErrors::scan(log.text.as_deref().unwrap_or(""))).collect();
-        let errors: Vec<_> = scanned.iter().collect();
+        let errors: Vec<_> = logs.iter().map(|log| &log.errors).collect();
         let log_cause =
             log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
         Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause }
