@@ -1,15 +1,15 @@
-//! Gathers each job's chains from all the sources, and makes its summary.
+//! Makes every job's summary, and finds the way back from a summary to the job's records.
 
 use super::address::Addresses;
 use super::clock::{ClusterOffsets, Reading};
 use super::history::History;
 use super::job::Job;
-use super::logs::{base_name, id_in_name};
-use super::replay::{Link, Replayer};
-use super::source::Source;
-use super::summary::Summaries;
-use crate::slurm::id::{JobId, Part};
-use rustc_hash::FxHashMap as HashMap;
+use super::links::Link;
+use super::replay::Replayer;
+use super::summary::{Summaries, Summary};
+use crate::slurm::id::JobId;
+use crate::slurm::pool::Pool;
+use std::ops::Range;
 
 /// Every job's summary, and what the jobs showed of their clusters' clocks.
 pub struct Index {
@@ -57,35 +57,35 @@ impl Index {
     }
 }
 
-fn task_in_name(source: &Source) -> Option<JobId> {
-    id_in_name(source.name.as_written()).filter(|id| id.part != Part::Whole && source.journal.chains.len() == 1)
+/// The jobs that have been built, with all that it takes to replay them.
+#[derive(Clone, Copy)]
+pub struct Catalog<'a> {
+    /// In order of id.
+    pub jobs: &'a [Summary],
+    pub replayer: Replayer<'a>,
+    pub links: &'a [Link],
+    pub addresses: &'a Addresses,
 }
 
-/// Logs, sstat and JobIDRaw know an array task or a component by its own number, which is looked up here.
-pub fn links(sources: &[Source]) -> Vec<Link> {
-    let chains = || sources.iter().flat_map(|source| &source.journal.chains);
-    let mut aliases: HashMap<JobId, Option<JobId>> =
-        chains().filter(|chain| chain.is_by_own_number).map(|chain| (chain.id, None)).collect();
-    let mut named: HashMap<JobId, bool> =
-        sources.iter().filter_map(|source| Some((task_in_name(source)?, false))).collect();
-    if !aliases.is_empty() {
-        for chain in chains().filter(|chain| !chain.is_by_own_number) {
-            let is_first = matches!(chain.id.part, Part::Whole | Part::Component(0));
-            let own = JobId::whole(if is_first { chain.id.number } else { chain.own_number });
-            aliases.get_mut(&own).into_iter().for_each(|alias| *alias = Some(chain.id));
-            named.get_mut(&chain.id).into_iter().for_each(|is_loaded| *is_loaded = true);
+impl<'a> Catalog<'a> {
+    pub fn pool(self) -> &'a Pool {
+        &self.replayer.interner.pool
+    }
+
+    pub fn with_id(self, id: JobId) -> Range<usize> {
+        self.jobs.partition_point(|job| job.id < id)..self.jobs.partition_point(|job| job.id <= id)
+    }
+
+    pub fn find(self, id: JobId, owner: u8) -> Option<usize> {
+        self.with_id(id).find(|index| self.jobs[*index].owner == owner)
+    }
+
+    pub fn replay(self, index: usize, history: &'a mut History) -> Job<'a> {
+        let summary = &self.jobs[index];
+        let links = &self.links[summary.links.start as usize..summary.links.end as usize];
+        if let Some(mut jobs) = self.replayer.replay(summary.id, links, history) {
+            *history = jobs.swap_remove(self.addresses.place_of(summary.id, summary.owner).unwrap_or(0));
         }
+        self.replayer.job(history)
     }
-    let mut links = Vec::with_capacity(sources.iter().map(|source| source.journal.chains.len()).sum());
-    for (source, index) in sources.iter().zip(0..) {
-        // Any two numbers in a name look like a task, so it takes Slurm's own name or a record of that task.
-        let named = task_in_name(source)
-            .filter(|task| named[task] || base_name(source.name.as_written()).starts_with("slurm-"));
-        links.extend(source.journal.chains.iter().zip(0..).map(|(chain, place)| {
-            let alias = chain.is_by_own_number.then(|| aliases[&chain.id].or(named)).flatten();
-            Link { id: alias.unwrap_or(chain.id), source: index, chain: place }
-        }));
-    }
-    links.sort_by_key(|link| link.id);
-    links
 }

@@ -21,12 +21,36 @@ const MASK_SLOTS: usize = 32;
 /// As many as the reader keeps templates for. Past this, chains are closed and begun afresh.
 const MAX_OPEN_CHAINS: usize = 30_000;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct FormatSet(u16);
+
+const _: () = assert!(Format::ALL.len() <= u16::BITS as usize);
+
+impl FormatSet {
+    fn only(format: Format) -> Self {
+        Self(1 << format as u16)
+    }
+
+    fn insert(&mut self, format: Format) {
+        self.0 |= Self::only(format).0;
+    }
+
+    pub fn contains(self, format: Format) -> bool {
+        self.0 & Self::only(format).0 != 0
+    }
+
+    pub fn is_only(self, format: Format) -> bool {
+        self == Self::only(format)
+    }
+}
+
 pub struct Chain {
     pub id: JobId,
     /// The number by which logs know it, or 0.
     pub own_number: u32,
     /// Whether `id` may be such a number.
     pub is_by_own_number: bool,
+    pub formats: FormatSet,
     page: u16,
     start: u32,
     end: u32,
@@ -45,6 +69,7 @@ pub struct Replayed<'a> {
 struct OpenChain {
     own_number: u32,
     is_by_own_number: bool,
+    formats: FormatSet,
     /// Longer than what is in use, so that a word can be written as eight bytes whatever its length.
     bytes: Vec<u8>,
     used: usize,
@@ -58,8 +83,7 @@ pub struct Journal {
     pub chains: Vec<Chain>,
     pub records: u64,
     pub longest_chain: u32,
-    /// One bit for each `Format` seen.
-    pub formats: u32,
+    pub formats: FormatSet,
     pages: Vec<Vec<u8>>,
     /// Polled jobs interleave, so each stays open.
     polled: HashMap<JobId, OpenChain>,
@@ -68,7 +92,7 @@ pub struct Journal {
     listed: OpenChain,
 }
 
-/// Returns how many of the bytes written at `at` the word takes.
+/// Writes a word at `at`, and returns its length. All eight bytes are written, since that is faster than a loop.
 #[inline(always)]
 fn put(bytes: &mut [u8], at: usize, word: u64) -> usize {
     let extra = ((word << 3) | 1).ilog2() / 8;
@@ -76,23 +100,25 @@ fn put(bytes: &mut [u8], at: usize, word: u64) -> usize {
     extra as usize + 1
 }
 
-/// Relies on the seven bytes of padding that end every page.
+/// Reads the word at `at`, and moves past it. This relies on the seven bytes of padding that end every page.
 #[inline(always)]
 fn take(bytes: &[u8], at: &mut usize) -> u64 {
     let word = word(bytes, *at);
     let extra = word & 7;
     *at += extra as usize + 1;
-    (word & u64::MAX >> (56 - 8 * extra)) >> 3
+    let mask = u64::MAX >> (56 - 8 * extra);
+    (word & mask) >> 3
 }
 
-/// A bit for each of up to 32 slots.
+/// A bit for each of up to 32 slots, set where they differ. Slots are compared two at a time.
 #[inline(always)]
 fn differences(old: &[Value], new: &[Value]) -> u32 {
     let pair = |[first, second]: &[Value; 2]| u64x2::from_array([first.0, second.0]);
     let ((old_pairs, old_odd), (new_pairs, new_odd)) = (old.as_chunks(), new.as_chunks());
     let mut bits = u32::from(old_odd.first() != new_odd.first());
     for (old, new) in old_pairs.iter().zip(new_pairs).rev() {
-        bits = bits << 2 | (pair(old).simd_eq(pair(new)).to_bitmask() ^ 3);
+        let same = pair(old).simd_eq(pair(new)).to_bitmask();
+        bits = (bits << 2) | (same ^ 0b11);
     }
     bits
 }
@@ -105,8 +131,10 @@ impl OpenChain {
             self.values.resize(record.values.len(), Value::EMPTY);
         }
         self.own_number = record.own_number.unwrap_or(self.own_number);
-        self.is_by_own_number |= record.id.part == Part::Whole
-            && (record.own_number.is_some() || matches!(record.format, Format::Log | Format::Sstat));
+        let may_be_own_number = record.own_number.is_some() || matches!(record.format, Format::Log | Format::Sstat);
+        self.is_by_own_number |= may_be_own_number && record.id.part == Part::Whole;
+        self.formats.insert(record.format);
+        // Eight bytes for each value, less than one for its share of a mask, and room for the shape and the line.
         let most = self.used + 9 * (record.values.len() + 3);
         if self.bytes.len() < most {
             self.bytes.resize(most, 0);
@@ -144,11 +172,9 @@ impl OpenChain {
         page.extend_from_slice(&self.bytes[..std::mem::take(&mut self.used)]);
         let end = page.len() as u32;
         page.extend(PADDING);
-        (self.shape, self.records) = (None, 0);
-        let own_number = std::mem::take(&mut self.own_number);
-        Chain {
-            id,
-            own_number,
+        self.shape = None;
+        self.records = 0;
+        Chain { id, own_number: std::mem::take(&mut self.own_number), formats: std::mem::take(&mut self.formats),
             is_by_own_number: std::mem::take(&mut self.is_by_own_number),
             page: index as u16,
             start: start as u32,
@@ -160,7 +186,7 @@ impl OpenChain {
 impl Sink for Journal {
     fn record(&mut self, record: ParsedRecord) {
         self.records += 1;
-        self.formats |= 1 << record.format as u8;
+        self.formats.insert(record.format);
         let chain = if record.format == Format::Scontrol {
             if self.polled.len() == MAX_OPEN_CHAINS {
                 self.close_polled();
@@ -178,15 +204,15 @@ impl Sink for Journal {
 
 impl Journal {
     fn close_polled(&mut self) {
-        self.chains.extend(
-            std::mem::take(&mut self.polled).into_iter().map(|(id, mut chain)| chain.close(id, &mut self.pages)),
-        );
+        for (id, mut chain) in std::mem::take(&mut self.polled) {
+            self.chains.push(chain.close(id, &mut self.pages));
+        }
     }
 
     pub fn close(&mut self) {
         self.close_polled();
         let mut listed = std::mem::take(&mut self.listed);
-        self.chains.extend(self.listed_id.take().map(|id| listed.close(id, &mut self.pages)));
+        if let Some(id) = self.listed_id.take() { self.chains.push(listed.close(id, &mut self.pages)); }
         self.chains.shrink_to_fit();
     }
 

@@ -2,17 +2,30 @@
 //!
 //! There are two tiers. Each file's records are kept as changes in a `journal`, and each job has one compact
 //! `Summary` for lists. Everything else about a job is replayed from the journals into a `History` when asked for.
+//!
+//! Each module uses only those before it in this table, and this file uses them all.
+//!
+//! | Modules | What they do |
+//! |---|---|
+//! | `place`, `log_name`, `journal`, `source` | Keep a file and its records |
+//! | `values`, `clock`, `history` | Hold one job's records, and read their values and times |
+//! | `order`, `split`, `reuse`, `owners` | Sort the records into segments, attempts and jobs |
+//! | `record`, `job` | Give access to a history's records |
+//! | `run`, `resources`, `segment`, `usage`, `overlap`, `attempt_usage`, `attempt` | Say what happened: docs/meaning.md |
+//! | `links`, `replay`, `address` | Make the history of each job that has an id, and keep its address |
+//! | `summary`, `index` | Make every job's summary |
+//! | `logs` | Finds each log's job |
 
 mod address;
 pub mod attempt;
 mod attempt_usage;
 mod clock;
-pub mod dependencies;
 pub mod history;
 mod index;
 pub mod job;
 mod journal;
 pub mod loading;
+mod links;
 pub mod log_name;
 pub mod logs;
 mod order;
@@ -32,22 +45,32 @@ pub mod usage;
 mod values;
 
 use crate::read::record::Interner;
-use crate::slurm::id::JobId;
+use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::Pool;
 use crate::slurm::time::Zone;
 use address::Addresses;
 use clock::ClusterOffsets;
 use history::History;
+use index::Catalog;
 use job::{Job, TresCache};
-use record::SourceId;
-use replay::{Link, Replayer};
+use links::Link;
+use logs::{JobKey, LogChoices};
+use place::SourceId;
+use replay::Replayer;
 use rustc_hash::FxHashMap as HashMap;
 use source::Source;
-
+use std::ops::Range;
 use summary::Summaries;
 
 /// Well above a large cluster's year, and within what a 4 GiB WebAssembly memory holds.
 pub const MAX_JOBS: usize = 5_000_000;
+
+/// A job and one of its logs, by their places in `Store::jobs` and `Store::sources`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Attachment {
+    job: usize,
+    source: usize,
+}
 
 pub struct Store {
     pub interner: Interner,
@@ -59,9 +82,13 @@ pub struct Store {
     source_places: HashMap<SourceId, usize>,
     /// Each job's chains, job by job.
     links: Vec<Link>,
-    /// Pairs of a job and a source that is its log, in order.
-    logs: Vec<(u32, u32)>,
+    /// In order.
+    attachments: Vec<Attachment>,
+    log_choices: LogChoices,
+    addresses: Addresses,
     zone: Zone,
+    offsets: ClusterOffsets,
+    tres_cache: TresCache,
     /// How much of small files' text is being kept.
     kept_bytes: usize,
     /// In all sources, for the limits.
@@ -69,9 +96,6 @@ pub struct Store {
     records: u64,
     /// How many sources the jobs were built from. Any after those are still loading.
     committed: usize,
-    addresses: Addresses,
-    offsets: ClusterOffsets,
-    tres_cache: TresCache,
 }
 
 impl Store {
@@ -83,15 +107,16 @@ impl Store {
             jobs: Summaries::default(),
             source_places: HashMap::default(),
             links: Vec::new(),
-            logs: Vec::new(),
+            attachments: Vec::new(),
+            log_choices: LogChoices::default(),
+            addresses: Addresses::default(),
             zone,
+            offsets: ClusterOffsets::default(),
+            tres_cache: TresCache::default(),
             kept_bytes: 0,
             chains: 0,
             records: 0,
             committed: 0,
-            addresses: Addresses::default(),
-            offsets: ClusterOffsets::default(),
-            tres_cache: TresCache::default(),
         }
     }
 
@@ -115,26 +140,28 @@ impl Store {
         }
     }
 
+    /// Makes a source the log of the job with this address, from the next `rebuild` and for as long as that job is
+    /// loaded. Returns false if either is not there.
+    pub fn attach(&mut self, source: SourceId, address: &str) -> bool {
+        let (Some(_), Some(job)) = (self.source(source), self.find(address)) else { return false };
+        self.log_choices.chosen.insert(source, JobKey { id: self.jobs[job].id, owner: self.jobs[job].owner });
+        true
+    }
+
     /// Merges the sources into jobs.
     pub fn rebuild(&mut self) {
         self.sources.sort_by(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
         self.committed = self.sources.len();
         self.source_places = self.sources.iter().enumerate().map(|(place, source)| (source.id, place)).collect();
         self.build_jobs();
-        self.logs = logs::attach(self);
-        for source in &mut self.sources {
-            source.is_attached = false;
-        }
-        for (_, source) in &self.logs {
-            self.sources[*source as usize].is_attached = true;
-        }
+        self.attach_logs();
     }
 
     fn build_jobs(&mut self) {
         // The old jobs and links are dropped first, since there may be millions.
         self.jobs = Summaries::default();
         self.links = Vec::new();
-        self.links = index::links(&self.sources);
+        self.links = links::link_chains(&self.sources);
         self.offsets = ClusterOffsets::default();
         let mut addresses = std::mem::take(&mut self.addresses);
         let mut index = index::build(self.replayer(), &self.links, &mut addresses);
@@ -149,6 +176,31 @@ impl Store {
         self.jobs.finish(&mut self.interner.pool);
     }
 
+    fn attach_logs(&mut self) {
+        let mut choices = std::mem::take(&mut self.log_choices);
+        let placement = logs::place_logs(self.catalog(), &mut choices);
+        self.log_choices = choices;
+
+        if !placement.lone_jobs.is_empty() {
+            let mut jobs = std::mem::take(&mut self.jobs);
+            for id in placement.lone_jobs {
+                jobs.add(self.job(&History { id, ..History::default() }), 0, 0..0, 0);
+            }
+            jobs.sort();
+            self.jobs = jobs;
+        }
+
+        self.attachments.clear();
+        self.sources.iter_mut().for_each(|source| source.is_attached = false);
+        for (key, source) in placement.logs {
+            if let Some(job) = self.catalog().find(key.id, key.owner) {
+                self.attachments.push(Attachment { job, source });
+                self.sources[source].is_attached = true;
+            }
+        }
+        self.attachments.sort();
+    }
+
     fn replayer(&self) -> Replayer<'_> {
         Replayer {
             sources: &self.sources,
@@ -157,6 +209,10 @@ impl Store {
             offsets: &self.offsets,
             tres_cache: &self.tres_cache,
         }
+    }
+
+    fn catalog(&self) -> Catalog<'_> {
+        Catalog { jobs: &self.jobs, replayer: self.replayer(), links: &self.links, addresses: &self.addresses }
     }
 
     /// `None` once it has been removed.
@@ -169,24 +225,22 @@ impl Store {
     }
 
     /// The jobs with this id. There are several only if users or clusters differ, or the id was used again.
-    pub fn with_id(&self, id: JobId) -> std::ops::Range<usize> {
-        self.jobs.partition_point(|job| job.id < id)..self.jobs.partition_point(|job| job.id <= id)
+    pub fn with_id(&self, id: JobId) -> Range<usize> {
+        self.catalog().with_id(id)
     }
 
     /// The place in `jobs` of the job with this address.
     pub fn find(&self, address: &str) -> Option<usize> {
-        let (id, _) = JobId::parse(address.split('~').next()?)?;
+        let id = match address.strip_prefix("log-") {
+            Some(number) => JobId { number: 0, part: Part::Unnumbered(number.parse().ok()?) },
+            None => JobId::parse(address.split('~').next()?)?.0,
+        };
         self.with_id(id).find(|index| self.jobs[*index].address() == address)
     }
 
     /// Replays job number `index` into `history`, whose memory is reused.
     pub fn replay<'a>(&'a self, index: usize, history: &'a mut History) -> Job<'a> {
-        let summary = &self.jobs[index];
-        let links = &self.links[summary.links.start as usize..summary.links.end as usize];
-        if let Some(mut jobs) = self.replayer().replay(summary.id, links, history) {
-            *history = jobs.swap_remove(self.addresses.place_of(summary.id, summary.owner).unwrap_or(0));
-        }
-        self.job(history)
+        self.catalog().replay(index, history)
     }
 
     /// A job that has been replayed already.
@@ -196,10 +250,8 @@ impl Store {
 
     /// The sources that are this job's logs.
     pub fn logs_of(&self, index: usize) -> impl Iterator<Item = &Source> {
-        let first = self.logs.partition_point(|(job, _)| (*job as usize) < index);
-        self.logs[first..]
-            .iter()
-            .take_while(move |(job, _)| *job as usize == index)
-            .map(|(_, source)| &self.sources[*source as usize])
+        let first = self.attachments.partition_point(|attachment| attachment.job < index);
+        let own = self.attachments[first..].iter().take_while(move |attachment| attachment.job == index);
+        own.map(|attachment| &self.sources[attachment.source])
     }
 }

@@ -1,5 +1,6 @@
 //! Reads a job's records back from the journals, and arranges them as a `History`.
 
+use super::links::Link;
 use super::clock::{Clock, ClusterOffsets};
 use super::history::{History, RecordMeta, Role};
 use super::job::{Job, TresCache};
@@ -14,12 +15,6 @@ use crate::slurm::state::Stage;
 use crate::slurm::time::Zone;
 use std::rc::Rc;
 
-/// Which chain of which source, and the id that it belongs to.
-pub struct Link {
-    pub id: JobId,
-    pub source: u32,
-    pub chain: u32,
-}
 
 /// All that a replay reads.
 #[derive(Clone, Copy)]

@@ -1,7 +1,10 @@
 //! Job logs: Slurm's messages in them, and which job they belong to.
 
 use crate::invent::{Job, stamp};
-use crate::loaded::load;
+use crate::loaded::{Loaded, load};
+use crate::merge::store_of_files;
+use jobscope::store::Store;
+use jobscope::store::record::SourceId;
 use crate::{assert_has, assert_job};
 use jobscope::session::job::TimelineQuery;
 
@@ -52,16 +55,103 @@ fn a_log_attaches_by_the_id_in_its_name_or_by_the_job_s_path() {
     }
 }
 
-#[test]
-fn a_log_of_another_job_says_how_to_get_that_job() {
-    let loaded = load(Job::plain(8).sacct_json().to_string()).with("slurm-9.out", "hello\n");
-    assert!(loaded.overview(8).logs.is_empty());
-    assert_has(loaded.problems(), "sacct -P -D -o ALL -j 9");
-}
 
 #[test]
 fn what_a_script_or_a_program_prints_is_no_problem() {
     let log = "JobId=8\nWorkDir=/scratch/ada\nJobName=a Partition=gpu\nNodeName=n1 Arch=x86_64\n   AllocTRES=cpu=4\n\
                {\"meta\": 1, \"loss\": NaN}\n{\"jobs\": [{\"name\": \"a\"}]}\n";
     assert_eq!(load(Job::plain(8).sacct_json().to_string()).with("slurm-8.out", log).problems(), [""; 0]);
+}
+
+const ERROR: &str = "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: 'rate'\n";
+
+/// Each job's address, and its logs' names.
+fn logs_by_job(store: &Store) -> Vec<String> {
+    let describe = |index: usize| {
+        let names: Vec<_> = store.logs_of(index).map(|source| source.name.as_written()).collect();
+        format!("{}: {}", store.jobs[index].address(), names.join(" "))
+    };
+    (0..store.jobs.len()).map(describe).collect()
+}
+
+/// The same, for a table and some logs that each end in an error.
+fn placed(table: &str, names: &[&str]) -> Vec<String> {
+    let files: Vec<_> = names.iter().map(|name| (*name, ERROR)).chain([("table.txt", table)]).collect();
+    logs_by_job(&store_of_files(&files))
+}
+
+#[test]
+fn a_log_alone_is_a_job_of_unknown_state() {
+    let loaded = Loaded::new(|_| 0).with("slurm-9.out", ERROR).with("slurm-9.err", "");
+    assert_job!(loaded.only_job(), { "id": "9", "state": null, "run_seconds": null });
+    assert_eq!(loaded.problems(), [""; 0]);
+    assert_has(loaded.everything(), "KeyError");
+    assert_has(load(ERROR).everything(), "KeyError");
+    assert_eq!(load("Dear all,\nthe cluster is down on Monday.\n").jobs().len(), 0);
+    assert_eq!(placed("JobID|State\n8|FAILED\n", &["slurm-9.out"]), ["8: ", "9: slurm-9.out"]);
+}
+
+#[test]
+fn a_log_with_no_id_goes_to_the_only_job_that_ran() {
+    assert_eq!(placed("JobID|State\n8123456|FAILED\n", &["net_1024.log", "paste"]), ["8123456: net_1024.log paste"]);
+    assert_eq!(placed("JobID|State\n8|PENDING\n", &["train.log"]), ["log-1: train.log", "8: "]);
+    assert_eq!(placed("", &["slurm-8.out", "train.log"]), ["8: slurm-8.out train.log"]);
+}
+
+#[test]
+fn logs_with_no_id_keep_their_addresses_until_the_user_gives_them_to_a_job() {
+    let mut store = store_of_files(&[("a.log", ERROR), ("b.log", ERROR), ("t", "JobID|State\n1|FAILED\n2|FAILED\n")]);
+    store.remove_files(|file| file == 0);
+    store.rebuild();
+    assert_eq!(logs_by_job(&store), ["log-2: b.log", "1: ", "2: "]);
+    assert_eq!(store.find("log-2"), Some(0));
+
+    let log = SourceId { file: 1, member: 0 };
+    assert!(!store.attach(log, "3"));
+    assert!(store.attach(log, "2"));
+    store.rebuild();
+    assert_eq!(logs_by_job(&store), ["1: ", "2: b.log"]);
+    store.remove_files(|file| file == 2);
+    store.rebuild();
+    assert_eq!(logs_by_job(&store), ["log-2: b.log"]);
+}
+
+#[test]
+fn a_paste_gives_its_log_lines_to_its_one_job() {
+    let paste = format!("JobID|State\n8|FAILED\n\n{ERROR}");
+    assert_eq!(logs_by_job(&store_of_files(&[("paste", &paste), ("t", "JobID|State\n9|FAILED\n")])), ["8: paste", "9: "]);
+}
+
+#[test]
+fn a_task_s_log_attaches_though_its_messages_give_only_its_own_number() {
+    let log = "slurmstepd: error: *** STEP 8034.0 ON n1 CANCELLED AT 2026-05-02T09:40:00 ***\n";
+    let store = store_of_files(&[("slurm-8030_3.out", log), ("t", "JobID|State\n8030_3|FAILED\n8030_9|FAILED\n")]);
+    assert_eq!(logs_by_job(&store), ["8030_3: slurm-8030_3.out", "8030_9: "]);
+}
+
+#[test]
+fn logs_attach_under_the_names_that_people_and_pipelines_give_them() {
+    let table = "JobID|JobIDRaw|JobName|State|WorkDir\n\
+        1230|1230|a|FAILED|/w\n\
+        8030_3|8034|a|FAILED|/w\n\
+        9001|9001|nf-ALIGN|FAILED|/scratch/work/3f/9c01ab\n\
+        9002|9002|cromwell_1a2b3c4d_align|FAILED|/scratch/wf/1a2b3c4d-77/call-align/shard-1\n\
+        9003|9003|cromwell_1a2b3c4d_merge|FAILED|\n";
+    for (name, job) in [
+        ("fit_8034.out", "8030_3"),
+        ("fit_1230_4294967294.out", "1230"),
+        ("fit_20260502_1230.log", "1230"),
+        ("fit_2026-05-02_10-30-00_1230.log", "1230"),
+        ("logs/1230/stderr", "1230"),
+        ("1230_0_log.err", "1230"),
+        ("8030_3_0_log.err", "8030_3"),
+        (".snakemake/slurm_logs/rule_align/s2/1230.log", "1230"),
+        ("work/3f/9c01ab/.command.log", "9001"),
+        ("work/77/00aa11/.command.log", "log-1"),
+        ("1a2b3c4d-77/call-align/shard-1/execution/stderr", "9002"),
+        ("1a2b3c4d-77/call-align/shard-2/execution/stderr", "log-1"),
+        ("1a2b3c4d-77/call-merge/execution/stderr", "9003"),
+    ] {
+        assert_has(placed(table, &[name]), &format!("\"{job}: {name}\""));
+    }
 }

@@ -180,11 +180,15 @@ fn table(text: &str) -> String {
     text.lines().map(|line| line.trim().split('|').map(cell).collect::<Vec<_>>().join("|") + "\n").collect()
 }
 
-fn store_of(files: &[&str]) -> Store {
+fn store_of(texts: &[&str]) -> Store {
+    store_of_files(&texts.iter().map(|text| ("input.txt", *text)).collect::<Vec<_>>())
+}
+
+/// From each file's name and text.
+pub fn store_of_files(files: &[(&str, &str)]) -> Store {
     let mut store = Store::new(|_| 0);
-    for (number, text) in (0..).zip(files) {
-        let name = format!("{number}.txt");
-        let mut loading = Loading::new(number, 0, &name, &name, 1 << 20);
+    for (number, (name, text)) in (0..).zip(files) {
+        let mut loading = Loading::new(number, 0, name, name, 1 << 20);
         loading.feed(text.as_bytes(), &mut store);
         loading.finish(None, &mut store);
     }
@@ -413,4 +417,15 @@ fn a_step_fails_by_its_own_fault_and_not_by_its_job_s_end() {
         let text = format!("JobID|State|ExitCode|End\n1|{job}|0:0|1 9\n1.0|{step}");
         assert_eq!(with_attempt(&text, |attempt| Step::all(attempt).any(|it| it.has_failed())), has_failed, "{text}");
     }
+}
+
+#[test]
+fn samples_of_a_task_s_siblings_make_no_jobs() {
+    let job = Job::plain(504);
+    let poll = job.poll(job.start + 60).replace("JobId=504", "JobId=504 ArrayJobId=500 ArrayTaskId=4");
+    let recording = poll + "JobID|MaxRSS|NTasks\n501.batch|1G|1\n504.batch|4G|1\n500.batch|7G|1\n";
+    assert_job!(load(&recording).only_job(), { "id": "500_4", "peak_memory_bytes": 4_u64 << 30 });
+    let jobs = load(&recording).with("b", "JobID|JobIDRaw|State\n500_1|501|RUNNING\n").jobs();
+    assert_job!(jobs[0], { "id": "500_1", "peak_memory_bytes": 1 << 30 });
+    assert_eq!(jobs.len(), 2);
 }
