@@ -4,9 +4,9 @@ use super::history::Role;
 use super::job::Records;
 use super::overlap::{Span, busiest};
 use super::run::Run;
-use super::usage::{BATCH_STEP, Basis, EXTERN_STEP, Peak, Usage};
+use super::usage::{BATCH_STEP, Basis, EXTERN_STEP, Peak, SHELL_BYTES, Usage};
 use crate::read::record::Format;
-use crate::slurm::amount::MIB;
+
 use crate::slurm::field::Field;
 use crate::slurm::id::NAMELESS;
 use crate::slurm::state::Stage;
@@ -15,8 +15,6 @@ use std::ops::Range;
 
 /// A capture rounds MaxRAM to a tenth of its G.
 const CAPTURE_ROUNDING_BYTES: u64 = 100_000 * 1024;
-/// A batch step below this is only the shell and `srun`.
-const SHELL_BYTES: u64 = 256 * MIB;
 /// The steps whose ids were cut to `123.+`, in `sstat` and in accounting.
 const NAMELESS_SAMPLED: Range<u32> = NAMELESS[0].start..NAMELESS[0].end;
 const NAMELESS_ACCOUNTED: Range<u32> = NAMELESS[1].start..NAMELESS[1].end;

@@ -20,6 +20,7 @@ mod address;
 pub mod attempt;
 mod attempt_usage;
 mod clock;
+pub mod dependencies;
 pub mod history;
 mod index;
 pub mod job;

@@ -1,5 +1,6 @@
 //! What one record, one step or a job's own records show was used.
 
+use crate::slurm::amount::MIB;
 use super::history::{RecordMeta, Role};
 use super::job::Records;
 use super::record::Record;
@@ -10,6 +11,9 @@ use crate::slurm::tres::Used;
 /// The `RecordMeta::step` of the two steps that Slurm makes by itself.
 pub(super) const BATCH_STEP: u32 = 0;
 pub(super) const EXTERN_STEP: u32 = 1;
+
+/// A batch step below this is only the shell and `srun`, and is not added to the steps beside it.
+pub const SHELL_BYTES: u64 = 256 * MIB;
 
 /// What a figure for peak memory covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
