@@ -80,10 +80,29 @@ impl<'a> Catalog<'a> {
         self.with_id(id).find(|index| self.jobs[*index].owner == owner)
     }
 
+    /// The one job of which more is known than a queue's row.
+    pub fn job_in_detail(self) -> Option<usize> {
+        let is_in_detail = |index: &usize| {
+            let links = self.links_of(*index);
+            links.is_empty() || links.iter().any(|link| !self.replayer.chain(link).formats.is_queue())
+        };
+        let mut jobs = (0..self.jobs.len()).filter(is_in_detail);
+        match (jobs.next(), jobs.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
+    }
+
+    /// A job known only from its log has none.
+    fn links_of(self, index: usize) -> &'a [Link] {
+        let range = &self.jobs[index].links;
+        &self.links[range.start as usize..range.end as usize]
+    }
+
     pub fn replay(self, index: usize, history: &'a mut History) -> Job<'a> {
         let summary = &self.jobs[index];
-        let links = &self.links[summary.links.start as usize..summary.links.end as usize];
-        if let Some(mut jobs) = self.replayer.replay(summary.id, links, history) {
+        
+        if let Some(mut jobs) = self.replayer.replay(summary.id, self.links_of(index), history) {
             *history = jobs.swap_remove(self.addresses.place_of(summary.id, summary.owner).unwrap_or(0));
         }
         self.replayer.job(history)

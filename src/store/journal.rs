@@ -39,6 +39,11 @@ impl FormatSet {
         self.0 & Self::only(format).0 != 0
     }
 
+    /// Whether it is only a queue's listing, which shows many jobs and little of each.
+    pub fn is_queue(self) -> bool {
+        self.is_only(Format::Squeue) || self.is_only(Format::QueueJson)
+    }
+
     pub fn is_only(self, format: Format) -> bool {
         self == Self::only(format)
     }
@@ -203,6 +208,19 @@ impl Sink for Journal {
 }
 
 impl Journal {
+    /// The one job that it shows or, where a queue is listed too, the one that it shows in detail.
+    pub fn only_job(&self) -> Option<JobId> {
+        let has_details = self.has_details();
+        let mut ids = self.chains.iter().filter(|chain| !has_details || !chain.formats.is_queue()).map(|chain| chain.id);
+        let first = ids.next()?;
+        if ids.all(|id| id == first) { Some(first) } else { None }
+    }
+
+    /// Whether it has any records besides a queue's.
+    pub fn has_details(&self) -> bool {
+        self.chains.iter().any(|chain| !chain.formats.is_queue())
+    }
+
     fn close_polled(&mut self) {
         for (id, mut chain) in std::mem::take(&mut self.polled) {
             self.chains.push(chain.close(id, &mut self.pages));

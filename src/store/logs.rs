@@ -81,11 +81,10 @@ impl Candidate<'_> {
         if !journal.formats.is_only(Format::Log) && !content(self.source).is_job_log {
             return None;
         }
-        if let Some(chain) = journal.chains.iter().rfind(|chain| chain.formats.contains(Format::Log)) {
-            return Some(chain.id);
-        }
-        let id = journal.chains.first()?.id;
-        if journal.chains.iter().all(|chain| chain.id == id) { Some(id) } else { None }
+        let last_message = journal.chains.iter().rfind(|chain| chain.formats.contains(Format::Log));
+        // The one job still in the queue need not be the one whose log is pasted beside it.
+        let is_of_other_job = !journal.has_details() && content(self.source).spool_id.is_some();
+        last_message.map(|chain| chain.id).or(journal.only_job().filter(|_| !is_of_other_job))
     }
 
     /// Whether it is a log beyond doubt, and so a job even if nothing else is known of one.
@@ -140,7 +139,7 @@ fn place_as_chosen(catalog: Catalog, choices: &mut LogChoices) -> Placement {
     for log in &candidates {
         match finder.find(log) {
             Some(job) => placement.logs.push((key_of(catalog, job), log.index)),
-            None if log.source.records() == 0 => strays.push(log),
+            None if log.source.records() == 0 || (!log.source.journal.has_details() && content(log.source).is_job_log) => strays.push(log),
             None => {}
         }
     }
@@ -154,13 +153,12 @@ fn key_of(catalog: Catalog, job: usize) -> JobKey {
 
 /// Places the logs that fit no job that has records.
 fn place_strays(catalog: Catalog, mut strays: Vec<&Candidate>, choices: &mut LogChoices, placement: &mut Placement) {
-    if let [only] = catalog.jobs
-        && only.rows().any(|row| !row.never_started)
-    {
+    let only_job = if catalog.jobs.len() == 1 { Some(0) } else { catalog.job_in_detail() };
+ if let Some(only) = only_job.filter(|only| catalog.jobs[*only].rows().any(|row| !row.never_started)) {
         let is_log = |log: &Candidate| log.is_plainly_a_log() || (log.name.is_some() && log.source.bytes > 0);
-        let fits = |log: &Candidate| is_log(log) && log.may_be_of(only.id);
+        let fits = |log: &Candidate| is_log(log) && log.may_be_of(catalog.jobs[only].id);
         if strays.iter().filter(|log| fits(log)).count() <= MAX_STRAYS_OF_ONLY_JOB {
-            placement.logs.extend(strays.extract_if(.., |log| fits(log)).map(|log| (key_of(catalog, 0), log.index)));
+            placement.logs.extend(strays.extract_if(.., |log| fits(log)).map(|log| (key_of(catalog, only), log.index)));
         }
     }
 
@@ -171,7 +169,7 @@ fn place_strays(catalog: Catalog, mut strays: Vec<&Candidate>, choices: &mut Log
     lone_jobs.sort();
     lone_jobs.dedup();
     let unnumbered = strays.iter().filter(|log| log.is_plainly_a_log() && lone_id(log).is_none()).count();
-    let only_job = match lone_jobs[..] {
+    let only_lone_job = match lone_jobs[..] {
         [only] if catalog.jobs.is_empty() && unnumbered <= MAX_STRAYS_OF_ONLY_JOB => Some(only),
         _ => None,
     };
@@ -179,7 +177,7 @@ fn place_strays(catalog: Catalog, mut strays: Vec<&Candidate>, choices: &mut Log
         let id = match lone_id(log) {
             // An empty `.err` goes with its `.out`.
             Some(id) if lone_jobs.binary_search(&id).is_ok() => id,
-            None if log.is_plainly_a_log() => only_job.unwrap_or_else(|| choices.unnumbered_id(log.source.id)),
+            None if log.is_plainly_a_log() => only_lone_job.unwrap_or_else(|| choices.unnumbered_id(log.source.id)),
             _ => continue,
         };
         placement.lone_jobs.push(id);

@@ -249,6 +249,11 @@ impl Store {
         self.replayer().job(history)
     }
 
+    /// The one job of which more is known than a row of `squeue`.
+    pub fn job_in_detail(&self) -> Option<usize> {
+        self.catalog().job_in_detail()
+    }
+
     /// The sources that are this job's logs.
     pub fn logs_of(&self, index: usize) -> impl Iterator<Item = &Source> {
         let first = self.attachments.partition_point(|attachment| attachment.job < index);
