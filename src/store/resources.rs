@@ -1,5 +1,6 @@
 //! What an attempt held. Allocated beats requested.
 
+use crate::slurm::sbatch::SubmitLine;
 use super::job::Records;
 use crate::slurm::amount::{Per, parse_request};
 use crate::slurm::field::Field;
@@ -26,7 +27,8 @@ pub(super) fn held(records: Records) -> Resources {
     let mut gpus = (allocated.gpus)
         .or_else(|| gpus_in(records, Field::JobGres))
         .or(requested.gpus)
-        .or_else(|| gpus_asked_for(records, nodes));
+        .or_else(|| gpus_asked_for(records, nodes))
+.or_else(|| gpus_in_submit_line(records, nodes));
     // A cluster that does not account for GPUs leaves them out of every TRES list.
     if gpus.is_none() && has_tres_list && !mentions_gpus(records) {
         gpus = Some(0);
@@ -82,16 +84,31 @@ fn gpus_asked_for(records: Records, nodes: Option<u64>) -> Option<u64> {
     per_task.checked_mul(records.latest(|record| record.count(Field::NumTasks).filter(|tasks| *tasks > 0))?)
 }
 
-/// Whether some field asks for GPUs, though their number can't be told.
-fn mentions_gpus(records: Records) -> bool {
-    let lists = [Field::TresPerNode, Field::TresPerSocket, Field::TresPerTask, Field::Gres, Field::NodeGres];
+
+/// The SubmitLine, if it may ask for GPUs. Most don't, and are not worth parsing.
+fn submit_line_with_gpus<'a>(records: Records<'a>) -> Option<&'a str> {
     let is_gpu_option = |word: &str| {
         word.starts_with("--gpus") || word.starts_with("-G") || word.contains("gpu:") || word.ends_with("gres=gpu")
     };
-    records.iter().any(|record| {
-        lists.iter().any(|field| record.text(*field).and_then(gres_gpus).is_some())
-            || record.text(Field::SubmitLine).is_some_and(|line| line.split(' ').any(is_gpu_option))
-    })
+    let line = records.latest(|record| record.text(Field::SubmitLine))?;
+    if line.split(' ').any(is_gpu_option) { Some(line) } else { None }
+}
+
+/// From `sbatch --gres=gpu:2 run.sh`. In `sbatch run.sh --gpus 2` the option is the script's own.
+fn gpus_in_submit_line(records: Records, nodes: Option<u64>) -> Option<u64> {
+    let request = SubmitLine::parse(submit_line_with_gpus(records)?)?.request();
+    match request.gpu_setting()?.name() {
+        "gpus" => request.gpus(),
+        // The script may set the numbers of nodes and tasks, so the line's are not to be trusted.
+        "gpus-per-task" => request.gpus().filter(|_| request.tasks().is_some()),
+        _ => request.gpus()?.checked_div(request.gpu_multiplier())?.checked_mul(nodes?),
+    }
+}
+
+/// Whether some field may ask for GPUs, though their number can't be told.
+fn mentions_gpus(records: Records) -> bool {
+    let lists = [Field::TresPerNode, Field::TresPerSocket, Field::TresPerTask, Field::Gres, Field::NodeGres];
+    lists.into_iter().any(|field| gpus_in(records, field).is_some()) || submit_line_with_gpus(records).is_some()
 }
 
 /// Memory in the form that it was asked for. A request of 0 is for all there is, which the files don't give.

@@ -313,7 +313,8 @@ fn a_tres_list_without_gpus_gives_none_unless_some_are_asked_for() {
     assert_eq!(gpus("AllocCPUS", "4"), None);
     assert_eq!(gpus("AllocTRES|SubmitLine", "cpu=4,node=2|sbatch -p gpu run.sh"), Some(0));
     assert_eq!(gpus("AllocTRES|ReqGRES", "cpu=4,node=2|gpu:2"), Some(4));
-    assert_ne!(gpus("AllocTRES|SubmitLine", "cpu=4,node=2|sbatch --gres=gpu:2 run.sh"), Some(0));
+    assert_eq!(gpus("AllocTRES|SubmitLine", "cpu=4,node=2|sbatch --gres=gpu:2 run.sh"), Some(4));
+    assert_eq!(gpus("AllocTRES|SubmitLine", "cpu=4,node=2|srun --gpus-per-socket=1 a.out"), None);
 }
 
 #[test]
