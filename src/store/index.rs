@@ -101,7 +101,7 @@ impl<'a> Catalog<'a> {
 
     pub fn replay(self, index: usize, history: &'a mut History) -> Job<'a> {
         let summary = &self.jobs[index];
-        
+
         if let Some(mut jobs) = self.replayer.replay(summary.id, self.links_of(index), history) {
             *history = jobs.swap_remove(self.addresses.place_of(summary.id, summary.owner).unwrap_or(0));
         }

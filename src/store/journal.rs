@@ -179,7 +179,10 @@ impl OpenChain {
         page.extend(PADDING);
         self.shape = None;
         self.records = 0;
-        Chain { id, own_number: std::mem::take(&mut self.own_number), formats: std::mem::take(&mut self.formats),
+        Chain {
+            id,
+            own_number: std::mem::take(&mut self.own_number),
+            formats: std::mem::take(&mut self.formats),
             is_by_own_number: std::mem::take(&mut self.is_by_own_number),
             page: index as u16,
             start: start as u32,
@@ -211,7 +214,8 @@ impl Journal {
     /// The one job that it shows or, where a queue is listed too, the one that it shows in detail.
     pub fn only_job(&self) -> Option<JobId> {
         let has_details = self.has_details();
-        let mut ids = self.chains.iter().filter(|chain| !has_details || !chain.formats.is_queue()).map(|chain| chain.id);
+        let mut ids =
+            self.chains.iter().filter(|chain| !has_details || !chain.formats.is_queue()).map(|chain| chain.id);
         let first = ids.next()?;
         if ids.all(|id| id == first) { Some(first) } else { None }
     }
@@ -230,7 +234,9 @@ impl Journal {
     pub fn close(&mut self) {
         self.close_polled();
         let mut listed = std::mem::take(&mut self.listed);
-        if let Some(id) = self.listed_id.take() { self.chains.push(listed.close(id, &mut self.pages)); }
+        if let Some(id) = self.listed_id.take() {
+            self.chains.push(listed.close(id, &mut self.pages));
+        }
         self.chains.shrink_to_fit();
     }
 

@@ -93,7 +93,8 @@ fn recorded_array(source: &Source) -> Option<u32> {
     if !source.journal.formats.contains(Format::Sstat) {
         return None;
     }
-    let tasks = source.journal.chains.iter().filter(|chain| matches!(chain.id.part, Part::Task(_)) && chain.own_number > 0);
+    let tasks =
+        source.journal.chains.iter().filter(|chain| matches!(chain.id.part, Part::Task(_)) && chain.own_number > 0);
     tasks.map(|chain| chain.id.number).min()
 }
 

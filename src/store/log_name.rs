@@ -131,7 +131,8 @@ fn numbers_in(stem: &str) -> Vec<Number> {
         let is_compact_date = text.len() == 8 && is_date(&text[..4], &text[4..6], &text[6..]);
         let is_compact_time = follows_date && matches!(text.len(), 4 | 6) && &text[..2] < "24" && &text[2..4] < "60";
         let is_epoch = text.len() == 10 && text.starts_with('1');
-        let is_in_word = stem[..place.start].ends_with(char::is_alphabetic) || stem[place.end..].starts_with(char::is_alphabetic);
+        let is_in_word =
+            stem[..place.start].ends_with(char::is_alphabetic) || stem[place.end..].starts_with(char::is_alphabetic);
         if let Some(value) = small_number(text).filter(|_| text != NO_TASK) {
             let is_doubtful = is_compact_date || is_compact_time || is_epoch || is_in_word;
             numbers.push(Number { place, value, is_doubtful });

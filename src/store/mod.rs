@@ -14,7 +14,7 @@
 //! | `run`, `resources`, `segment`, `usage`, `overlap`, `attempt_usage`, `attempt` | Say what happened: docs/meaning.md |
 //! | `links`, `replay`, `address` | Make the history of each job that has an id, and keep its address |
 //! | `summary`, `index` | Make every job's summary |
-//! | `logs` | Finds each log's job |
+//! | `log_candidate`, `log_finder`, `logs`, `scripts` | Find each log's and each script's job |
 
 mod address;
 pub mod attempt;
@@ -27,6 +27,8 @@ pub mod job;
 mod journal;
 pub mod loading;
 mod links;
+mod log_candidate;
+mod log_finder;
 pub mod log_name;
 pub mod logs;
 mod order;

@@ -1,10 +1,10 @@
 //! Reads a job's records back from the journals, and arranges them as a `History`.
 
-use super::links::Link;
 use super::clock::{Clock, ClusterOffsets};
 use super::history::{History, RecordMeta, Role};
 use super::job::{Job, TresCache};
 use super::journal::Chain;
+use super::links::Link;
 use super::owners::{self, MAX_JOBS_OF_AN_ID};
 use super::source::Source;
 use super::values::RecordValues;
@@ -14,7 +14,6 @@ use crate::slurm::id::JobId;
 use crate::slurm::state::Stage;
 use crate::slurm::time::Zone;
 use std::rc::Rc;
-
 
 /// All that a replay reads.
 #[derive(Clone, Copy)]

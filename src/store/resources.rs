@@ -1,9 +1,9 @@
 //! What an attempt held. Allocated beats requested.
 
-use crate::slurm::sbatch::SubmitLine;
 use super::job::Records;
 use crate::slurm::amount::{Per, parse_request};
 use crate::slurm::field::Field;
+use crate::slurm::sbatch::SubmitLine;
 use crate::slurm::state::State;
 use crate::slurm::tres::{Resources, gres_gpus};
 use crate::text::TextId;
@@ -28,7 +28,7 @@ pub(super) fn held(records: Records) -> Resources {
         .or_else(|| gpus_in(records, Field::JobGres))
         .or(requested.gpus)
         .or_else(|| gpus_asked_for(records, nodes))
-.or_else(|| gpus_in_submit_line(records, nodes));
+        .or_else(|| gpus_in_submit_line(records, nodes));
     // A cluster that does not account for GPUs leaves them out of every TRES list.
     if gpus.is_none() && has_tres_list && !mentions_gpus(records) {
         gpus = Some(0);
@@ -83,7 +83,6 @@ fn gpus_asked_for(records: Records, nodes: Option<u64>) -> Option<u64> {
     let per_task = gpus_in(records, Field::TresPerTask)?;
     per_task.checked_mul(records.latest(|record| record.count(Field::NumTasks).filter(|tasks| *tasks > 0))?)
 }
-
 
 /// The SubmitLine, if it may ask for GPUs. Most don't, and are not worth parsing.
 fn submit_line_with_gpus<'a>(records: Records<'a>) -> Option<&'a str> {

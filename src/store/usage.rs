@@ -1,10 +1,10 @@
 //! What one record, one step or a job's own records show was used.
 
-use crate::slurm::amount::MIB;
 use super::history::{RecordMeta, Role};
 use super::job::Records;
 use super::record::Record;
 use crate::read::record::Format;
+use crate::slurm::amount::MIB;
 use crate::slurm::field::Field;
 use crate::slurm::tres::Used;
 

@@ -3,10 +3,10 @@
 use crate::invent::{Job, stamp};
 use crate::loaded::{Loaded, load};
 use crate::merge::store_of_files;
-use jobscope::store::Store;
-use jobscope::store::record::SourceId;
 use crate::{assert_has, assert_job};
 use jobscope::session::job::TimelineQuery;
+use jobscope::store::Store;
+use jobscope::store::record::SourceId;
 
 #[test]
 fn a_message_for_the_job_ends_it_and_one_for_a_step_does_not() {
@@ -54,7 +54,6 @@ fn a_log_attaches_by_the_id_in_its_name_or_by_the_job_s_path() {
         assert_eq!(overview.findings[0].quote.as_deref(), Some("KeyError: 'rate'"));
     }
 }
-
 
 #[test]
 fn what_a_script_or_a_program_prints_is_no_problem() {
@@ -119,7 +118,10 @@ fn logs_with_no_id_keep_their_addresses_until_the_user_gives_them_to_a_job() {
 #[test]
 fn a_paste_gives_its_log_lines_to_its_one_job() {
     let paste = format!("JobID|State\n8|FAILED\n\n{ERROR}");
-    assert_eq!(logs_by_job(&store_of_files(&[("paste", &paste), ("t", "JobID|State\n9|FAILED\n")])), ["8: paste", "9: "]);
+    assert_eq!(
+        logs_by_job(&store_of_files(&[("paste", &paste), ("t", "JobID|State\n9|FAILED\n")])),
+        ["8: paste", "9: "]
+    );
 }
 
 #[test]
