@@ -12,46 +12,41 @@ pub struct Candidate<'a> {
     pub name: Option<LogName>,
 }
 
-/// What a source's text shows, as against its name.
-pub struct Content {
-    pub is_job_log: bool,
-    /// From a path such as `/var/spool/slurmd/job00123/slurm_script`. For an array task it is the task's own number.
-    pub spool_id: Option<JobId>,
-}
-
-pub fn content(source: &Source) -> Content {
-    Content { is_job_log: !source.log.clues.is_empty(), spool_id: None }
-}
-
 impl Candidate<'_> {
     pub fn path(&self) -> &str {
         self.source.name.as_written().trim_end_matches(".gz")
     }
 
+    /// From a path such as `/var/spool/slurmd/job00123/slurm_script`. For an array task it is the task's own number.
+    pub fn spool_id(&self) -> Option<JobId> {
+        self.source.errors.spool_job_id.map(JobId::whole)
+    }
+
     /// The job of the last of Slurm's messages in it, or else the only one that it has records of.
     pub fn recorded_id(&self) -> Option<JobId> {
         let journal = &self.source.journal;
-        if !journal.formats.is_only(Format::Log) && !content(self.source).is_job_log {
+        if !journal.formats.is_only(Format::Log) && !self.source.errors.is_job_log {
             return None;
         }
         let last_message = journal.chains.iter().rfind(|chain| chain.formats.contains(Format::Log));
         // The one job still in the queue need not be the one whose log is pasted beside it.
-        let is_of_other_job = !journal.has_details() && content(self.source).spool_id.is_some();
+        let is_of_other_job = !journal.has_details() && self.spool_id().is_some();
         last_message.map(|chain| chain.id).or(journal.only_job().filter(|_| !is_of_other_job))
     }
 
     /// Whether it is a log beyond doubt, and so a job even if nothing else is known of one.
     pub fn is_plainly_a_log(&self) -> bool {
         let is_named_for_a_job = self.name.as_ref().is_some_and(|name| name.id.is_some());
-        let has_signs = content(self.source).is_job_log || is_named_for_a_job || task_folder(self.path()).is_some();
-        has_signs && self.source.bytes > 0
+        let has_signs = self.source.errors.is_job_log || is_named_for_a_job || task_folder(self.path()).is_some();
+        // What sbatch refused never became a job.
+        has_signs && self.source.bytes > 0 && self.source.refusals().is_empty()
     }
 
     /// The id of its job, where no such job is loaded. A task is better known as `500_5` than by its own number.
     pub fn own_id(&self) -> Option<JobId> {
         let named = self.name.as_ref().and_then(|name| name.id);
         let is_certain = self.name.as_ref().is_some_and(|name| name.is_certain);
-        match (named, content(self.source).spool_id) {
+        match (named, self.spool_id()) {
             (Some(task), Some(spool)) if task.part != Part::Whole && task.number <= spool.number && is_certain => named,
             (_, spool) => spool.or(named),
         }
@@ -60,7 +55,7 @@ impl Candidate<'_> {
     /// Whether nothing in it says that it is of another job. `resnet_1024.log` may well be job 8123456's.
     pub fn may_be_of(&self, job: JobId) -> bool {
         let Some(id) = self.own_id() else { return true };
-        let is_guess = content(self.source).spool_id.is_none() && self.name.as_ref().is_some_and(|it| !it.is_certain);
+        let is_guess = self.spool_id().is_none() && self.name.as_ref().is_some_and(|it| !it.is_certain);
         let digits = |id: JobId| id.number.checked_ilog10().unwrap_or(0);
         is_guess && digits(id).abs_diff(digits(job)) > 1
     }

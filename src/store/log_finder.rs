@@ -2,7 +2,7 @@
 
 use super::history::History;
 use super::index::Catalog;
-use super::log_candidate::{Candidate, content};
+use super::log_candidate::Candidate;
 use super::log_name::{cromwell_job_name, task_folder, task_key};
 use super::source::Source;
 use super::summary::{Label, Measure};
@@ -104,7 +104,7 @@ impl<'a> JobFinder<'a> {
         if let Some(job) = log.recorded_id().and_then(|id| self.with_records_from(log.source, id)) {
             return Some(job);
         }
-        let spool_id = content(log.source).spool_id;
+        let spool_id = log.spool_id();
         if let Some(job) = spool_id.and_then(|id| self.only_with_id(id)) {
             return Some(job);
         }

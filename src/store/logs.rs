@@ -8,10 +8,10 @@
 //!
 //! A log that fits no job is a job by itself.
 
-pub use super::log_name::{base_name, id_in_name};
+pub use super::log_name::base_name;
 
 use super::index::Catalog;
-use super::log_candidate::{Candidate, content};
+use super::log_candidate::Candidate;
 use super::log_finder::JobFinder;
 use super::log_name::LogName;
 use super::place::SourceId;
@@ -72,7 +72,7 @@ fn place_as_chosen(catalog: Catalog, choices: &mut LogChoices) -> Placement {
         match finder.find(log) {
             Some(job) => placement.logs.push((key_of(catalog, job), log.index)),
             None if log.source.records() == 0
-                || (!log.source.journal.has_details() && content(log.source).is_job_log) =>
+                || (!log.source.journal.has_details() && log.source.errors.is_job_log) =>
             {
                 strays.push(log)
             }

@@ -3,7 +3,7 @@
 //! There are two tiers. Each file's records are kept as changes in a `journal`, and each job has one compact
 //! `Summary` for lists. Everything else about a job is replayed from the journals into a `History` when asked for.
 //!
-//! Each module uses only those before it in this table, and this file uses them all.
+//! Each module uses only those before it in this table, and this file uses them all. `loading` fills the store.
 //!
 //! | Modules | What they do |
 //! |---|---|
@@ -25,8 +25,8 @@ pub mod history;
 mod index;
 pub mod job;
 mod journal;
-pub mod loading;
 mod links;
+pub mod loading;
 mod log_candidate;
 mod log_finder;
 pub mod log_name;
@@ -40,6 +40,7 @@ mod replay;
 pub mod resources;
 mod reuse;
 mod run;
+pub mod scripts;
 pub mod segment;
 pub mod source;
 mod split;
@@ -61,6 +62,7 @@ use logs::{JobKey, LogChoices};
 use place::SourceId;
 use replay::Replayer;
 use rustc_hash::FxHashMap as HashMap;
+use scripts::{ScriptRef, Scripts};
 use source::Source;
 use std::ops::Range;
 use summary::Summaries;
@@ -88,6 +90,7 @@ pub struct Store {
     /// In order.
     attachments: Vec<Attachment>,
     log_choices: LogChoices,
+    scripts: Scripts,
     addresses: Addresses,
     zone: Zone,
     offsets: ClusterOffsets,
@@ -112,6 +115,7 @@ impl Store {
             links: Vec::new(),
             attachments: Vec::new(),
             log_choices: LogChoices::default(),
+            scripts: Scripts::default(),
             addresses: Addresses::default(),
             zone,
             offsets: ClusterOffsets::default(),
@@ -158,6 +162,7 @@ impl Store {
         self.source_places = self.sources.iter().enumerate().map(|(place, source)| (source.id, place)).collect();
         self.build_jobs();
         self.attach_logs();
+        self.attach_scripts();
     }
 
     fn build_jobs(&mut self) {
@@ -202,6 +207,16 @@ impl Store {
             }
         }
         self.attachments.sort();
+    }
+
+    fn attach_scripts(&mut self) {
+        let job_of_log: HashMap<usize, usize> = self.attachments.iter().map(|it| (it.source, it.job)).collect();
+        let job_of_paste = |source: usize| {
+            let journal = &self.sources[source].journal;
+            let recorded = journal.only_job().map(|id| self.with_id(id)).filter(|jobs| jobs.len() == 1);
+            job_of_log.get(&source).copied().or(recorded.map(|jobs| jobs.start))
+        };
+        self.scripts = scripts::place_scripts(self.catalog(), job_of_paste);
     }
 
     fn replayer(&self) -> Replayer<'_> {
@@ -254,6 +269,16 @@ impl Store {
     /// The one job of which more is known than a row of `squeue`.
     pub fn job_in_detail(&self) -> Option<usize> {
         self.catalog().job_in_detail()
+    }
+
+    /// The batch script that this job was submitted as.
+    pub fn script_of(&self, index: usize) -> Option<ScriptRef<'_>> {
+        self.scripts.of_jobs.get(&index)?.get(&self.sources)
+    }
+
+    /// The scripts that are no loaded job's.
+    pub fn loose_scripts(&self) -> impl Iterator<Item = ScriptRef<'_>> {
+        self.scripts.loose.iter().filter_map(|place| place.get(&self.sources))
     }
 
     /// The sources that are this job's logs.

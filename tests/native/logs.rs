@@ -157,3 +157,54 @@ fn logs_attach_under_the_names_that_people_and_pipelines_give_them() {
         assert_has(placed(table, &[name]), &format!("\"{job}: {name}\""));
     }
 }
+
+#[test]
+fn the_spool_path_gives_a_log_its_id() {
+    let log = "/var/spool/slurmd/job00123/slurm_script: line 4: fit: command not found\n";
+    assert_eq!(
+        logs_by_job(&store_of_files(&[("paste", log), ("t", "JobID|State\n8|FAILED\n")])),
+        ["8: ", "123: paste"]
+    );
+}
+
+fn script(job_name: &str) -> String {
+    format!("#!/bin/bash\n#SBATCH --job-name={job_name}\n#SBATCH --time=10\n./fit\n")
+}
+
+/// For each job, the name of the file that has its script. The loose scripts follow.
+fn scripts(files: &[(&str, &str)]) -> String {
+    let store = store_of_files(files);
+    let of_jobs = (0..store.jobs.len()).map(|job| store.script_of(job).map_or("-", |it| it.source.name.as_written()));
+    let loose = store.loose_scripts().map(|script| script.source.name.as_written());
+    of_jobs.chain(["|"]).chain(loose).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_script_attaches_by_id_file_name_or_job_name() {
+    let table = "JobID|JobName|User|State|SubmitLine\n\
+        1_0|fit|ada|FAILED|sbatch --array=0-1 run.sh\n1_1|fit|ada|FAILED|sbatch --array=0-1 run.sh\n\
+        2|other|ada|FAILED|sbatch run.sh\n3|x|ada|FAILED|sbatch -J x run.sh\n4|plot|ada|FAILED|\n";
+    let with = |name: &str, text: &str| scripts(&[("t", table), (name, text)]);
+    assert_eq!(with("run.sh", &script("fit")), "run.sh run.sh - run.sh - |");
+    assert_eq!(with("p.sh", &script("plot")), "- - - - p.sh |");
+    assert_eq!(with("q.sh", &script("none")), "- - - - - | q.sh");
+    assert_eq!(with("b", &format!("Batch Script for 2\n-----\n{}", script("fit"))), "- - b - - |");
+
+    let shared = "JobID|JobName|User|State\n1|fit|ada|FAILED\n2|fit|bob|FAILED\n";
+    assert_eq!(scripts(&[("t", shared), ("a.sh", &script("fit"))]), "- - | a.sh");
+}
+
+#[test]
+fn a_ticket_s_script_and_log_go_to_the_job_in_detail_and_not_to_the_queue() {
+    let ticket = format!(
+        "My script:\n\n{}\nThe log says:\n\n{ERROR}\n$ squeue --me\n\
+         JOBID PARTITION     NAME     USER ST       TIME  NODES NODELIST(REASON)\n   \
+         12      main     tune      ada  R       1:38      1 node1\n\
+         $ sacct -P -j 14\nJobID|State\n14|FAILED\n",
+        script("fit")
+    );
+    let store = store_of_files(&[("ticket", &ticket)]);
+    assert_eq!(logs_by_job(&store), ["12: ", "14: ticket"]);
+    assert_eq!(store.job_in_detail(), Some(1));
+    assert_eq!(scripts(&[("ticket", &ticket)]), "- ticket |");
+}
