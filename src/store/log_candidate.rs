@@ -5,6 +5,9 @@ use super::source::Source;
 use crate::read::record::Format;
 use crate::slurm::id::{JobId, Part};
 
+/// How the errors of Slurm's own query commands begin. A recording has some, such as `sstat: error: No steps running`.
+const QUERY_ERRORS: [&str; 6] = ["sstat:", "sacct:", "squeue:", "scontrol:", "sinfo:", "slurm_load_"];
+
 /// A source that may be a log.
 pub struct Candidate<'a> {
     pub index: usize,
@@ -22,10 +25,21 @@ impl Candidate<'_> {
         self.source.errors.spool_job_id.map(JobId::whole)
     }
 
+    /// Whether its text shows it to be, or to hold, what a job printed.
+    pub fn has_job_output(&self) -> bool {
+        let errors = &self.source.errors;
+        let is_of_query = |quote: &str| QUERY_ERRORS.iter().any(|start| quote.starts_with(start));
+        if !errors.blocks.is_empty() {
+            return errors.blocks.iter().any(|block| !is_of_query(block.quote.as_written()));
+        }
+        // The words around pasted records, such as "walltime", are more likely a mail's than a job's.
+        errors.is_job_log && (self.source.records() == 0 || self.name.is_some())
+    }
+
     /// The job of the last of Slurm's messages in it, or else the only one that it has records of.
     pub fn recorded_id(&self) -> Option<JobId> {
         let journal = &self.source.journal;
-        if !journal.formats.is_only(Format::Log) && !self.source.errors.is_job_log {
+        if !journal.formats.is_only(Format::Log) && !self.has_job_output() {
             return None;
         }
         let last_message = journal.chains.iter().rfind(|chain| chain.formats.contains(Format::Log));
@@ -37,7 +51,7 @@ impl Candidate<'_> {
     /// Whether it is a log beyond doubt, and so a job even if nothing else is known of one.
     pub fn is_plainly_a_log(&self) -> bool {
         let is_named_for_a_job = self.name.as_ref().is_some_and(|name| name.id.is_some());
-        let has_signs = self.source.errors.is_job_log || is_named_for_a_job || task_folder(self.path()).is_some();
+        let has_signs = self.has_job_output() || is_named_for_a_job || task_folder(self.path()).is_some();
         // What sbatch refused never became a job.
         has_signs && self.source.bytes > 0 && self.source.refusals().is_empty()
     }

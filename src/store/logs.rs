@@ -71,9 +71,7 @@ fn place_as_chosen(catalog: Catalog, choices: &mut LogChoices) -> Placement {
     for log in &candidates {
         match finder.find(log) {
             Some(job) => placement.logs.push((key_of(catalog, job), log.index)),
-            None if log.source.records() == 0
-                || (!log.source.journal.has_details() && log.source.errors.is_job_log) =>
-            {
+            None if log.source.records() == 0 || (!log.source.journal.has_details() && log.has_job_output()) => {
                 strays.push(log)
             }
             None => {}

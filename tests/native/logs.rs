@@ -208,3 +208,11 @@ fn a_ticket_s_script_and_log_go_to_the_job_in_detail_and_not_to_the_queue() {
     assert_eq!(store.job_in_detail(), Some(1));
     assert_eq!(scripts(&[("ticket", &ticket)]), "- ticket |");
 }
+
+#[test]
+fn the_errors_of_slurm_s_commands_make_no_log() {
+    let job = Job::plain(8);
+    let recording = job.poll(job.end()) + "sstat: error: No steps running for job 8\n";
+    assert_eq!(logs_by_job(&store_of_files(&[("job-8.txt", &recording)])), ["8: "]);
+    assert_eq!(load("slurm_load_jobs error: Invalid job id specified\n").jobs().len(), 0);
+}
