@@ -3,6 +3,7 @@
 use super::job::Records;
 use crate::slurm::amount::{Per, parse_request};
 use crate::slurm::field::Field;
+use crate::slurm::id::Part;
 use crate::slurm::sbatch::SubmitLine;
 use crate::slurm::state::State;
 use crate::slurm::tres::{Resources, gres_gpus};
@@ -95,6 +96,10 @@ fn submit_line_with_gpus<'a>(records: Records<'a>) -> Option<&'a str> {
 
 /// From `sbatch --gres=gpu:2 run.sh`. In `sbatch run.sh --gpus 2` the option is the script's own.
 fn gpus_in_submit_line(records: Records, nodes: Option<u64>) -> Option<u64> {
+    // Every component of a heterogeneous job has the whole line, with the other components' options.
+    if matches!(records.job.history.id.part, Part::Component(_)) {
+        return None;
+    }
     let request = SubmitLine::parse(submit_line_with_gpus(records)?)?.request();
     match request.gpu_setting()?.name() {
         "gpus" => request.gpus(),
