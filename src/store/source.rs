@@ -9,8 +9,6 @@ use crate::read::log::Log;
 use crate::read::problem::{NothingRead, Problem, ProblemKind};
 use crate::text::UserText;
 
-pub use super::loading::Loading;
-
 pub struct Source {
     pub id: SourceId,
     pub name: UserText<'static>,

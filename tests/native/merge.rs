@@ -8,8 +8,8 @@ use jobscope::session::job::OverviewQuery;
 use jobscope::store::Store;
 use jobscope::store::attempt::Attempt;
 use jobscope::store::history::History;
+use jobscope::store::loading::Loading;
 use jobscope::store::segment::Segment;
-use jobscope::store::source::Loading;
 use jobscope::store::usage::Basis;
 
 #[test]
