@@ -2,6 +2,7 @@
 
 use super::log_name::{LogName, task_folder};
 use super::source::Source;
+use crate::read::errors::Severity;
 use crate::read::record::Format;
 use crate::slurm::id::{JobId, Part};
 
@@ -29,11 +30,12 @@ impl Candidate<'_> {
     pub fn has_job_output(&self) -> bool {
         let errors = &self.source.errors;
         let is_of_query = |quote: &str| QUERY_ERRORS.iter().any(|start| quote.starts_with(start));
-        if !errors.blocks.is_empty() {
-            return errors.blocks.iter().any(|block| !is_of_query(block.quote.as_written()));
+        let mut own_errors = errors.blocks.iter().filter(|block| !is_of_query(block.quote.as_written()));
+        // The words around pasted records, such as "It failed:" or "walltime", are more likely a mail's than a job's.
+        if self.source.records() > 0 && self.name.is_none() {
+            return own_errors.any(|block| block.severity > Severity::Weak);
         }
-        // The words around pasted records, such as "walltime", are more likely a mail's than a job's.
-        errors.is_job_log && (self.source.records() == 0 || self.name.is_some())
+        errors.is_job_log && (errors.blocks.is_empty() || own_errors.next().is_some())
     }
 
     /// The job of the last of Slurm's messages in it, or else the only one that it has records of.
