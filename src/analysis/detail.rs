@@ -1,9 +1,13 @@
 //! One job with everything known about it, as the rules see it.
 
-use super::advice::Evidence;
+use super::advice::{self, Evidence};
 use super::log_cause::{self, JobFacts, LogCause};
+use super::script::{CheckedScript, Granted, ScriptContext};
+use crate::slurm::field::Field;
+use crate::slurm::sbatch::values::TimeLimit;
 use crate::store::Store;
 use crate::store::source::Source;
+use crate::store::summary::Label;
 
 use crate::slurm::state::State;
 use crate::store::attempt::Attempt;
@@ -21,6 +25,7 @@ pub struct JobDetail<'a> {
     pub logs: Vec<&'a Source>,
     /// The line of those logs that explains a failure.
     pub log_cause: Option<LogCause>,
+    pub script: Option<CheckedScript<'a>>,
 }
 
 impl<'a> JobDetail<'a> {
@@ -32,14 +37,49 @@ impl<'a> JobDetail<'a> {
         let errors: Vec<_> = logs.iter().map(|log| &log.errors).collect();
         let log_cause =
             log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
-        Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause }
+        let mut detail =
+            Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause, script: None };
+        detail.script = store.script_of(index).map(|script| CheckedScript::new(script, &detail.script_context()));
+        detail
     }
 
-    /// What its logs add to Slurm's records, for the rules on memory and the next request.
+    fn script_context(&self) -> ScriptContext<'_> {
+        let (attempt, resources) = (&self.latest, self.latest.resources);
+        let shortage = advice::memory_shortage(attempt, self.evidence());
+        let unlimited = self.summary.is_unlimited.then_some(TimeLimit::Unlimited);
+        ScriptContext {
+            state: attempt.state,
+            exit: attempt.exit,
+            run_seconds: attempt.run_seconds,
+            granted: Granted {
+                time_limit: attempt.limit_seconds.map(TimeLimit::Seconds).or(unlimited),
+                memory_bytes: resources.memory_bytes,
+                cpus: resources.cpus,
+                gpus: resources.gpus,
+                nodes: resources.nodes,
+                partition: self.summary.label(Label::Partition).map(|name| self.job.pool().raw(name).into()),
+            },
+            submit_line: attempt.records.latest(|record| record.text(Field::SubmitLine)),
+            ran_out_of_time: self.is(State::Timeout),
+            ran_out_of_memory: shortage.is_some_and(|shortage| shortage.sign.ran_out()),
+            log_error: self.log_cause.as_ref().map(|cause| cause.quote.as_written()),
+            busy_cores: self.busy_cores(),
+        }
+    }
+
+    /// What its logs and its script add to Slurm's records, for the rules on memory and the next request.
     pub fn evidence(&self) -> Evidence<'_> {
         let log_memory =
             self.log_cause.as_ref().and_then(|cause| cause.memory_need(self.latest.resources.memory_bytes));
-        Evidence { log_memory, ..Evidence::default() }
+        let Some(script) = &self.script else { return Evidence { log_memory, ..Evidence::default() } };
+        let meant = script.check.meant();
+        Evidence {
+            log_memory,
+            script: Some(&script.directives),
+            meant_time_seconds: meant.time_seconds.and_then(|seconds| seconds.try_into().ok()),
+            meant_memory: meant.memory,
+            ..Evidence::default()
+        }
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &Attempt<'a>> {

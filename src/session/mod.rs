@@ -1,5 +1,6 @@
 //! The façade: add a file, remove one, ask a typed query. What is under it is private.
 
+pub mod documents;
 pub mod export;
 pub mod files;
 pub mod hiding;

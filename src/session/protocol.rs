@@ -1,7 +1,7 @@
 //! What the page can ask. A query is a struct with a typed reply, defined and listed beside the code that answers it.
 
 use super::State;
-use super::{export, files, hiding, job, list};
+use super::{documents, export, files, hiding, job, list};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,7 @@ pub trait Query: Into<Request> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     Files(files::Requests),
+    Documents(documents::Requests),
     Hiding(hiding::Requests),
     Job(job::Requests),
     List(list::Requests),
@@ -29,6 +30,7 @@ impl Request {
     pub(super) fn answer(self, state: &mut State) -> Answer<Vec<u8>> {
         match self {
             Self::Files(request) => request.answer(state),
+            Self::Documents(request) => request.answer(state),
             Self::Hiding(request) => request.answer(state),
             Self::Job(request) => request.answer(state),
             Self::List(request) => request.answer(state),

@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod cause;
 pub mod compare;
+pub mod documents;
 pub mod draw;
 pub mod fields;
 pub mod figures;

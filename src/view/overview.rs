@@ -13,6 +13,7 @@ use crate::view::format::readable_duration;
 use crate::view::format::readable_size;
 use crate::view::job::JobView;
 use crate::view::outcome::Badge;
+use crate::view::script::{ScriptView, script_view};
 use crate::view::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,8 @@ pub struct Overview {
     /// Whether the first finding matters enough to stand under the verdict.
     pub has_lead: bool,
     pub advice: Advice,
+    /// With the next request applied to its correction.
+    pub script: Option<ScriptView>,
     pub steps: Vec<StepRow>,
     pub step_count: u32,
     pub logs: Vec<LogTail>,
@@ -61,6 +64,7 @@ pub struct LogTail {
 pub fn describe(case: &JobView) -> Overview {
     let pool = case.job.pool();
     let found = Findings::find(case);
+    let next_request = found.next_request(case);
     let verdict = Verdict::new(case, &found);
     let mut steps: Vec<_> = Step::all(&case.latest).zip(0..).collect();
     let step_count = steps.len() as u32;
@@ -98,7 +102,8 @@ pub fn describe(case: &JobView) -> Overview {
         context: context.chain(cluster).collect::<Vec<_>>().join(" · "),
         figures: figures::list(case),
         findings: found.iter().map(|finding| findings::describe(finding, case)).collect(),
-        advice: advice::describe(&found.next_request(case), case.redactor),
+        advice: advice::describe(&next_request, case.redactor),
+        script: case.script.as_ref().map(|script| script_view(&script.check, &(&next_request).into(), case.redactor)),
         steps: steps.iter().map(step_row).collect(),
         step_count,
         logs: case.logs.iter().map(log_tail).collect(),

@@ -2,9 +2,11 @@
 
 use crate::invent::{self, Job, date};
 use crate::loaded::{Loaded, filtered, load};
-use crate::{assert_has, assert_lacks, fixtures};
+use crate::{assert_has, assert_job, assert_lacks, fixtures};
+use jobscope::session::export::ReplyQuery;
 use jobscope::session::files::{SourceQuery, SourceText};
 use jobscope::view::findings::Finding;
+use serde_json::json;
 use std::fmt::Write;
 
 fn account(loaded: &Loaded) -> String {
@@ -158,4 +160,86 @@ fn each_state_has_a_verdict_of_its_own() {
         assert!(verdict.ends_with('.'), "{verdict}");
         assert_eq!(seen.insert(verdict.clone(), state.name()), None, "{} is also “{verdict}”", state.name());
     }
+}
+
+fn cause_of(loaded: &Loaded) -> serde_json::Value {
+    loaded.only_job()["cause"].clone()
+}
+
+#[test]
+fn the_cause_comes_from_the_evidence_and_not_from_the_state() {
+    let traceback = "Traceback (most recent call last):\n  File \"a.py\", line 3, in <module>\nKeyError: 'rate'\n";
+    let completed = load(invent::sacct([&Job::plain(1)])).with("slurm-1.out", traceback);
+    let expected = json!({ "kind": "program", "quote": "KeyError: 'rate'", "file": "slurm-1.out", "line": 3 });
+    assert_eq!(cause_of(&completed), expected);
+    assert_has(completed.overview(1).verdict, "Slurm says Completed, but it failed with a program error");
+    assert_eq!(completed.overview(1).advice.lines, [""; 0]);
+
+    for (state, exit, kind) in [
+        ("COMPLETED", (0, 0), None),
+        ("FAILED", (1, 0), None),
+        // sacct prints 255 as 127.
+        ("FAILED", (127, 0), None),
+        ("FAILED", (0, 11), Some("crash")),
+        ("OUT_OF_MEMORY", (0, 125), Some("memory")),
+        ("NODE_FAIL", (0, 0), Some("cluster")),
+    ] {
+        let cause = cause_of(&load(invent::sacct([&Job { state, exit, ..Job::plain(1) }])));
+        assert_eq!((cause["kind"].as_str(), cause["quote"].as_str()), (kind, None), "{state} {exit:?}");
+    }
+}
+
+#[test]
+fn a_known_cause_silences_the_guesses() {
+    let record = "JobID|State|ExitCode|Elapsed\n1|FAILED|1:0|00:00:01\n";
+    assert_has(load(record).overview(1).findings, "Died at once");
+    let with_log = load(record).with("slurm-1.out", "ModuleNotFoundError: No module named 'scipy'\n");
+    assert_lacks(with_log.overview(1).findings, "Died at once");
+}
+
+#[test]
+fn a_step_that_crashed_is_in_a_completed_job_s_verdict() {
+    let loaded = load("JobID|JobName|State|ExitCode\n1|a|COMPLETED|0:0\n1.0|solver|CANCELLED|0:11\n");
+    assert_has(&loaded.only_job()["verdict"], "but a step failed. Step 0 solver failed with signal 11");
+    assert_eq!(cause_of(&loaded)["kind"], "crash");
+}
+
+#[test]
+fn accounting_s_reason_is_a_past_one() {
+    let header = "JobID|State|Reason|Submit|Eligible|Start|End\n";
+    let released = format!("{header}1|PENDING|JobHeldUser|2026-03-02T08:00:00|2026-03-02T08:05:00|Unknown|Unknown\n");
+    assert_lacks(load(released).overview(1), "scontrol release");
+
+    let times = "2026-03-02T08:00:00|2026-03-02T08:02:00|2026-03-02T20:02:00|2026-03-02T21:00:00";
+    let queued = findings(format!("{header}1|COMPLETED|Dependency|{times}\n"));
+    assert_has(&queued, "2 min until it was eligible, then 12 h in the queue");
+    assert_has(&queued, "fit into gaps sooner");
+}
+
+#[test]
+fn a_job_that_does_nothing_for_three_minutes_may_be_hung() {
+    let job = Job::plain(1);
+    let verdict = |busy_minutes: i64| {
+        let poll = |minute: i64| {
+            let (now, worked) = (job.start + minute * 60, minute.min(busy_minutes));
+            let row = format!("1.batch|1|cpu=00:{worked:02}:00,fs/disk={},mem=1G", worked << 30);
+            format!("{}\n{}JobID|NTasks|TRESUsageInTot\n{row}\n", date(now), job.scontrol(now))
+        };
+        load((1..=10).map(poll).collect::<String>()).overview(1)
+    };
+    assert_has(verdict(7).verdict, "it may be hung");
+    assert_lacks(verdict(7), "cores busy");
+    assert_lacks(verdict(8).verdict, "hung");
+}
+
+#[test]
+fn an_ignored_directive_leads_the_verdict_and_the_reply() {
+    let script = "#!/bin/bash\n#SBATCH --time=0:30\nmodule load x\n#SBATCH --time=24:00:00\n./run\n";
+    let record = "JobID|JobName|State|Elapsed|Timelimit\n1|run.sh|TIMEOUT|00:01:20|00:01:00\n";
+    let loaded = load(record).with("run.sh", script);
+    assert_job!(loaded.only_job()["cause"], { "kind": "script", "file": "run.sh", "line": 4 });
+    assert_job!(loaded.only_job()["next_request"], { "time_seconds": 86_400 });
+    let reply = loaded.ask(ReplyQuery { job: "1".into() });
+    assert_has(&reply, "--time=24:00:00 came after a command and was ignored");
+    ["more time", "Jobscope"].iter().for_each(|words| assert_lacks(&reply, words));
 }

@@ -1,9 +1,11 @@
 //! How the job ended, where its state says so.
 
 use super::log::quote_of;
+use super::script;
 use super::{Fact, Findings, TIME_FIELDS, Weight};
 use crate::analysis::advice::{self, Timeout};
 use crate::analysis::detail::JobDetail;
+use crate::analysis::script::Effect;
 use crate::read::errors::CauseKind;
 use crate::slurm::field::Field;
 use crate::slurm::id::Owner;
@@ -67,6 +69,7 @@ pub fn kind_of_state(state: State) -> Option<CauseKind> {
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     let (ending, fields): (Ending, &[Field]) = match attempt.state {
+        Some(State::Timeout) if script::explains(job, Effect::OutOfTime) => return,
         Some(State::Timeout) => {
             let overrun = attempt.run_seconds.zip(attempt.limit_seconds).map(|(run, limit)| run - limit);
             (

@@ -1,8 +1,10 @@
 //! What a job's log says.
 
 use super::ending::kind_of_state;
+use super::script;
 use super::{Fact, Findings, Quote, Weight};
 use crate::analysis::detail::JobDetail;
+use crate::analysis::script::Effect;
 use crate::read::errors::{CauseKind, Role, Signature};
 use crate::slurm::state::{Stage, State};
 use crate::store::record::Place;
@@ -30,7 +32,8 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         cause.signature.role == Role::Kill && job.latest.state.and_then(kind_of_state) == Some(cause.kind);
     let is_quoted =
         findings.iter().any(|finding| finding.quote.is_some() && finding.fact.cause_kind() == Some(cause.kind));
-    if is_told_by_state || is_quoted {
+    let is_script_s_doing = cause.kind == CauseKind::Memory && script::explains(job, Effect::OutOfMemory);
+    if is_told_by_state || is_quoted || is_script_s_doing {
         return;
     }
     // A job that still runs has outlived the error so far.

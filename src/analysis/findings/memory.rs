@@ -1,9 +1,11 @@
 //! Whether the job ran out of memory, and otherwise how much of it was used.
 
 use super::log::quote_of;
+use super::script;
 use super::{Fact, Finding, Findings, Weight};
 use crate::analysis::advice::{self, MemoryLimit, MemorySign};
 use crate::analysis::detail::JobDetail;
+use crate::analysis::script::Effect;
 use crate::analysis::thresholds::{AT_LIMIT_SHARE, SHARE_WORTH_CUTTING, SHORTEST_RUN_TO_CUT};
 use crate::read::errors::CauseKind;
 
@@ -31,6 +33,9 @@ pub enum MemoryFact<'a> {
 }
 
 pub(super) fn find_kill<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
+    if script::explains(job, Effect::OutOfMemory) {
+        return;
+    }
     let Some(shortage) = advice::memory_shortage(&job.latest, job.evidence()) else { return };
     let step = shortage.killed_step.and_then(|record| record.step());
     let (weight, fact) = match shortage.sign {

@@ -9,6 +9,7 @@ pub mod health;
 pub mod history;
 pub mod log;
 pub mod memory;
+pub mod script;
 pub mod unknown;
 pub mod usage;
 pub mod wait;
@@ -25,6 +26,7 @@ type Rule = for<'a> fn(&JobDetail<'a>, &mut Findings<'a>);
 
 /// Findings of equal weight keep this order. A rule can see what those before it found.
 const RULES: &[Rule] = &[
+    script::find,
     memory::find_kill,
     log::find,
     ending::find,
@@ -39,6 +41,7 @@ const RULES: &[Rule] = &[
 ];
 
 pub enum Fact<'a> {
+    Script(script::ScriptFact),
     Log(log::LogFact),
     Memory(memory::MemoryFact<'a>),
     Ending(ending::Ending),
@@ -54,6 +57,7 @@ impl Fact<'_> {
     /// The kind of failure that it shows, if it shows one.
     fn cause_kind(&self) -> Option<CauseKind> {
         match self {
+            Self::Script(script::ScriptFact::Explains(_)) => Some(CauseKind::Script),
             Self::Log(log::LogFact::Error { signature, .. }) => Some(signature.kind),
             Self::Memory(memory::MemoryFact::RanOut { .. }) => Some(CauseKind::Memory),
             Self::Ending(ending) => Some(ending.cause_kind()),

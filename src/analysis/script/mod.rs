@@ -4,6 +4,7 @@
 //! draft requests is what the script meant.
 
 mod body;
+mod checked;
 mod conflicts;
 mod context;
 mod directives;
@@ -13,6 +14,7 @@ mod outcome;
 mod syntax;
 mod units;
 
+pub use checked::CheckedScript;
 pub use context::{Granted, ScriptContext};
 pub use draft::{Changes, Correction, DiffKind, DiffLine};
 pub use fault::{Fault, FaultKind, Ignored, Severity};

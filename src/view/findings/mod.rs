@@ -6,6 +6,7 @@ mod health;
 mod history;
 mod log;
 mod memory;
+mod script;
 mod unknown;
 mod usage;
 mod wait;
@@ -62,6 +63,7 @@ pub struct Finding {
 
 pub fn describe(finding: &findings::Finding, job: &JobView) -> Finding {
     let mut words = match &finding.fact {
+        Fact::Script(fact) => script::describe(fact, job),
         Fact::Log(fact) => log::describe(fact, job),
         Fact::Memory(fact) => memory::describe(fact, job),
         Fact::Ending(fact) => ending::describe(fact, job),

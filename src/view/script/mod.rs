@@ -112,6 +112,12 @@ pub fn script_view(check: &ScriptCheck, changes: &Changes, redactor: Redactor) -
     ScriptView { summary, tone, lines, request, correction: correction_view(check, changes, redactor) }
 }
 
+/// The first fault that is more than a note.
+pub fn first_fault(check: &ScriptCheck, redactor: Redactor) -> Option<faults::Words> {
+    let fault = check.faults.iter().find(|fault| fault.severity > Severity::Note)?;
+    Some(faults::describe(fault, redactor))
+}
+
 /// Gives nothing if there is nothing to change.
 pub fn correction_view(check: &ScriptCheck, changes: &Changes, redactor: Redactor) -> Option<CorrectionView> {
     let correction = check.corrected(changes);
