@@ -95,7 +95,7 @@ pub fn members(key: &str) -> &'static [&'static str] {
 type Read = fn(&Exported) -> Value;
 
 const KEYS: &[(&str, Read)] = &[
-    ("id", |job| job.summary.written_id(job.job.pool()).into()),
+    ("id", |job| job.summary.id.is_known().then(|| job.summary.written_id(job.job.pool())).into()),
     ("name", |job| job.summary.label(Label::Name).map(|name| job.redactor.verbatim().text(name)).into()),
     ("user", |job| label(job, Label::User)),
     ("account", |job| label(job, Label::Account)),

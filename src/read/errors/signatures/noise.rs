@@ -4,6 +4,17 @@ use super::{CauseKind, Message, Role, Severity, Signature};
 
 pub const SIGNATURES: &[Signature] = &[
     Signature {
+        name: "slurm_query",
+        patterns: &["sstat: error", "sacct: error", "squeue: error", "slurm_load_jobs error"],
+        kind: CauseKind::Cluster,
+        role: Role::Noise,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "A question to Slurm about the job went unanswered.",
+        advice: "",
+        example: "sstat: error: No steps running for job 48",
+    },
+    Signature {
         name: "slurm_housekeeping",
         patterns: &[
             "couldn't chdir to",
