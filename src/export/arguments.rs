@@ -15,7 +15,8 @@ pub struct Arguments {
 
 /// As `sacct -j` and `scancel` take them.
 pub fn ids(jobs: Jobs, chosen: &[u32]) -> Result<Arguments, String> {
-    let ids: Vec<_> = jobs.each(chosen).map(|job| job.written_id(jobs.store.pool())).collect();
+    let ids: Vec<_> =
+        jobs.each(chosen).filter(|job| job.id.is_known()).map(|job| job.written_id(jobs.store.pool())).collect();
     if ids.is_empty() {
         return Err("There are no ids to copy.".into());
     }

@@ -8,6 +8,7 @@ use crate::slurm::field::Field;
 use crate::slurm::id::{JobId, Part, task_ranges};
 use crate::slurm::small_number;
 use crate::store::summary::{Label, Measure, SegmentRow, Summary};
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet as HashSet;
 
 const SEARCHED: [Label; 7] =
@@ -19,7 +20,9 @@ type RowTest<'a> = Box<dyn Fn(&SegmentRow) -> bool + 'a>;
 pub fn select<'a>(jobs: Jobs<'a>, terms: impl Iterator<Item = &'a Term>) -> Vec<u32> {
     let mut selection: Vec<u32> = (0..jobs.store.jobs.len() as u32).collect();
     let mut row_tests = Vec::new();
-    for term in terms {
+    // A cause takes a replay, so it is asked only of the jobs that pass the rest.
+    let (costly, cheap): (Vec<_>, Vec<_>) = terms.partition(|term| matches!(term.test, Test::Causes(_)));
+    for term in cheap {
         match row_test(jobs, &term.test) {
             Some(test) if term.is_negated => selection.retain(|index| !jobs.get(*index).rows().any(&test)),
             Some(test) => row_tests.push(test),
@@ -32,6 +35,10 @@ pub fn select<'a>(jobs: Jobs<'a>, terms: impl Iterator<Item = &'a Term>) -> Vec<
     // `node:gpu03 running:2026-11-12T12:00` asks who was there then, so one row must pass both.
     if !row_tests.is_empty() {
         selection.retain(|index| jobs.get(*index).rows().any(|row| row_tests.iter().all(|test| test(row))));
+    }
+    for term in costly {
+        let passes = job_test(jobs, &term.test);
+        selection.retain(|index| passes(*index) != term.is_negated);
     }
     selection
 }
@@ -63,6 +70,12 @@ fn job_test<'a>(jobs: Jobs<'a>, test: &'a Test) -> Box<dyn Fn(u32) -> bool + 'a>
         }
         Test::States(states) => Box::new(move |index| states.contains(&jobs.get(index).state)),
         Test::Exits(exits) => Box::new(move |index| jobs.get(index).exit.is_some_and(|exit| exits.contains(&exit))),
+        Test::Causes(kinds) => Box::new(move |index| jobs.cause(index).is_some_and(|kind| kinds.contains(&kind))),
+        Test::Log(texts) => {
+            let search = AhoCorasick::builder().ascii_case_insensitive(true).build(texts);
+            Box::new(move |index| search.as_ref().is_ok_and(|search| jobs.logs_match(index, search)))
+        }
+        Test::Error(patterns) => error_test(jobs, patterns),
         Test::Range { of, ranges } => {
             let figure = jobs.figures(*of);
             Box::new(move |index| figure(index).is_some_and(|it| ranges.iter().any(|range| range.contains(&it))))
@@ -96,6 +109,13 @@ fn field_test<'a>(jobs: Jobs, field: Field, patterns: &Patterns) -> Box<dyn Fn(u
     let shown = distinct.into_iter().map(|value| (value, jobs.redactor.field_value(field, value)));
     let passing: HashSet<_> = patterns.pick(shown).into_iter().collect();
     Box::new(move |index| passing.contains(&column[index as usize]))
+}
+
+fn error_test<'a>(jobs: Jobs<'a>, patterns: &'a Patterns) -> Box<dyn Fn(u32) -> bool + 'a> {
+    let all = 0..jobs.store.jobs.len() as u32;
+    let shown = all.filter_map(|index| Some((index, jobs.redactor.show(&jobs.error_line(index)?.text).into())));
+    let passing: HashSet<_> = patterns.pick(shown).into_iter().collect();
+    Box::new(move |index| passing.contains(&index) || (patterns.takes_none() && jobs.error_line(index).is_none()))
 }
 
 fn word_test<'a>(jobs: Jobs<'a>, word: &str) -> Box<dyn Fn(u32) -> bool + 'a> {

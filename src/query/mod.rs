@@ -1,5 +1,6 @@
 //! The page of all jobs: what passes the filter, in what order and groups, and what it adds up to.
 
+pub mod causes;
 pub mod failures;
 pub mod filter;
 pub mod groups;
@@ -28,9 +29,13 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// Any field's latest value for every job, gathered the first time that a column or a filter asks for it.
+/// What takes a replay of each job, gathered the first time that a column or a filter asks for it.
 #[derive(Default)]
-pub struct FieldColumns(RefCell<HashMap<Field, Rc<[Value]>>>);
+pub struct FieldColumns {
+    /// A field's latest value for every job.
+    values: RefCell<HashMap<Field, Rc<[Value]>>>,
+    causes: RefCell<causes::Causes>,
+}
 
 /// The loaded jobs, as the functions here see them.
 #[derive(Clone, Copy)]
@@ -82,6 +87,6 @@ impl<'a> Jobs<'a> {
             let mut history = History::default();
             (0..self.store.jobs.len() as u32).map(|index| self.field_value(index, field, &mut history)).collect()
         };
-        Rc::clone(self.fields.0.borrow_mut().entry(field).or_insert_with(gather))
+        Rc::clone(self.fields.values.borrow_mut().entry(field).or_insert_with(gather))
     }
 }

@@ -33,6 +33,7 @@ pub fn sorted(jobs: Jobs, selection: &[u32], sort: &Sort) -> Vec<u32> {
     }
     match property {
         Property::State => by_number(selection, sort, |index| jobs.get(index).state.map(|state| state as i64)),
+        Property::Cause => by_number(selection, sort, |index| jobs.cause(index).map(|kind| kind as i64)),
         Property::Exit => by_number(selection, sort, |index| {
             jobs.get(index).exit.map(|exit| i64::from(exit.signal) * 256 + i64::from(exit.status))
         }),

@@ -29,7 +29,7 @@ impl Patterns {
     }
 
     /// `account=""` is for the jobs that have none.
-    fn takes_none(&self) -> bool {
+    pub(super) fn takes_none(&self) -> bool {
         self.items.iter().any(String::is_empty)
     }
 }

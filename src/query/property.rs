@@ -39,6 +39,7 @@ pub enum Property {
     Id,
     State,
     Exit,
+    Cause,
     Text(Label),
     Figure(Figure),
     Field(Field),
@@ -49,6 +50,7 @@ pub const PROPERTIES: &[(&str, Property)] = &[
     ("id", Property::Id),
     ("name", Property::Text(Label::Title)),
     ("state", Property::State),
+    ("cause", Property::Cause),
     ("user", Property::Text(Label::User)),
     ("account", Property::Text(Label::Account)),
     ("partition", Property::Text(Label::Partition)),
@@ -76,7 +78,8 @@ pub const PROPERTIES: &[(&str, Property)] = &[
 ];
 
 /// The columns that are shown unasked, if the jobs have something to put in them.
-pub const USUAL_COLUMNS: [&str; 10] = ["id", "name", "state", "user", "reason", "wait", "run", "mem", "cpu", "gpu_use"];
+pub const USUAL_COLUMNS: [&str; 11] =
+    ["id", "name", "state", "cause", "user", "reason", "wait", "run", "mem", "cpu", "gpu_use"];
 
 const FIELD_PREFIX: &str = "field.";
 

@@ -85,10 +85,9 @@ impl Sweeps {
         Self(tasks)
     }
 
-    /// One for each array that has a failed task in `selection`, which is in order of id.
-    pub fn reruns(&self, jobs: Jobs, selection: &[u32]) -> Vec<Rerun> {
-        let is_failed_task = |job: &&Summary| job.has_failed() && matches!(job.id.part, Part::Task(_));
-        let failed: Vec<_> = jobs.each(selection).filter(is_failed_task).collect();
+    /// One for each array that has a task among `failed`, which is in order of id.
+    pub fn reruns(&self, jobs: Jobs, failed: &[u32]) -> Vec<Rerun> {
+        let failed: Vec<_> = jobs.each(failed).filter(|job| matches!(job.id.part, Part::Task(_))).collect();
         failed.chunk_by(|a, b| a.id.number == b.id.number).map(|tasks| self.rerun(jobs, tasks)).collect()
     }
 

@@ -1,8 +1,8 @@
 //! The jobs that pass a filter, and what is worked out from all of them.
 
-use crate::query::failures::{self, FailureGroup};
+use crate::query::failures::{self, FailureGroup, FailureKind};
 use crate::query::rerun::{Rerun, Sweeps};
-use crate::query::terms::{self, FilterError, Term, Test};
+use crate::query::terms::{self, FilterError, Term};
 use crate::query::totals::Totals;
 use crate::query::{Jobs, filter};
 use crate::slurm::state::State;
@@ -44,20 +44,24 @@ impl Selection {
         filter::select(jobs, self.terms.iter().filter(|term| term.period().is_none()))
     }
 
+    fn failed(&self, jobs: Jobs) -> Vec<u32> {
+        self.jobs.iter().copied().filter(|index| FailureKind::classify(jobs, *index).is_some()).collect()
+    }
+
     /// A filter that picks out failures still leaves them the completed jobs to be compared with.
     pub fn failures(&self, jobs: Jobs) -> &[FailureGroup] {
-        if self.totals.failed == 0 {
-            return &[];
-        }
         self.failures.get_or_init(|| {
-            let is_on_outcome = |term: &Term| matches!(term.test, Test::States(_) | Test::Exits(_));
-            let mut completed = if self.terms.iter().any(is_on_outcome) {
-                filter::select(jobs, self.terms.iter().filter(|term| !is_on_outcome(term)))
+            let failed = self.failed(jobs);
+            if failed.is_empty() {
+                return Vec::new();
+            }
+            let mut completed = if self.terms.iter().any(Term::is_on_outcome) {
+                filter::select(jobs, self.terms.iter().filter(|term| !term.is_on_outcome()))
             } else {
                 self.jobs.clone()
             };
             completed.retain(|index| jobs.get(*index).state == Some(State::Completed));
-            failures::group(jobs, &self.jobs, &completed)
+            failures::group(jobs, &failed, &completed)
         })
     }
 
@@ -67,6 +71,6 @@ impl Selection {
 
     /// One for each array with a failed task, in order of id.
     pub fn reruns(&self, jobs: Jobs) -> &[Rerun] {
-        self.reruns.get_or_init(|| self.sweeps(jobs).reruns(jobs, &self.jobs))
+        self.reruns.get_or_init(|| self.sweeps(jobs).reruns(jobs, &self.failed(jobs)))
     }
 }

@@ -8,6 +8,7 @@
 //! ```
 
 use crate::query::property::{Figure, Property, UNLIMITED, Unit, WHOLE};
+use crate::read::errors::CauseKind;
 use crate::slurm::amount::Amount;
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Kind;
@@ -21,6 +22,10 @@ use std::ops::RangeInclusive;
 
 pub const PERIOD_KEY: &str = "during";
 pub const RUNNING_KEY: &str = "running";
+pub const LOG_KEY: &str = "log";
+pub const ERROR_KEY: &str = "error";
+/// The keys that are not columns.
+pub const OTHER_KEYS: [&str; 4] = [PERIOD_KEY, RUNNING_KEY, LOG_KEY, ERROR_KEY];
 /// Stands for every state that `State::is_failure`.
 pub const ANY_FAILURE: &str = "failure";
 
@@ -32,6 +37,11 @@ pub enum Test {
     /// `None` is an unknown state.
     States(Vec<Option<State>>),
     Exits(Vec<Exit>),
+    Causes(Vec<CauseKind>),
+    /// Any of these texts, in its logs.
+    Log(Vec<String>),
+    /// On the line of its log that tells why it went wrong.
+    Error(Patterns),
     Text {
         of: Property,
         patterns: Patterns,
@@ -93,6 +103,8 @@ pub enum Expected {
     Id,
     State,
     Exit,
+    Cause,
+    Text,
 }
 
 /// A word such as `wait>=2h`, in its parts.
@@ -130,19 +142,25 @@ impl<'a> Comparison<'a> {
 
     /// `None` if nothing has been typed after the operator yet.
     fn test(&self) -> Result<Option<Test>, FilterError> {
-        let is_running = self.key.eq_ignore_ascii_case(RUNNING_KEY);
-        let property = Property::named(self.key);
-        if property.is_none() && !is_running && !self.key.eq_ignore_ascii_case(PERIOD_KEY) {
+        let (key, property) = (self.key.to_ascii_lowercase(), Property::named(self.key));
+        if property.is_none() && !OTHER_KEYS.contains(&key.as_str()) {
             return Err(FilterError::UnknownKey { key: self.key.into() });
         }
         if self.value.is_empty() {
             return Ok(None);
         }
-        if let Some(property) = property {
-            return self.property_test(property).map(Some);
-        }
-        let period = parse_period(self.operator, self.value).ok_or_else(|| self.wrong(Expected::Period))?;
-        Ok(Some(if is_running { Test::Running(period) } else { Test::During(period) }))
+        let period = || parse_period(self.operator, self.value).ok_or_else(|| self.wrong(Expected::Period));
+        Ok(Some(match (key.as_str(), property) {
+            (PERIOD_KEY, _) => Test::During(period()?),
+            (RUNNING_KEY, _) => Test::Running(period()?),
+            (LOG_KEY | ERROR_KEY, _) if !matches!(self.operator, ":" | "=") => return Err(self.wrong(Expected::Text)),
+            (LOG_KEY, _) => Test::Log(self.items()),
+            (ERROR_KEY, _) | (_, None) => {
+                let fit = if self.operator == "=" { Fit::Exact } else { Fit::Part };
+                Test::Error(Patterns { items: self.items(), fit })
+            }
+            (_, Some(property)) => self.property_test(property)?,
+        }))
     }
 
     fn property_test(&self, named: Property) -> Result<Test, FilterError> {
@@ -167,6 +185,10 @@ impl<'a> Comparison<'a> {
         Ok(match property {
             Property::Id => Test::Ids(self.read_items(Expected::Id, |item| JobId::parse(item).map(|(id, _)| id))?),
             Property::State => Test::States(self.read_items(Expected::State, parse_states)?.concat()),
+            Property::Cause => {
+                let parse = |item: &str| CauseKind::from_key(&item.to_ascii_lowercase().replace([' ', '-'], "_"));
+                Test::Causes(self.read_items(Expected::Cause, parse)?)
+            }
             Property::Exit => Test::Exits(self.read_items(Expected::Exit, parse_exit)?),
             _ => Test::Text { of: property, patterns: Patterns { items: self.items(), fit: self.fit(property) } },
         })
@@ -200,6 +222,11 @@ pub fn parse(filter: &str) -> Result<Vec<Term>, FilterError> {
 }
 
 impl Term {
+    /// Whether it picks jobs by how they ended.
+    pub fn is_on_outcome(&self) -> bool {
+        matches!(self.test, Test::States(_) | Test::Exits(_) | Test::Causes(_) | Test::Log(_) | Test::Error(_))
+    }
+
     /// The period that it confines the jobs to.
     pub fn period(&self) -> Option<Period> {
         match self.test {

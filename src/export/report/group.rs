@@ -61,6 +61,7 @@ impl Report {
 
 fn failure_in_words(group: &FailureLine) -> String {
     let mut text = format!("{}: {}.", group.title, with_commas(group.count));
+    text.extend(group.error.iter().map(|error| format!(" The logs say “{error}”.")));
     for lead in &group.leads {
         text += &format!(" {}", lead.in_words());
         text.extend(lead.remedy.iter().map(|option| format!(" Avoid it with {option}.")));

@@ -6,37 +6,38 @@ mod shared;
 pub use shared::{Pattern, Rate, Shared};
 
 use crate::query::Jobs;
-use crate::query::terms::state_term;
+use crate::query::causes::ErrorLine;
 use crate::slurm::exit::Exit;
 use crate::slurm::state::State;
 use rustc_hash::FxHashMap as HashMap;
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 /// Only the largest groups are searched for patterns.
 pub const TESTED_GROUPS: usize = 5;
 
 /// What failures are grouped by.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FailureKind {
-    pub state: State,
-    pub exit: Option<Exit>,
+pub enum FailureKind {
+    /// What the log says.
+    Error(Rc<ErrorLine>),
+    /// What Slurm says, where there is no log or it says no more.
+    State { state: State, exit: Option<Exit> },
 }
 
 impl FailureKind {
     /// `None` for a job that did not fail. Nothing else decides which failures belong together.
-    fn classify(jobs: Jobs, index: u32) -> Option<Self> {
+    pub(super) fn classify(jobs: Jobs, index: u32) -> Option<Self> {
         let job = jobs.get(index);
-        let state = job.state.filter(|state| state.is_failure())?;
-        Some(Self { state, exit: job.exit.filter(|_| state == State::Failed) })
-    }
-
-    /// The filter terms that pick out such failures.
-    pub fn term(&self) -> String {
-        let state = state_term(Some(self.state));
-        match self.exit {
-            Some(exit) => format!("{state} exit:{exit}"),
-            None => state,
+        // A job known only from its log has no state.
+        if job.state.is_some() && !job.has_failed() {
+            return None;
         }
+        if let Some(error) = jobs.error_line(index) {
+            return Some(Self::Error(error));
+        }
+        let state = job.state?;
+        Some(Self::State { state, exit: job.exit.filter(|_| state == State::Failed) })
     }
 }
 

@@ -56,6 +56,7 @@ fn group(line: FailureLine) -> AnyView {
             </button>
             <strong>{line.title}</strong>
             <div class="shared">
+                {line.error.map(|error| view! { <code>{error}</code> })}
                 {leads}
                 {has_no_pattern.then(|| view! { <p class="quiet">"No pattern found."</p> })}
             </div>

@@ -6,6 +6,7 @@ use crate::slurm::time::Time;
 use crate::store::history::History;
 use crate::store::summary::{Label, Measure, Summary};
 use crate::store::usage::Basis;
+use crate::view::cause::cause_title;
 use crate::view::format::{percent, readable_duration, readable_size, with_commas};
 use crate::view::outcome::Badge;
 
@@ -14,6 +15,7 @@ pub fn title(property: Property) -> &'static str {
         Property::Id => "Job",
         Property::State => "Outcome",
         Property::Exit => "Exit code",
+        Property::Cause => "Cause",
         Property::Field(field) => field.name(),
         Property::Text(label) => match label {
             Label::Name | Label::Title => "Name",
@@ -63,6 +65,8 @@ pub fn usual(jobs: Jobs, selection: &[u32]) -> Vec<String> {
                 let mut users = all.filter_map(|job| job.label(Label::User));
                 users.next().is_some_and(|first| users.any(|user| user != first))
             }
+            // Without logs, the cause mostly repeats the outcome.
+            Property::Cause => selection.iter().any(|index| jobs.error_line(*index).is_some()),
             Property::Text(Label::Reason) => all.any(|job| job.is_waiting() && job.label(Label::Reason).is_some()),
             Property::Text(label) => all.any(|job| job.label(label).is_some()),
             Property::Figure(figure) => all.any(|job| figure.read(job).is_some()),
@@ -78,6 +82,8 @@ pub fn cell(jobs: Jobs, index: u32, property: Property, history: &mut History) -
     match property {
         Property::Id => Some(job.written_id(jobs.store.pool())),
         Property::State => Some(Badge::new(job.state, job.exit).text),
+        // Nothing is missing where nothing went wrong.
+        Property::Cause => Some(jobs.cause(index).map_or("", cause_title).into()),
         Property::Exit => job.exit.map(|exit| exit.to_string()),
         Property::Text(label) => job.label(label).map(|text| jobs.redactor.text(text).into()),
         Property::Figure(figure) => figure_cell(figure, job),

@@ -65,9 +65,9 @@ impl Distributions {
 }
 
 fn sacct_command(jobs: Jobs, selection: &[u32]) -> String {
-    let mut numbers: Vec<_> = jobs.each(selection).map(|job| job.id.number).collect();
+    let mut numbers: Vec<_> = jobs.each(selection).filter(|job| job.id.is_known()).map(|job| job.id.number).collect();
     numbers.dedup();
-    let which = if numbers.len() <= LISTED_IDS {
+    let which = if (1..=LISTED_IDS).contains(&numbers.len()) {
         format!("-j {}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
     } else {
         let first = jobs.each(selection).filter_map(|job| job.time(Measure::Submit)).min();

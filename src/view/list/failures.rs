@@ -4,8 +4,9 @@ use crate::query::Jobs;
 use crate::query::failures::{FailureGroup, FailureKind, Pattern, Rate, Shared, TESTED_GROUPS};
 use crate::query::rerun::Rerun;
 use crate::query::selection::Selection;
-use crate::query::terms::exact;
+use crate::query::terms::{ANY_FAILURE, ERROR_KEY, exact, state_term};
 use crate::slurm::{amount, duration};
+use crate::view::cause::cause_title;
 use crate::view::format::{counted, readable_duration, readable_size, with_commas};
 use crate::view::list::rerun::{ArrayLine, completed_since};
 use crate::view::outcome::Badge;
@@ -39,8 +40,10 @@ pub struct ArrayLines {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FailureLine {
     pub count: u64,
-    /// `Failed, exit 1`
+    /// `Failed, exit 1`, or `GPU memory`
     pub title: String,
+    /// The line of the logs that tells.
+    pub error: Option<String>,
     pub term: String,
     pub leads: Vec<Lead>,
     /// Whether a pattern was sought. With no completed job to compare with, none is denied.
@@ -94,6 +97,7 @@ pub fn describe(jobs: Jobs, selection: &Selection) -> Option<Failures> {
     if groups.is_empty() {
         return None;
     }
+    let has_errors = groups.iter().any(|group| matches!(group.kind, FailureKind::Error(_)));
     let line = |(place, group): (usize, &FailureGroup)| {
         let mut arrays = ArrayLines::default();
         if groups.len() > 1 {
@@ -101,10 +105,15 @@ pub fn describe(jobs: Jobs, selection: &Selection) -> Option<Failures> {
             // What is left out is said once, of the whole array.
             arrays.lines.iter_mut().for_each(|line| line.left_out = None);
         }
+        let (title, error) = match &group.kind {
+            FailureKind::Error(error) => (cause_title(error.kind).into(), Some(jobs.redactor.show(&error.text))),
+            FailureKind::State { state, exit } => (Badge::new(Some(*state), *exit).text, None),
+        };
         FailureLine {
             count: jobs.each(&group.jobs).map(|job| u64::from(job.job_count())).sum(),
-            title: title(&group.kind),
-            term: group.kind.term(),
+            title,
+            error,
+            term: term(jobs, group, has_errors),
             leads: group.patterns.iter().flatten().map(|pattern| lead(jobs, pattern, group.jobs.len())).collect(),
             is_tested: place < TESTED_GROUPS && group.patterns.is_some(),
             arrays,
@@ -112,15 +121,31 @@ pub fn describe(jobs: Jobs, selection: &Selection) -> Option<Failures> {
     };
     let rarer = groups.len().saturating_sub(MAX_GROUPS) as u64;
     Some(Failures {
-        note: completed_since(selection.reruns(jobs), selection.totals.failed as u64),
+        note: completed_since(selection.reruns(jobs), groups.iter().map(|group| group.jobs.len() as u64).sum()),
         groups: groups.iter().take(MAX_GROUPS).enumerate().map(line).collect(),
         unlisted: (rarer > 0).then(|| format!("Not listed: {} of failure.", counted(rarer, "rarer kind"))),
         arrays: ArrayLines::new(jobs, selection.reruns(jobs)),
     })
 }
 
-fn title(kind: &FailureKind) -> String {
-    Badge::new(Some(kind.state), kind.exit).text
+/// The filter that picks out a group. `has_errors` says whether other groups were told apart by their logs.
+fn term(jobs: Jobs, group: &FailureGroup, has_errors: bool) -> String {
+    let mut terms = Vec::new();
+    match &group.kind {
+        FailureKind::Error(error) => {
+            let has_unknown = jobs.each(&group.jobs).any(|job| job.state.is_none());
+            terms.push(format!("state:{ANY_FAILURE}{}", if has_unknown { ",unknown" } else { "" }));
+            terms.push(exact(ERROR_KEY, &jobs.redactor.show(&error.text)));
+        }
+        FailureKind::State { state, exit } => {
+            terms.push(state_term(Some(*state)));
+            terms.extend(exit.map(|exit| format!("exit:{exit}")));
+            if has_errors {
+                terms.push(exact(ERROR_KEY, ""));
+            }
+        }
+    }
+    terms.join(" ")
 }
 
 /// `All on gpu07: 16 of 42 failed this way, against 0 of 258 like jobs elsewhere.`

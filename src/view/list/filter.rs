@@ -1,9 +1,13 @@
 //! What the filter box says: why a filter is refused, and ways to finish the term that is being typed.
 
 use crate::query::property::{PROPERTIES, Property, Unit};
-use crate::query::terms::{self, Comparison, Expected, FilterError, PERIOD_KEY, RUNNING_KEY};
+use crate::query::terms::{
+    self, Comparison, ERROR_KEY, Expected, FilterError, LOG_KEY, OTHER_KEYS, PERIOD_KEY, RUNNING_KEY,
+};
 use crate::query::totals::count_states;
 use crate::query::{Jobs, suggest};
+use crate::read::errors::CauseKind;
+use crate::view::cause::cause_title;
 use crate::view::format::counted;
 use crate::view::list::columns;
 use serde::{Deserialize, Serialize};
@@ -13,7 +17,7 @@ const MAX_SUGGESTIONS: usize = 8;
 pub fn explain(error: FilterError) -> String {
     match error {
         FilterError::UnknownKey { key } => {
-            let keys: Vec<_> = PROPERTIES.iter().map(|(key, _)| *key).chain([PERIOD_KEY, RUNNING_KEY]).collect();
+            let keys: Vec<_> = PROPERTIES.iter().map(|(key, _)| *key).chain(OTHER_KEYS).collect();
             format!(
                 "“{key}” is not a filter term. To search for the text, put it in quotes. The terms are {} and Slurm's field names.",
                 keys.join(", ")
@@ -30,6 +34,10 @@ pub fn explain(error: FilterError) -> String {
                 Expected::Figure(Unit::Time) => "a time such as 2026-05-02T16:00",
                 Expected::Figure(Unit::Share) => "a percentage such as 90%",
                 Expected::Period => "a colon and then a day, a time, or a period such as 2026-05-02..2026-05-03T12:00",
+                Expected::Cause => {
+                    "a cause such as memory, gpu_memory, time_limit, missing_file, environment or program"
+                }
+                Expected::Text => "a colon and then some text",
                 Expected::Id => "an id such as 123 or 123_4",
                 Expected::State => "a state such as completed, failed, timeout, oom, cancelled, running or pending",
                 Expected::Exit => "an exit code such as 1 or 0:9",
@@ -75,6 +83,8 @@ fn keys(typed: &str) -> Vec<Offer> {
     }
     offers.push(Offer { term: format!("{PERIOD_KEY}:"), note: "Waiting or running in a period".into() });
     offers.push(Offer { term: format!("{RUNNING_KEY}:"), note: "Running at a time".into() });
+    offers.push(Offer { term: format!("{LOG_KEY}:"), note: "Text in the log".into() });
+    offers.push(Offer { term: format!("{ERROR_KEY}:"), note: "Text in the error that ended it".into() });
     offers.retain(|offer| offer.term.starts_with(&typed.to_lowercase()));
     offers
 }
@@ -86,6 +96,11 @@ fn values(jobs: Jobs, Comparison { key, operator, value }: &Comparison) -> Vec<O
             .into_iter()
             .map(|(state, count)| Offer { term: terms::state_term(state), note: counted(count, "job") })
             .filter(|offer| offer.term.starts_with(&format!("state:{typed}")))
+            .collect(),
+        Some(Property::Cause) => CauseKind::ALL
+            .into_iter()
+            .filter(|kind| kind.key().starts_with(&typed))
+            .map(|kind| Offer { term: format!("cause:{}", kind.key()), note: cause_title(kind).into() })
             .collect(),
         Some(Property::Text(label)) => suggest::values(jobs, label, &typed)
             .into_iter()

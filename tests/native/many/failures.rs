@@ -2,9 +2,9 @@
 
 use super::{WAITING_RANGE, dashboard};
 use crate::fixtures;
-use crate::loaded::{Loaded, load};
+use crate::loaded::{Loaded, filtered, load};
 use fastrand::Rng;
-use jobscope::view::list::failures::{Failures, Lead};
+use jobscope::view::list::failures::{FailureLine, Failures, Lead};
 
 fn failures(loaded: &Loaded, filter: &str) -> Failures {
     dashboard(loaded, filter).failures.unwrap()
@@ -146,4 +146,45 @@ fn every_array_gets_a_line_or_is_counted() {
     let rows: String = (1..=45).map(|array| format!("{array}_{array}|FAILED\n")).collect();
     let arrays = failures(&load(format!("JobID|State\n{rows}")), "").arrays;
     assert_eq!((arrays.lines.len(), arrays.unlisted().as_deref()), (40, Some("Not listed: 5 earlier arrays.")));
+}
+
+/// Tasks 1 to 4 all exit with 1. Task 4 has no log.
+fn sweep_with_logs() -> Loaded {
+    let rows: String = (1..=4).map(|task| format!("9_{task}|ada|FAILED|1:0\n")).collect();
+    let traceback =
+        |last: &str| format!("Traceback (most recent call last):\n  File \"t.py\", line 3, in <module>\n{last}\n");
+    load(format!("JobID|User|State|ExitCode\n{rows}9_5|ada|COMPLETED|0:0\n"))
+        .with("slurm-9_1.out", traceback("ValueError: loss is NaN at step 135"))
+        .with("slurm-9_2.out", traceback("FileNotFoundError: [Errno 2] No such file or directory: '/home/ada/x.pt'"))
+        .with("slurm-9_3.out", traceback("ValueError: loss is NaN at step 7"))
+        .with("slurm-9_5.out", "epoch 1 done\n")
+}
+
+#[test]
+fn failures_are_grouped_by_their_error_and_each_group_s_term_finds_it() {
+    let loaded = sweep_with_logs();
+    let groups = failures(&loaded, "").groups;
+    let describe = |group: &FailureLine| {
+        format!(
+            "{} {} {}",
+            group.title,
+            group.arrays.lines[0].option,
+            loaded.addresses(&filtered(&group.term)).join(" ")
+        )
+    };
+    assert_eq!(
+        groups.iter().map(describe).collect::<Vec<_>>(),
+        ["Program error --array=1,3 9_1 9_3", "Missing file --array=2 9_2", "Failed, exit 1 --array=4 9_4"]
+    );
+    assert_eq!(groups[0].error.as_deref(), Some("ValueError: loss is NaN at step …"));
+}
+
+#[test]
+fn causes_and_logs_can_be_searched_but_not_for_a_hidden_name() {
+    let passing = |loaded: &Loaded, filter| loaded.addresses(&filtered(filter)).join(" ");
+    let loaded = sweep_with_logs();
+    let found =
+        ["cause:missing_file", "log:nan", "log:epoch", "error:epoch", "log:ada"].map(|filter| passing(&loaded, filter));
+    assert_eq!(found, ["9_2", "9_1 9_3", "9_5", "", "9_2"]);
+    assert_eq!(passing(&loaded.hiding(), "log:ada"), "");
 }
