@@ -52,16 +52,6 @@ pub trait Receiver {
     fn finish(&mut self, fault: Option<Stop>);
     /// Lets other work in between chunks, and says whether to stop reading.
     fn should_stop(&mut self) -> impl Future<Output = bool>;
-
-    /// `finish`, with a fault in the browser's words.
-    fn end(&mut self, fault: Option<String>) {
-        self.finish(fault.filter(|words| !words.is_empty()).map(|words| Stop::Failed(words.into())));
-    }
-
-    /// `should_stop`, in the form that `end` takes.
-    fn pause(&mut self) -> impl Future<Output = Option<String>> {
-        async { self.should_stop().await.then(String::new) }
-    }
 }
 
 impl From<io::Error> for Stop {

@@ -27,8 +27,6 @@ impl<'a, P> Intake<'a, P> {
     }
 }
 
-pub const CANCELLED: &str = "Loading was cancelled.";
-
 impl<P: AsyncFnMut() -> bool> Receiver for Intake<'_, P> {
     fn begin(&mut self, name: &str) {
         self.loading = Some(Loading::new(self.file, self.members, self.name, name, self.lookahead));

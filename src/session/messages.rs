@@ -35,6 +35,13 @@ pub enum FromWorker {
 pub struct FileToOpen {
     pub number: u32,
     pub name: String,
-    /// Why it is not to be read.
-    pub refusal: Option<String>,
+    pub refusal: Option<Refusal>,
+}
+
+/// Why a file is not to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Refusal {
+    Cancelled,
+    /// An earlier worker died while reading it.
+    StoppedTheReader,
 }

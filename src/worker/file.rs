@@ -1,5 +1,6 @@
 //! Reads a `File` in the fastest way that the browser has for its size.
 
+use crate::read::problem::Stop;
 use crate::read::unpack::{HEAD_BYTES, ReaderAt, Receiver, is_packed, unpack};
 use js_sys::{Promise, Uint8Array};
 use std::cell::{Cell, RefCell};
@@ -11,7 +12,6 @@ use web_sys::{File, FileReaderSync, ReadableStreamByobReader, ReadableStreamDefa
 /// A file up to this size is read in one call.
 const SMALL_BYTES: f64 = 1024.0 * 1024.0;
 const CHUNK_BYTES: u32 = 2 << 20;
-const UNREADABLE: &str = "it has been changed, moved or deleted since it was chosen, or may not be read";
 
 pub struct Opened {
     pub file: File,
@@ -33,37 +33,29 @@ impl Opened {
     /// Keeps `share_read` up to date as it goes.
     pub async fn read(self, name: &str, receiver: &mut impl Receiver, share_read: &Cell<f64>) {
         let size = self.file.size();
-        let fault = match self.head {
-            Some(whole) if is_packed(&whole) && size <= SMALL_BYTES => {
-                return unpack(&whole, whole.len() as u64, name, receiver).await;
-            }
+        let is_small = size <= SMALL_BYTES;
+        match self.head {
+            Some(whole) if is_packed(&whole) && is_small => unpack(&whole, whole.len() as u64, name, receiver).await,
             Some(head) if is_packed(&head) => {
-                return unpack(
-                    &Slices { file: &self.file, share_read, block: RefCell::default() },
-                    size as u64,
-                    name,
-                    receiver,
-                )
-                .await;
+                let slices = Slices { file: &self.file, share_read, block: RefCell::default() };
+                unpack(&slices, size as u64, name, receiver).await;
+            }
+            Some(whole) if is_small => {
+                receiver.begin(name);
+                receiver.feed(&whole);
+                receiver.finish(None);
             }
             head => {
                 receiver.begin(name);
-                match head {
-                    None => Err(JsValue::NULL),
-                    Some(whole) if size <= SMALL_BYTES => {
-                        receiver.feed(&whole);
-                        Ok(None)
-                    }
-                    Some(_) => stream(&self.file, receiver, share_read).await,
-                }
+                let was_read = head.is_some() && stream(&self.file, receiver, share_read).await.is_ok();
+                receiver.finish(if was_read { None } else { Some(Stop::Gone) });
             }
-        };
-        receiver.end(fault.unwrap_or_else(|_| Some(format!("The file could not be read: {UNREADABLE}."))));
+        }
     }
 }
 
-/// Returns why the receiver stopped it, if it did.
-async fn stream(file: &File, receiver: &mut impl Receiver, share_read: &Cell<f64>) -> Result<Option<String>, JsValue> {
+/// Reads to the end, or until the receiver asks to stop.
+async fn stream(file: &File, receiver: &mut impl Receiver, share_read: &Cell<f64>) -> Result<(), JsValue> {
     let stream = file.stream();
     // Reading into one buffer of our own is half as fast again, but Safari can't.
     let next: Box<dyn Fn(Uint8Array) -> Promise> = match ReadableStreamByobReader::new(&stream) {
@@ -78,7 +70,7 @@ async fn stream(file: &File, receiver: &mut impl Receiver, share_read: &Cell<f64
     loop {
         let result: ReadableStreamReadResult = pending.await?.unchecked_into();
         if result.get_done() == Some(true) {
-            return if total < size { Err(JsValue::NULL) } else { Ok(None) };
+            return if total < size { Err(JsValue::NULL) } else { Ok(()) };
         }
         let chunk: Uint8Array = result.get_value().unchecked_into();
         let length = chunk.length() as usize;
@@ -89,8 +81,8 @@ async fn stream(file: &File, receiver: &mut impl Receiver, share_read: &Cell<f64
         receiver.feed(&bytes[..length]);
         total += length as f64;
         share_read.set(total / size);
-        if let Some(why) = receiver.pause().await {
-            return Ok(Some(why));
+        if receiver.should_stop().await {
+            return Ok(());
         }
     }
 }
@@ -109,8 +101,7 @@ impl ReaderAt for Slices<'_> {
         if !(*start..*start + block.len() as u64).contains(&offset) {
             let slice = self.file.slice_with_f64_and_f64(offset as f64, offset as f64 + f64::from(CHUNK_BYTES));
             let read = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-            (*start, *block) =
-                (offset, Uint8Array::new(&read.map_err(|_| io::Error::other(UNREADABLE))?.into()).to_vec());
+            (*start, *block) = (offset, Uint8Array::new(&read.map_err(|_| io::ErrorKind::NotFound)?.into()).to_vec());
             self.share_read.set(offset as f64 / self.file.size());
         }
         block.read_at(buffer, offset - *start)

@@ -5,12 +5,13 @@ mod pause;
 mod rehearsal;
 
 use crate::read::LOOKAHEAD;
+use crate::read::problem::Stop;
 use crate::read::unpack::Receiver;
 use crate::session::Session;
 use crate::session::files;
 use crate::session::files::SourceQuery;
-use crate::session::intake::{CANCELLED, Intake, Rereading};
-use crate::session::messages::{FileToOpen, FromWorker, ToWorker};
+use crate::session::intake::{Intake, Rereading};
+use crate::session::messages::{FileToOpen, FromWorker, Refusal, ToWorker};
 use crate::session::protocol::encode;
 use crate::session::{Answer, Request};
 use file::Opened;
@@ -32,7 +33,7 @@ enum Task<F> {
     Load {
         number: u32,
         name: String,
-        file: Result<F, String>,
+        file: Result<F, Refusal>,
     },
     Commit {
         replaced: Vec<u32>,
@@ -133,7 +134,7 @@ impl Worker {
                 Task::Load { number, name, file: Ok(Opened::new(file).await) }
             }
             Task::Load { number, name, file } => {
-                Task::Load { number, name, file: Err(file.err().unwrap_or(CANCELLED.into())) }
+                Task::Load { number, name, file: Err(file.err().unwrap_or(Refusal::Cancelled)) }
             }
             Task::Commit { replaced } => Task::Commit { replaced },
             Task::Remove(number) => Task::Remove(number),
@@ -172,7 +173,7 @@ impl Worker {
     }
 
     /// `done` is how many files have been read before this one.
-    async fn load(&self, number: u32, name: &str, file: Result<Opened, String>, pause: &Pause, done: f64) {
+    async fn load(&self, number: u32, name: &str, file: Result<Opened, Refusal>, pause: &Pause, done: f64) {
         post(&FromWorker::Reading(number));
         let share_read = Cell::new(0.0);
         let between_chunks = async || {
@@ -183,15 +184,19 @@ impl Worker {
             self.cancels.get() > 0
         };
         let mut intake = Intake::new(&self.session, number, name, LOOKAHEAD, between_chunks);
-        match intake.pause().await.map_or(file, Err) {
+        let fault = match file {
+            // The intake knows why it stops.
+            Ok(_) if intake.should_stop().await => None,
             Ok(opened) => {
                 self.files.borrow_mut().insert(number, opened.file.clone());
-                opened.read(name, &mut intake, &share_read).await;
+                return opened.read(name, &mut intake, &share_read).await;
             }
-            Err(why) => {
-                intake.begin(name);
-                intake.end(Some(why));
+            Err(Refusal::Cancelled) => Some(Stop::Cancelled),
+            Err(Refusal::StoppedTheReader) => {
+                Some(Stop::Failed("it stopped the reader, probably for lack of memory".into()))
             }
-        }
+        };
+        intake.begin(name);
+        intake.finish(fault);
     }
 }

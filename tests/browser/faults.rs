@@ -42,7 +42,7 @@ fn a_file_that_exhausts_memory_is_left_out_and_the_rest_stay() {
     page.open(&[sample("59010")], "1 job");
     let rows: String = (1..80_000).map(|id| format!("{id}|FAILED|{id:x>1000}\n")).collect();
     page.open(&[page.file("vast", format!("JobID|State|JobName\n{rows}")), sample("190290")], "2 jobs from 3 files");
-    page.expect(".banner", "vast, line 1: Reading this file stopped the reader");
+    page.expect(".banner", "it stopped the reader, probably for lack of memory");
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn load_in_chunks(files: &[(usize, String)], sizes: &[usize]) -> Value {
             let Some(chunk) = rest.split_off(..rest.len().min(*size)).filter(|chunk| !chunk.is_empty()) else { break };
             intake.feed(chunk);
         }
-        intake.end(None);
+        intake.finish(None);
     }
     loaded.session.commit();
     loaded.export()

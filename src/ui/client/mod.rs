@@ -10,8 +10,8 @@ pub use query::{Query, query};
 use super::browser;
 use crate::session::files::{Status, StatusQuery};
 use crate::session::hiding::HideQuery;
-use crate::session::intake::CANCELLED;
-use crate::session::messages::{FileToOpen, FromWorker, ToWorker};
+
+use crate::session::messages::{FileToOpen, FromWorker, Refusal, ToWorker};
 use crate::session::{self, protocol::decode};
 use crate::session::{Answer, Request};
 use futures::channel::oneshot;
@@ -29,19 +29,17 @@ const BUSY_MILLIS: f64 = 10.0;
 /// A worker that keeps dying with no file to blame is left dead.
 const MAX_RESTARTS: u32 = 3;
 const NOTICE_MILLIS: i32 = 4000;
-const STOPPED_THE_READER: &str = "Reading this file stopped the reader, probably for lack of memory. It was left out.";
 
 #[derive(Clone)]
 struct OpenFile {
     file: File,
     name: String,
-    /// Why it is not to be read.
-    refusal: Option<String>,
+    refusal: Option<Refusal>,
 }
 
 impl OpenFile {
     fn is_cancelled(&self) -> bool {
-        self.refusal.as_deref() == Some(CANCELLED)
+        self.refusal == Some(Refusal::Cancelled)
     }
 }
 
@@ -76,7 +74,7 @@ impl State {
     fn blame_file(&mut self) -> bool {
         match self.reading.take().and_then(|number| self.files.get_mut(&number)) {
             Some(open) if open.refusal.is_none() => {
-                open.refusal = Some(STOPPED_THE_READER.into());
+                open.refusal = Some(Refusal::StoppedTheReader);
                 true
             }
             _ => false,
@@ -241,7 +239,7 @@ impl Client {
     pub fn cancel(self) {
         self.with(|state| {
             for (_, open) in state.files.range_mut(state.first_unread..) {
-                open.refusal.get_or_insert_with(|| CANCELLED.into());
+                open.refusal.get_or_insert(Refusal::Cancelled);
             }
         });
         self.post(&ToWorker::Cancel, &[]);

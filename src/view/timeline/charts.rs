@@ -117,7 +117,7 @@ fn draw_labels(chart: &Chart, lines: &[&Line], plot: &Plot, canvas: &mut Canvas)
     for (rank, line) in lines.iter().enumerate() {
         let (x, y) = if !canvas.is_wide {
             canvas.y += LABEL_HEIGHT;
-            (canvas.axis.left, canvas.y - 8.0)
+            (canvas.axis.left, canvas.y - 12.0)
         } else if lines.len() == 1 {
             let last = line.points.last().map_or(0.0, |point| point.value);
             (canvas.axis.right + 8.0, plot.y(last).clamp(plot.top + 8.0, plot.top + HEIGHT - 8.0))
