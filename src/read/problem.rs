@@ -84,6 +84,8 @@ pub enum NothingRead {
     Forgotten,
     JsonWithoutJobs,
     TableWithoutRows,
+    /// `sacct -B` answered "NONE".
+    ScriptNotStored,
     LogOfUnknownJob(JobId),
     UnknownFormat,
 }

@@ -8,6 +8,7 @@
 
 use super::item::{Document, DocumentKind, ScriptText};
 use super::line::Line;
+use super::problem::NothingRead;
 use super::reader::{Context, Input, Reader, Taken};
 use crate::slurm::id::JobId;
 use crate::slurm::sbatch::{is_batch_script, script_length, starts_script};
@@ -76,7 +77,12 @@ fn read_stored(job: JobId, input: &Input, context: &mut Context) -> Option<Taken
         }
         title = title.and(&line);
     }
-    if !script_lines(input, title).next()?.trim_start().starts_with("#!") {
+    let first = input.lines_after(title).next()?;
+    if first.text.trim_ascii() == "NONE" {
+        context.file.why_empty.get_or_insert(NothingRead::ScriptNotStored);
+        return Some(title.and(&first));
+    }
+    if !first.text.trim_ascii().starts_with("#!") {
         return None;
     }
     let (script, taken) = take_script(input, title);

@@ -166,6 +166,9 @@ fn describe_nothing(why: NothingRead) -> String {
         }
         NothingRead::JsonWithoutJobs => "This is Slurm's JSON, but its list of jobs is empty.".into(),
         NothingRead::TableWithoutRows => "The table has a header but no rows.".into(),
+        NothingRead::ScriptNotStored => {
+            "Slurm did not store this job's script. Open the script's own file instead.".into()
+        }
         NothingRead::LogOfUnknownJob(id) => format!(
             "This looks like the log of job {id}, but no file has a record of that job. Add the output of: \
              sacct -P -D -o ALL -j {id}"

@@ -127,6 +127,8 @@ fn emit(header: &Header, cells: &[Cell], line: u32, context: &mut Context) {
     draft.add_time(context.file.capture.time, context.interner);
     if let Some(job) = job {
         context.file.problems.end_run();
-        draft.emit(job, None, Format::Squeue, line, context);
+        // `-O JobID` prints a task's own number, so a plain id may be one.
+        let own_number = (job == JobId::whole(job.number)).then_some(job.number);
+        draft.emit(job, own_number, Format::Squeue, line, context);
     }
 }

@@ -65,9 +65,9 @@ impl Header {
             let (title, field) = known.unwrap_or((title, Field::Unknown));
             columns.push(Column { title: title.into(), field, content: Content::new(title, field), span });
         }
-        // `%all` has JOBID twice: the job's own number, and later the id that people know it by.
-        let last_id = columns.iter().rposition(|column| column.field == Field::JobId)?;
-        for column in columns[..last_id].iter_mut().filter(|column| column.field == Field::JobId) {
+        // `%all` has JOBID twice: the id that people know the job by, and later its own number.
+        let first_id = columns.iter().position(|column| column.field == Field::JobId)?;
+        for column in columns[first_id + 1..].iter_mut().filter(|column| column.field == Field::JobId) {
             (column.field, column.content) = (Field::Unknown, Content::Word);
         }
         // sprio has JOBID, PARTITION and USER too, but none of these.
@@ -148,10 +148,15 @@ impl Header {
             let end = overhang.filter(|_| !is_last).map_or(line.len(), |length| title_end + length);
             let text = line[start..end].trim_ascii();
             let text_end = start + line[start..end].trim_ascii_end().len();
-            if !text.is_empty() && text_end != column.span.end && text_end - text.len() != column.span.start {
+            let text_start = text_end - text.len();
+            // `my long name` is cut to `my long `, which fills its column but stops short of its end.
+            let is_cut_at_space =
+                column.content == Content::Words && text_start == start + 1 && text_end + 1 == column.span.end;
+            let is_aligned = text.is_empty() || text_end == column.span.end || text_start == column.span.start;
+            if !is_aligned && !is_cut_at_space {
                 return None;
             }
-            pieces.push(Piece { text, fills_column: self.is_full_width(index, text) });
+            pieces.push(Piece { text, fills_column: is_cut_at_space || self.is_full_width(index, text) });
             start = end;
         }
         Some(pieces)

@@ -24,12 +24,17 @@ Memory Efficiency: 12.50% of 16.00 GB
 ";
 const SCRIPT: &str = "#!/bin/bash\n#SBATCH --time=10\n\necho 'command not found' \\\n  > out.txt\n";
 
-fn source(text: &str) -> Source {
+fn read(text: &str) -> Source {
     let mut store = Store::new(|_| 0);
     let mut loading = Loading::new(0, 0, "paste", "paste", LOOKAHEAD);
     loading.feed(text.as_bytes(), &mut store);
     loading.finish(None, &mut store);
-    let source = store.sources.remove(0);
+    store.sources.remove(0)
+}
+
+/// Of a text that must have no problems.
+fn source(text: &str) -> Source {
+    let source = read(text);
     assert_eq!(source.problems().collect::<Vec<_>>(), [], "{text}");
     source
 }
@@ -129,4 +134,36 @@ fn each_refusal_of_sbatch_is_one_item() {
     let source = source(&format!("$ sbatch a.sh\n{refusal}{refusal}"));
     let found: Vec<_> = source.refusals().iter().map(|it| (it.lines.clone(), it.messages.len())).collect();
     assert_eq!(found, [(2..=3, 2), (4..=5, 2)]);
+}
+
+#[test]
+fn a_script_that_slurm_did_not_store_is_named_as_the_cause() {
+    assert_has(load("Batch Script for 4\n--------\nNONE\n").problems(), "did not store this job's script");
+}
+
+#[test]
+fn damaged_pastes_never_panic() {
+    let whole = format!(
+        "JOBID PARTITION     NAME ST  TIME NODELIST(REASON)\n   41       gpu   my fit PD  0:00 (Priority)\n{SEFF}\
+         Batch Script for 4\n-----\n{SCRIPT}$ cat a\n{SCRIPT}sbatch: error: Batch job submission failed: no\n\
+         JOBID,NAME,ST\n1,a,R\nSlurm Job_id=8 Name=a Ended, Run time 00:00:01, COMPLETED, ExitCode 0\n\
+         $ sacct -n -j 5 -o State%6,Elapsed\nFAILED   00:00:01 \n$ sacct -nP -o JobID,State\n6|FAILED\n\
+         JobId=7 JobName=a\n...\n   JobState=PENDING ...\n"
+    );
+    let scraps =
+        ["é", "解", " ", "\n", "\t", "\r", "> ", "```", "(", ")", ",", "\"", "\u{a0}", "\x1b[m", "99999999999", "-"];
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let mut text = whole.clone();
+        for _ in 0..rng.usize(1..25) {
+            let start = text.floor_char_boundary(rng.usize(..text.len()));
+            let end = text.floor_char_boundary(start + rng.usize(..4));
+            text.replace_range(start..end, scraps[rng.usize(..scraps.len())]);
+        }
+        let source = read(&text);
+        assert!(
+            source.records() > 0 || source.problems().next().is_some() || source.scripts().next().is_some(),
+            "{text}"
+        );
+    }
 }

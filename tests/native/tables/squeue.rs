@@ -75,3 +75,15 @@ fn a_damaged_row_is_reported_and_other_tools_tables_give_no_jobs() {
     assert_has(loaded.problems(), "input.txt:2: This row does not line up");
     assert!(load("JOBID PARTITION USER PRIORITY AGE\n41 gpu ada 7732 10\n").jobs().is_empty());
 }
+
+#[test]
+fn a_name_cut_at_a_space_is_not_whole() {
+    assert_job!(without_fields(&DEFAULT.replace("  my fit", "my long "))[0], { "id": "12", "name": null });
+}
+
+#[test]
+fn a_task_is_known_by_its_id_or_by_its_own_number() {
+    assert_job!(load("JOBID|ST|JOBID\n50_2|R|53\n").only_job(), { "id": "50_2" });
+    let loaded = load("JOBID   STATE\n53      RUNNING\n").with("sacct", "JobID|JobIDRaw|State\n50_2|53|FAILED\n");
+    assert_job!(loaded.only_job(), { "id": "50_2", "state": "FAILED" });
+}
