@@ -181,13 +181,13 @@ fn no_prefix_of_a_file_gives_a_false_value() {
         };
         for length in (0..form.len()).filter(|length| !is_in_last_cell(length)) {
             for read in load(&form[..length]).jobs() {
-                let stated = read
-                    .as_object()
-                    .unwrap()
-                    .iter()
-                    .filter(|(key, value)| !value.is_null() && !["fields", "verdict"].contains(&key.as_str()));
-                for (key, value) in stated {
-                    assert_eq!(value, &whole[key], "{key} of {:?}", &form[..length]);
+                // Advice can be less for a part of a file, but never something else.
+                for (read, whole) in [(&read, &whole), (&read["next_request"], &whole["next_request"])] {
+                    for (key, value) in read.as_object().unwrap() {
+                        if !value.is_null() && !["fields", "verdict", "next_request"].contains(&key.as_str()) {
+                            assert_eq!(value, &whole[key], "{key} of {:?}", &form[..length]);
+                        }
+                    }
                 }
             }
         }
