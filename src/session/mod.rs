@@ -9,6 +9,7 @@ pub mod job;
 pub mod list;
 mod list_cache;
 pub mod messages;
+pub mod nodes;
 pub mod protocol;
 
 pub use protocol::{Answer, Query, Request};
@@ -29,6 +30,7 @@ use intake::Intake;
 use job::OpenJob;
 use list::ListView;
 use list_cache::ListCache;
+use nodes::NodesCache;
 use std::cell::RefCell;
 
 /// Its methods take `&self`, since queries are answered between the chunks of a file that is still loading.
@@ -45,6 +47,7 @@ pub struct State {
     fields: FieldColumns,
     open_job: Option<OpenJob>,
     list: ListCache,
+    nodes: Option<NodesCache>,
 }
 
 impl Session {
@@ -57,6 +60,7 @@ impl Session {
             fields: FieldColumns::default(),
             open_job: None,
             list: ListCache::default(),
+            nodes: None,
         };
         Self { state: RefCell::new(state) }
     }
@@ -131,6 +135,7 @@ impl State {
     fn forget_views(&mut self) {
         self.open_job = None;
         self.list = ListCache::default();
+        self.nodes = None;
         self.revision += 1;
     }
 }

@@ -1,7 +1,7 @@
 //! What the page can ask. A query is a struct with a typed reply, defined and listed beside the code that answers it.
 
 use super::State;
-use super::{documents, export, files, hiding, job, list};
+use super::{documents, export, files, hiding, job, list, nodes};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,7 @@ pub enum Request {
     Hiding(hiding::Requests),
     Job(job::Requests),
     List(list::Requests),
+    Nodes(nodes::Requests),
     Export(export::Requests),
 }
 
@@ -34,6 +35,7 @@ impl Request {
             Self::Hiding(request) => request.answer(state),
             Self::Job(request) => request.answer(state),
             Self::List(request) => request.answer(state),
+            Self::Nodes(request) => request.answer(state),
             Self::Export(request) => request.answer(state),
         }
     }
