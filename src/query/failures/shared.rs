@@ -7,6 +7,7 @@ use super::chance::{Evidence, Table};
 use super::{FailureGroup, TESTED_GROUPS};
 use crate::analysis::thresholds::{FALSE_ALARM_RATE, LEAST_FAILURE_RATIO};
 use crate::query::Jobs;
+use crate::query::nodes::NameStems;
 use crate::store::summary::nodes::NodeId;
 use crate::store::summary::{Label, Measure, Summary};
 use crate::text::TextId;
@@ -282,16 +283,10 @@ fn leads_among_like_jobs(jobs: Jobs, ended: &[Ended]) -> Vec<Lead> {
 /// One user's `fold_1` and `fold_2` are alike. Only sets with a failure are kept, so the failures must come first.
 fn like_jobs<'a>(jobs: Jobs, ended: &[Ended<'a>]) -> Vec<Vec<Ended<'a>>> {
     let pool = jobs.store.pool();
-    let mut stems: HashMap<String, usize> = HashMap::default();
-    let mut stem_of_name: HashMap<TextId, usize> = HashMap::default();
-    let mut sets: HashMap<(Option<TextId>, Option<usize>), Vec<Ended>> = HashMap::default();
+    let mut stems = NameStems::default();
+    let mut sets: HashMap<(Option<TextId>, Option<u32>), Vec<Ended>> = HashMap::default();
     for ended in ended {
-        let stem = ended.job.label(Label::Title).map(|name| {
-            *stem_of_name.entry(name).or_insert_with(|| {
-                let next = stems.len();
-                *stems.entry(pool.raw(name).replace(|c: char| c.is_ascii_digit(), "")).or_insert(next)
-            })
-        });
+        let stem = ended.job.label(Label::Title).map(|name| stems.number(name, pool));
         let key = (ended.job.label(Label::User), stem);
         match ended.outcome {
             Outcome::Failed(_) => sets.entry(key).or_default().push(*ended),

@@ -13,6 +13,8 @@ mod table;
 
 use super::browser::focus;
 use super::client::{Query, query};
+use super::nodes::NodesTab;
+use super::parts::tabs;
 use super::route::Router;
 use crate::query::terms;
 use crate::session::list::DashboardQuery;
@@ -22,11 +24,21 @@ use crate::view::list::dashboard::Dashboard;
 use crate::view::list::load::LoadUnit;
 use leptos::prelude::*;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Jobs,
+    Nodes,
+}
+
+const TABS: [(&str, Tab); 2] = [("Jobs", Tab::Jobs), ("Nodes", Tab::Nodes)];
+
 /// What stays as it is while a job's page is open.
 #[derive(Clone, Copy, Default)]
 pub struct ListState {
     /// The addresses of the jobs that are ticked.
     pub selected: RwSignal<Vec<String>>,
+    tab: RwSignal<Tab>,
     /// Empty until the user chooses some.
     columns: RwSignal<Vec<String>>,
     /// `None` until the user chooses one.
@@ -78,13 +90,30 @@ pub fn ListPage() -> impl IntoView {
     document().set_title("All jobs · Jobscope");
     let typed = Memo::new(move |_| router.list.read().filter.clone());
     let filter = FilterState { typed, answered: RwSignal::new(None), error: RwSignal::new(None) };
-    let dashboard: Query<Dashboard> = query(move || Some(DashboardQuery { filter: filter.settled()? }));
+    let ListState { tab, .. } = expect_context();
+    let shown_tab = Memo::new(move |_| tab.get());
+    // Only the Jobs tab has rows to wait for, and to learn from what is wrong with the filter.
+    let dashboard: Query<Dashboard> = query(move || {
+        Some(DashboardQuery { filter: if tab.get() == Tab::Jobs { filter.settled()? } else { typed.get() } })
+    });
+    Effect::new(move || {
+        if tab.get() != Tab::Jobs {
+            filter.error.set(dashboard.error.get());
+        }
+    });
     Effect::new(move || {
         if filter.error.read().is_some() {
             dashboard.value.set(None);
         }
     });
     let banner = |error: String| view! { <p class="banner" role="alert">{error}</p> };
+    let show_jobs = Callback::new(move |filter: String| {
+        router.change_list(|list| list.filter = filter);
+        tab.set(Tab::Jobs);
+        focus(".tabs > button");
+    });
+    let names = Signal::stored(TABS.iter().map(|(name, _)| name.to_string()).collect());
+    let place = Signal::derive(move || TABS.iter().position(|(_, known)| *known == tab.get()).unwrap_or(0));
     view! {
         <h1 class="unseen">"All jobs"</h1>
         <div class="bar filters">
@@ -93,11 +122,14 @@ pub fn ListPage() -> impl IntoView {
             <summary::Hours dashboard />
         </div>
         {move || filter.error.get().map(banner)}
-        <JobsTab filter dashboard />
+        {tabs("Views of the jobs", names, place, move |place| tab.set(TABS[place].1))}
+        {move || match shown_tab.get() {
+            Tab::Jobs => view! { <JobsTab filter dashboard /> }.into_any(),
+            Tab::Nodes => view! { <NodesTab filter=typed show_jobs /> }.into_any(),
+        }}
     }
 }
 
-/// Everything under the filter.
 #[component]
 fn JobsTab(filter: FilterState, dashboard: Query<Dashboard>) -> impl IntoView {
     let failures = Memo::new(move |_| {
