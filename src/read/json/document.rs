@@ -74,7 +74,10 @@ impl Document {
             return Err(OtherJson { lines: 0 });
         };
         let is_document = !is_list && DOCUMENT_KEYS.contains(&first_key);
-        let (seen, lines) = match first_value::<&RawValue>(object) {
+        let first = first_value::<&RawValue>(object);
+        // `{"jobs": [{"account": "lab", ` may end before any sign of Slurm, and must not pass for a log.
+        let is_cut_short = object.len() < FIRST_JOB_BYTES && first.as_ref().is_err_and(|error| error.is_eof());
+        let (seen, lines) = match first {
             Ok((whole, _)) => (whole.get(), count_lines(whole.get())),
             Err(error) => {
                 let start = &object[..object.floor_char_boundary(FIRST_JOB_BYTES)];
@@ -83,7 +86,7 @@ impl Document {
                 (first_line.unwrap_or(start), error.line() as u32)
             }
         };
-        let place = if is_document && has_slurm_jobs(seen) {
+        let place = if is_document && (has_slurm_jobs(seen) || (is_cut_short && seen.contains("\"jobs\""))) {
             Place::Members
         } else if !is_job(seen) {
             return Err(OtherJson { lines });
