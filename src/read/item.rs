@@ -1,5 +1,6 @@
 //! What a file can hold besides job records, which are too many to keep like this and go to a `Sink`.
 
+use super::cluster::ClusterItems;
 use crate::slurm::id::JobId;
 use crate::slurm::sbatch::Refusal;
 use crate::slurm::value::Value;
@@ -9,7 +10,7 @@ use std::ops::RangeInclusive;
 /// Each list is in the file's order.
 #[derive(Default)]
 pub struct Items {
-    pub nodes: Vec<NodeRecord>,
+    pub cluster: ClusterItems,
     pub samples: Vec<Sample>,
     pub documents: Vec<Document>,
     pub refusals: Vec<RefusedSubmission>,
@@ -19,7 +20,7 @@ impl Items {
     /// Whether any of them is of use without a job. A log is not.
     pub fn stand_alone(&self) -> bool {
         let has_script = self.documents.iter().any(|document| document.script().is_some());
-        has_script || !self.nodes.is_empty() || !self.samples.is_empty() || !self.refusals.is_empty()
+        has_script || !self.cluster.is_empty() || !self.samples.is_empty() || !self.refusals.is_empty()
     }
 }
 
@@ -30,15 +31,6 @@ pub struct NamedValue {
     pub value: Value,
 }
 
-/// The state of one node at one moment.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NodeRecord {
-    pub node: TextId,
-    pub line: u32,
-    /// `Value::ABSENT` if the file does not say when it was printed.
-    pub time: Value,
-    pub values: Vec<NamedValue>,
-}
 
 /// Measurements of a device at one moment, from a tool other than Slurm. sstat's are records of a job's steps.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,6 +4,7 @@
 //! format, implement `reader::Reader` in a file of its own and add it to that list.
 
 mod capture;
+pub mod cluster;
 mod cues;
 pub mod errors;
 pub mod excerpt;

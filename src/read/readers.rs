@@ -1,7 +1,7 @@
 //! The list of readers.
 
 use super::reader::Reader;
-use super::{capture, json, log, mail, message, refusal, scontrol, script, seff, squeue, table};
+use super::{capture, cluster, json, log, mail, message, refusal, scontrol, script, seff, squeue, table};
 
 /// A fresh reader of each format. Where two could take a line, the earlier one does. The trust that a reader's job
 /// records get is set beside their format, in `format.rs`.
@@ -10,6 +10,7 @@ pub fn all() -> Vec<Box<dyn Reader>> {
         Box::<scontrol::ScontrolReader>::default(),
         Box::<json::JsonReader>::default(),
         Box::new(capture::CaptureReader),
+        Box::<cluster::ClusterReader>::default(),
         Box::<squeue::SqueueReader>::default(),
         Box::<table::TableReader>::default(),
         Box::new(seff::SeffReader),

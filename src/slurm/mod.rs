@@ -9,6 +9,7 @@ pub mod field;
 mod field_table;
 pub mod hosts;
 pub mod id;
+pub mod node_state;
 pub mod pool;
 pub mod reason;
 pub mod sbatch;

@@ -15,11 +15,13 @@
 //! | `links`, `replay`, `address` | Make the history of each job that has an id, and keep its address |
 //! | `summary`, `index` | Make every job's summary |
 //! | `log_candidate`, `log_finder`, `logs`, `scripts` | Find each log's and each script's job |
+//! | `cluster` | Join what the files say about nodes and partitions |
 
 mod address;
 pub mod attempt;
 mod attempt_usage;
 mod clock;
+pub mod cluster;
 pub mod dependencies;
 pub mod history;
 mod index;
@@ -48,6 +50,8 @@ pub mod summary;
 pub mod usage;
 mod values;
 
+use cluster::Cluster;
+use std::cell::OnceCell;
 use crate::read::record::Interner;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::Pool;
@@ -91,6 +95,7 @@ pub struct Store {
     attachments: Vec<Attachment>,
     log_choices: LogChoices,
     scripts: Scripts,
+    cluster: OnceCell<Cluster>,
     addresses: Addresses,
     zone: Zone,
     offsets: ClusterOffsets,
@@ -116,6 +121,7 @@ impl Store {
             attachments: Vec::new(),
             log_choices: LogChoices::default(),
             scripts: Scripts::default(),
+cluster: OnceCell::new(),
             addresses: Addresses::default(),
             zone,
             offsets: ClusterOffsets::default(),
@@ -130,6 +136,11 @@ impl Store {
     /// The nodes that any attempt of any job ran on.
     pub fn nodes(&self) -> &summary::nodes::NodeTable {
         self.jobs.nodes(self.pool())
+    }
+
+    /// The nodes and partitions that `sinfo` and `scontrol` describe.
+    pub fn cluster(&self) -> &Cluster {
+        self.cluster.get_or_init(|| Cluster::new(self.committed_sources(), &self.jobs, self.pool()))
     }
 
     pub fn pool(&self) -> &Pool {
@@ -163,6 +174,7 @@ impl Store {
         self.build_jobs();
         self.attach_logs();
         self.attach_scripts();
+self.cluster = OnceCell::new();
     }
 
     fn build_jobs(&mut self) {

@@ -10,6 +10,8 @@
 mod columns;
 mod rows;
 
+pub use rows::word_spans;
+
 use super::problem::{NothingRead, ProblemKind};
 use super::reader::{Context, Input, Next, Reader, Taken};
 use super::record::{Draft, Format};

@@ -34,7 +34,7 @@ struct Piece<'a> {
     fills_column: bool,
 }
 
-fn word_spans(line: &str) -> Vec<Range<usize>> {
+pub fn word_spans(line: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     let mut start = 0;
     for word in line.split([' ', '\t']) {
