@@ -31,7 +31,6 @@ pub struct NamedValue {
     pub value: Value,
 }
 
-
 /// Measurements of a device at one moment, from a tool other than Slurm. sstat's are records of a job's steps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {

@@ -19,7 +19,8 @@ impl NodeState {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_lowercase();
         // sinfo adds a sign for a flag, such as `*` for a node that does not respond.
-        let mut words = text.split('+').map(|word| word.trim_end_matches(['*', '~', '#', '!', '%', '$', '@', '^', '-']));
+        let mut words =
+            text.split('+').map(|word| word.trim_end_matches(['*', '~', '#', '!', '%', '$', '@', '^', '-']));
         let base = Self::from_word(words.next()?)?;
         let flags: Vec<&str> = words.collect();
         let has_flag = |names: &[&str]| flags.iter().any(|flag| names.contains(flag));

@@ -144,14 +144,17 @@ impl Cluster {
             return;
         }
         let table = jobs.nodes(pool);
-        let places: Vec<_> = (0..table.count()).map(|node| self.node_places.get(table.name(node).as_written())).collect();
+        let places: Vec<_> =
+            (0..table.count()).map(|node| self.node_places.get(table.name(node).as_written())).collect();
         let mut checked = HashSet::default();
         for row in jobs.iter().flat_map(|job| job.rows()).filter(|row| !row.never_started) {
             if let Some(name) = row.partition
                 && listed.contains(&name)
                 && checked.insert((name, row.node_list))
                 && let Some(partition) = self.partitions.get(&name)
-                && table.ids(row.node_list).any(|node| places[node as usize].is_none_or(|it| !partition.members.contains(it)))
+                && table
+                    .ids(row.node_list)
+                    .any(|node| places[node as usize].is_none_or(|it| !partition.members.contains(it)))
             {
                 listed.remove(&name);
             }
@@ -178,7 +181,9 @@ impl Cluster {
 fn placed<T>(sources: &[Source], records: fn(&Source) -> &Vec<T>, line: fn(&T) -> u32) -> Vec<(&T, Place)> {
     let mut all = Vec::new();
     for source in sources {
-        all.extend(records(source).iter().rev().map(|record| (record, Place { source: source.id, line: line(record) })));
+        all.extend(
+            records(source).iter().rev().map(|record| (record, Place { source: source.id, line: line(record) })),
+        );
     }
     all
 }

@@ -50,14 +50,13 @@ pub mod summary;
 pub mod usage;
 mod values;
 
-use cluster::Cluster;
-use std::cell::OnceCell;
 use crate::read::record::Interner;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::Pool;
 use crate::slurm::time::Zone;
 use address::Addresses;
 use clock::ClusterOffsets;
+use cluster::Cluster;
 use history::History;
 use index::Catalog;
 use job::{Job, TresCache};
@@ -68,6 +67,7 @@ use replay::Replayer;
 use rustc_hash::FxHashMap as HashMap;
 use scripts::{ScriptRef, Scripts};
 use source::Source;
+use std::cell::OnceCell;
 use std::ops::Range;
 use summary::Summaries;
 
@@ -121,7 +121,7 @@ impl Store {
             attachments: Vec::new(),
             log_choices: LogChoices::default(),
             scripts: Scripts::default(),
-cluster: OnceCell::new(),
+            cluster: OnceCell::new(),
             addresses: Addresses::default(),
             zone,
             offsets: ClusterOffsets::default(),
@@ -174,7 +174,7 @@ cluster: OnceCell::new(),
         self.build_jobs();
         self.attach_logs();
         self.attach_scripts();
-self.cluster = OnceCell::new();
+        self.cluster = OnceCell::new();
     }
 
     fn build_jobs(&mut self) {

@@ -1,11 +1,11 @@
 //! One loaded file, or one member of an archive.
 
-use crate::read::cluster::ClusterItems;
 use super::journal::Journal;
 use super::log_name::{base_name, id_in_name};
 use super::place::SourceId;
+use crate::read::cluster::ClusterItems;
 use crate::read::errors::LogErrors;
-use crate::read::item::{Document, Items,  RefusedSubmission, Sample, ScriptText};
+use crate::read::item::{Document, Items, RefusedSubmission, Sample, ScriptText};
 use crate::read::log::Log;
 use crate::read::problem::{NothingRead, Problem, ProblemKind};
 use crate::text::UserText;
@@ -47,7 +47,9 @@ impl Source {
         self.journal.records
     }
 
-    pub fn cluster(&self) -> &ClusterItems { &self.items.cluster }
+    pub fn cluster(&self) -> &ClusterItems {
+        &self.items.cluster
+    }
 
     pub fn samples(&self) -> &[Sample] {
         &self.items.samples

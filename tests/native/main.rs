@@ -11,6 +11,7 @@ mod pack;
 
 mod advice;
 mod bad_input;
+mod cluster;
 mod exports;
 mod findings;
 mod fixtures;

@@ -192,7 +192,8 @@ impl Header {
             Tool::Sshare => true,
             Tool::Sprio => unknown == 0,
             Tool::Sinfo => {
-                let has_subject = self.has(Column::Partition) || self.has(Column::NodeList) || self.has(Column::HostNames);
+                let has_subject =
+                    self.has(Column::Partition) || self.has(Column::NodeList) || self.has(Column::HostNames);
                 has_subject && self.columns.len() >= 2 && unknown * 3 < self.columns.len()
             }
         }
