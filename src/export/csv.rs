@@ -34,6 +34,8 @@ fn write_cell(value: &Value, row: &mut String) {
     match value {
         Value::Null => {}
         Value::String(text) => write_text(text, row),
+        // A list of ids.
+        Value::Array(items) => write_text(&items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "), row),
         other => _ = write!(row, "{other}"),
     }
     row.push(',');

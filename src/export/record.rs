@@ -92,6 +92,17 @@ pub fn members(key: &str) -> &'static [&'static str] {
     }
 }
 
+fn depends_on(job: &Exported) -> Value {
+    let index = job.store.index_of(job.summary.id, job.summary.owner);
+    let ids = index.map(|index| job.store.dependencies().depends_on(index)).unwrap_or_default();
+    if ids.is_empty() { Value::Null } else { ids.iter().map(|id| id.to_string()).collect() }
+}
+
+fn blocked_by(job: &Exported) -> Value {
+    let index = job.store.index_of(job.summary.id, job.summary.owner);
+    index.and_then(|index| job.store.dependencies().blocked_by(job.store, index)).map(|id| id.to_string()).into()
+}
+
 type Read = fn(&Exported) -> Value;
 
 const KEYS: &[(&str, Read)] = &[
@@ -132,4 +143,6 @@ const KEYS: &[(&str, Read)] = &[
     ("billing_hours", |job| job.summary.hours().billing.into()),
     ("next_request", next_request),
     ("cause", cause),
+    ("depends_on", depends_on),
+    ("blocked_by", blocked_by),
 ];

@@ -11,8 +11,16 @@ use crate::store::summary::{Label, Measure, SegmentRow, Summary};
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet as HashSet;
 
-const SEARCHED: [Label; 7] =
-    [Label::Title, Label::Script, Label::User, Label::Account, Label::Partition, Label::NodeList, Label::GpuType];
+const SEARCHED: [Label; 8] = [
+    Label::Title,
+    Label::Name,
+    Label::Script,
+    Label::User,
+    Label::Account,
+    Label::Partition,
+    Label::NodeList,
+    Label::GpuType,
+];
 
 type RowTest<'a> = Box<dyn Fn(&SegmentRow) -> bool + 'a>;
 
@@ -79,6 +87,12 @@ fn job_test<'a>(jobs: Jobs<'a>, test: &'a Test) -> Box<dyn Fn(u32) -> bool + 'a>
         Test::Range { of, ranges } => {
             let figure = jobs.figures(*of);
             Box::new(move |index| figure(index).is_some_and(|it| ranges.iter().any(|range| range.contains(&it))))
+        }
+        // A workflow tool's job has the name that Slurm gave it as well as its title.
+        Test::Text { of: Property::Text(Label::Title), patterns } => {
+            let names = |job: &Summary| [job.label(Label::Title), job.label(Label::Name)];
+            let texts = TextSet::matching(jobs, jobs.store.jobs.iter().flat_map(names).flatten(), patterns);
+            Box::new(move |index| names(jobs.get(index)).into_iter().any(|name| texts.contains(name)))
         }
         Test::Text { of: Property::Text(label), patterns } => {
             let texts = TextSet::matching(jobs, jobs.store.jobs.iter().filter_map(|job| job.label(*label)), patterns);

@@ -19,10 +19,11 @@ pub enum Grouping {
 
 impl Grouping {
     /// Each with its name, which is also its key in a filter.
-    pub const ALL: [(&str, Self); 8] = [
+    pub const ALL: [(&str, Self); 9] = [
         ("none", Self::None),
         ("array", Self::Array),
         ("name", Self::By(Label::Title)),
+        ("rule", Self::By(Label::Rule)),
         ("script", Self::By(Label::Script)),
         ("user", Self::By(Label::User)),
         ("account", Self::By(Label::Account)),

@@ -49,6 +49,7 @@ pub enum Property {
 pub const PROPERTIES: &[(&str, Property)] = &[
     ("id", Property::Id),
     ("name", Property::Text(Label::Title)),
+    ("rule", Property::Text(Label::Rule)),
     ("state", Property::State),
     ("cause", Property::Cause),
     ("user", Property::Text(Label::User)),

@@ -10,6 +10,7 @@ pub mod list;
 mod list_cache;
 pub mod messages;
 pub mod nodes;
+pub mod pipeline;
 pub mod protocol;
 
 pub use protocol::{Answer, Query, Request};

@@ -2,6 +2,7 @@
 
 use super::address::Addresses;
 use super::clock::{ClusterOffsets, Reading};
+use super::dependencies::Dependencies;
 use super::history::History;
 use super::job::Job;
 use super::links::Link;
@@ -14,6 +15,7 @@ use std::ops::Range;
 /// Every job's summary, and what the jobs showed of their clusters' clocks.
 pub struct Index {
     pub jobs: Summaries,
+    pub dependencies: Dependencies,
     pub offsets: ClusterOffsets,
     pub has_job_in_browser_zone: bool,
 }
@@ -23,6 +25,7 @@ pub fn build(replayer: Replayer, links: &[Link], addresses: &mut Addresses) -> I
     let by_id = || links.chunk_by(|a, b| a.id == b.id);
     let mut index = Index {
         jobs: Summaries::with_capacity(by_id().count()),
+        dependencies: Dependencies::default(),
         offsets: ClusterOffsets::default(),
         has_job_in_browser_zone: false,
     };
@@ -36,6 +39,7 @@ pub fn build(replayer: Replayer, links: &[Link], addresses: &mut Addresses) -> I
         let mut add = |jobs: &[Job]| {
             for (job, number) in jobs.iter().zip(addresses.assign(id, jobs)) {
                 index.note_clock(job.history);
+                index.dependencies.gather(*job, *number);
                 index.jobs.add(*job, *number, range.clone(), own_number);
             }
         };

@@ -107,6 +107,7 @@ pub struct Store {
     records: u64,
     /// How many sources the jobs were built from. Any after those are still loading.
     committed: usize,
+    dependencies: dependencies::Dependencies,
 }
 
 impl Store {
@@ -130,6 +131,7 @@ impl Store {
             chains: 0,
             records: 0,
             committed: 0,
+            dependencies: dependencies::Dependencies::default(),
         }
     }
 
@@ -192,6 +194,7 @@ impl Store {
             index = index::build(self.replayer(), &self.links, &mut addresses);
         }
         self.addresses = addresses;
+        self.dependencies = index.dependencies;
         self.jobs = index.jobs;
         self.jobs.finish(&mut self.interner.pool);
     }

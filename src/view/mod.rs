@@ -21,3 +21,4 @@ pub mod timeline;
 pub mod tone;
 pub mod verdict;
 pub mod words;
+pub mod workflow;

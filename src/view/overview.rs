@@ -1,12 +1,13 @@
 //! Everything on a job's page but its timeline and its field table.
 
 use crate::analysis::findings::Findings;
+use crate::analysis::pipeline::Pipeline;
 use crate::analysis::steps::Step;
 use crate::slurm::field::Field;
 use crate::store::record::SourceId;
 use crate::store::source::Source;
 use crate::store::summary::Label;
-use crate::view::advice::{self, Advice};
+use crate::view::advice::Advice;
 use crate::view::figures::{self, Figure};
 use crate::view::findings::{self, Finding};
 use crate::view::format::readable_duration;
@@ -15,6 +16,7 @@ use crate::view::job::JobView;
 use crate::view::outcome::Badge;
 use crate::view::script::{ScriptView, script_view};
 use crate::view::verdict::Verdict;
+use crate::view::workflow;
 use serde::{Deserialize, Serialize};
 
 /// A job may have tens of thousands of steps. Those that failed are listed first among the rest.
@@ -39,6 +41,8 @@ pub struct Overview {
     pub script: Option<ScriptView>,
     pub steps: Vec<StepRow>,
     pub step_count: u32,
+    /// How many other jobs its pipeline has.
+    pub related_jobs: u32,
     pub logs: Vec<LogTail>,
     /// Whether a file that it comes from was not read to its end.
     pub is_partial: bool,
@@ -102,10 +106,11 @@ pub fn describe(case: &JobView) -> Overview {
         context: context.chain(cluster).collect::<Vec<_>>().join(" · "),
         figures: figures::list(case),
         findings: found.iter().map(|finding| findings::describe(finding, case)).collect(),
-        advice: advice::describe(&next_request, case.redactor),
+        advice: workflow::advice_for_job(case.store, case.summary, &next_request, case.redactor),
         script: case.script.as_ref().map(|script| script_view(&script.check, &(&next_request).into(), case.redactor)),
         steps: steps.iter().map(step_row).collect(),
         step_count,
+        related_jobs: Pipeline::count_related(case.store, case.summary) as u32,
         logs: case.logs.iter().map(log_tail).collect(),
         is_partial: case.job.is_partial(),
     }

@@ -9,6 +9,7 @@ pub mod health;
 pub mod history;
 pub mod log;
 pub mod memory;
+pub mod related;
 pub mod script;
 pub mod unknown;
 pub mod usage;
@@ -29,6 +30,7 @@ const RULES: &[Rule] = &[
     script::find,
     memory::find_kill,
     log::find,
+    related::find,
     ending::find,
     exit::find,
     health::find,
@@ -48,6 +50,7 @@ pub enum Fact<'a> {
     Exit(exit::ExitFact<'a>),
     Health(health::Health),
     Usage(usage::UsageFact),
+    Related(related::Related<'a>),
     Wait(wait::Wait),
     History(history::HistoryFact),
     Unknown(unknown::Unknown),
@@ -62,6 +65,7 @@ impl Fact<'_> {
             Self::Memory(memory::MemoryFact::RanOut { .. }) => Some(CauseKind::Memory),
             Self::Ending(ending) => Some(ending.cause_kind()),
             Self::Exit(fact) => fact.cause_kind(),
+            Self::Related(fact) => fact.cause_kind(),
             Self::Wait(wait) => wait.cause_kind(),
             _ => None,
         }

@@ -71,6 +71,9 @@ pub fn blocked_seconds(job: &JobDetail) -> Option<i64> {
 }
 
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
+    if super::related::explains_wait(job, findings) {
+        return;
+    }
     let attempt = &job.latest;
     let (is_waiting, seen) = (attempt.stage == Stage::Waiting, reasons_seen(attempt));
     let reasons: Vec<_> = seen.iter().map(|seen| seen.reason).collect();

@@ -1,11 +1,12 @@
 //! Every job's summary, in order of id.
 
-use super::Summary;
 use super::nodes::NodeTable;
+use super::{Label, Summary, workflow};
 use crate::slurm::id::{Owner, Part, task_count, task_ranges};
 use crate::slurm::pool::Pool;
 use crate::slurm::time::Time;
 use crate::slurm::tres::gpu_type;
+use crate::slurm::workflow::Task;
 
 use crate::store::job::Job;
 use crate::store::log_name::base_name;
@@ -17,6 +18,8 @@ use std::ops::Range;
 #[derive(Default)]
 pub struct Summaries {
     jobs: Vec<Summary>,
+    /// Workflow tools' jobs, by their places, until `finish` has labelled them.
+    unlabelled: Vec<(usize, Task)>,
     nodes: OnceCell<NodeTable>,
     /// The latest moment that each source's rows show, by the source's place.
     latest_in_source: Vec<Time>,
@@ -60,6 +63,9 @@ impl Summaries {
             rare.job_count = count.try_into().unwrap_or(u32::MAX);
         }
         self.note_time(job, &summary);
+        if let Some(task) = workflow::recognise(job, summary.label(Label::Name)) {
+            self.unlabelled.push((self.jobs.len(), task));
+        }
         if self.jobs.len() == self.jobs.capacity() {
             // Growing by doubling would ask for as much again as a million jobs take.
             self.jobs.reserve_exact(1024 + self.jobs.len() / 16);
@@ -108,6 +114,9 @@ impl Summaries {
     pub(in crate::store) fn finish(&mut self, pool: &mut Pool) {
         for Undated { job, source } in self.undated.drain(..) {
             self.jobs[job].latest.set_last_seen(self.latest_in_source[source]);
+        }
+        for (job, task) in std::mem::take(&mut self.unlabelled) {
+            self.jobs[job].set_workflow(workflow::Labels::new(&task, pool));
         }
         let mut logins = TextParts::new(|user| Some(Owner::parse(user).name));
         let mut gpu_types = TextParts::new(gpu_type);

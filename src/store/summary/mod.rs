@@ -6,11 +6,13 @@ mod log_paths;
 pub mod nodes;
 pub mod packed;
 mod row;
+mod workflow;
 
 pub use all::Summaries;
 pub use row::{Hours, Period, SegmentRow};
 
 use super::job::Job;
+use crate::slurm::workflow::Tool;
 
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
@@ -28,8 +30,11 @@ use std::ops::Range;
 pub enum Label {
     /// As Slurm wrote it.
     Name,
-    /// The name that the list shows: its own or, failing that, its script's or what is left of a cut-off one.
+    /// The name that the list shows: a workflow's rule and wildcards, its own name or, failing that, its script's or what
+    /// is left of a cut-off one.
     Title,
+    /// A workflow's rule or process. For any other job, its title.
+    Rule,
     /// The login alone.
     User,
     Account,
@@ -86,10 +91,11 @@ pub struct Summary {
     std_out: Option<TextId>,
     std_err: Option<TextId>,
     work_dir: Option<TextId>,
+
     rare: Option<Box<Rare>>,
 }
 
-/// What only a requeued or resized job, or an array's waiting range, has.
+/// What only a requeued or resized job, an array's waiting range or a workflow tool's job has.
 struct Rare {
     /// The rows before `Summary::latest`, earliest first.
     earlier: Vec<SegmentRow>,
@@ -99,6 +105,7 @@ struct Rare {
     /// What holds the tasks of a waiting range.
     tasks: Option<TextId>,
     job_count: u32,
+    workflow: Option<workflow::Labels>,
 }
 
 impl Summary {
@@ -123,7 +130,7 @@ impl Summary {
         if !rows.is_empty() || tasks.is_some() {
             let start = Small::from_time(attempt.start);
             let run_seconds = Small::new(attempt.run_seconds.filter(|_| !attempt.never_started));
-            rare = Some(Box::new(Rare { earlier: rows, start, run_seconds, tasks, job_count: 1 }));
+            rare = Some(Box::new(Rare { earlier: rows, start, run_seconds, tasks, job_count: 1, workflow: None }));
         }
         let (name, script) = (job.text_id(Field::JobName), job.text_id(Field::Command));
         let (std_out, std_err) = (job.text_id(Field::StdOut), job.text_id(Field::StdErr));
@@ -148,6 +155,7 @@ impl Summary {
             std_out,
             std_err,
             work_dir: std_out.or(std_err).and_then(|_| job.text_id(Field::WorkDir)),
+
             rare,
         })
     }
@@ -165,7 +173,8 @@ impl Summary {
     pub fn label(&self, label: Label) -> Option<TextId> {
         match label {
             Label::Name => self.title.filter(|_| self.is_named),
-            Label::Title => self.title,
+            Label::Title => self.workflow().map(|labels| labels.title).or(self.title),
+            Label::Rule => self.workflow().map(|labels| labels.rule).or(self.title),
             Label::User => self.user,
             Label::Account => self.account,
             Label::Partition => self.latest.partition,
@@ -176,6 +185,21 @@ impl Summary {
             Label::StdOut => self.std_out,
             Label::StdErr => self.std_err,
         }
+    }
+
+    fn workflow(&self) -> Option<&workflow::Labels> {
+        self.rare.as_ref()?.workflow.as_ref()
+    }
+
+    fn set_workflow(&mut self, labels: workflow::Labels) {
+        let (start, run_seconds) = (self.latest.start, self.latest.run_seconds);
+        let plain = || Rare { earlier: Vec::new(), start, run_seconds, tasks: None, job_count: 1, workflow: None };
+        self.rare.get_or_insert_with(|| Box::new(plain())).workflow = Some(labels);
+    }
+
+    /// The workflow tool that submitted it.
+    pub fn tool(&self) -> Option<Tool> {
+        Some(self.workflow()?.tool)
     }
 
     pub fn get(&self, measure: Measure) -> Option<i64> {

@@ -6,6 +6,7 @@ mod health;
 mod history;
 mod log;
 mod memory;
+mod related;
 mod script;
 mod unknown;
 mod usage;
@@ -70,6 +71,7 @@ pub fn describe(finding: &findings::Finding, job: &JobView) -> Finding {
         Fact::Exit(fact) => exit::describe(fact, job),
         Fact::Health(fact) => health::describe(fact, job),
         Fact::Usage(fact) => usage::describe(fact, job),
+        Fact::Related(fact) => related::describe(fact, job),
         Fact::Wait(fact) => wait::describe(fact, job),
         Fact::History(fact) => history::describe(fact, job),
         Fact::Unknown(fact) => unknown::describe(fact, job),

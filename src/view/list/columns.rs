@@ -24,6 +24,7 @@ pub fn title(property: Property) -> &'static str {
             Label::Partition => "Partition",
             Label::NodeList => "Node list",
             Label::Reason => "Reason",
+            Label::Rule => "Rule",
             Label::Script => "Script",
             Label::GpuType => "GPU type",
             Label::StdOut => "StdOut",

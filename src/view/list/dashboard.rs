@@ -5,11 +5,12 @@ use crate::query::Jobs;
 use crate::query::selection::Selection;
 use crate::query::totals::lost_share;
 use crate::store::summary::{Label, Measure};
-use crate::view::advice::{self, Advice};
+use crate::view::advice::Advice;
 use crate::view::format::percent;
 use crate::view::list::failures::{self, Failures};
 use crate::view::list::totals::{self, Tally, Total};
 use crate::view::list::{FEW_JOBS, histogram};
+use crate::view::workflow;
 use serde::{Deserialize, Serialize};
 
 /// Past this many jobs, a command asks by date and not by id.
@@ -82,8 +83,8 @@ fn sacct_command(jobs: Jobs, selection: &[u32]) -> String {
 /// One request for all these jobs.
 pub fn advice(jobs: Jobs, selection: &[u32]) -> Advice {
     let next = crate::analysis::advice::for_group(jobs.store, selection);
-    let mut advice = advice::describe(&next, jobs.redactor);
-    let mut names = jobs.each(selection).map(|job| job.label(Label::Title));
+    let mut advice = workflow::advice_for_group(jobs.store, selection, &next, jobs.redactor);
+    let mut names = jobs.each(selection).map(|job| job.label(Label::Rule));
     if !next.why.has_mixed_users && names.next().is_some_and(|first| names.any(|name| name != first)) {
         advice
             .reasons

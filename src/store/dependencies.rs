@@ -1,1 +1,0 @@
-//! Which jobs depend on which.

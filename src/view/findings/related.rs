@@ -1,0 +1,242 @@
+//! Dependencies in words.
+
+use super::{Finding, JobLink};
+use crate::analysis::findings::related::{Awaited, Chain, NAMED_JOBS, Related, RootJob, Victims};
+use crate::read::errors::CauseKind;
+use crate::slurm::dependency::Kind;
+use crate::slurm::exit::Exit;
+use crate::slurm::id::{JobId, Part, task_ranges};
+use crate::slurm::state::{Stage, State};
+use crate::store::dependencies::{Canceller, JobIndex};
+use crate::store::summary::Label;
+use crate::view::format::{counted, readable_duration, with_commas};
+use crate::view::job::JobView;
+use crate::view::words::{command_id, listed, shell_word};
+
+const TOPIC: &str = "Dependency";
+/// The most ids in one command. It keeps the line far below a shell's limit.
+const IDS_IN_COMMAND: usize = 1000;
+
+pub fn describe(fact: &Related, job: &JobView) -> Finding {
+    match fact {
+        Related::Blocked { chain, canceller } => blocked(chain, *canceller, job),
+        Related::Stalled { behind, chain } => stalled(*behind, chain, job),
+        Related::Waiting { on, is_any } => waiting(on, *is_any, job),
+        Related::Blocks(victims) => blocks(victims, job),
+    }
+}
+
+fn blocked(chain: &Chain, canceller: Canceller, job: &JobView) -> Finding {
+    let why = root_in_words(chain.root.as_ref(), job);
+    let is_waiting = job.summary.is_waiting();
+    let mut finding = match canceller {
+        _ if is_waiting => {
+            Finding::new(TOPIC, "Its dependency can no longer be met.").headline(format!("Will never start: {why}."))
+        }
+        Canceller::Slurm => Finding::new(TOPIC, "Its dependency could no longer be met.")
+            .headline(format!("Slurm cancelled it before it started: {why}.")),
+        Canceller::Person | Canceller::Unknown => Finding::new(TOPIC, format!("It could never have started: {why}.")),
+    };
+    finding.links = chain_links(chain, job);
+
+    if !chain.missing.is_empty() {
+        return finding.next("Accounting shows what happened there:").collect_with(sacct_for(&chain.missing));
+    }
+    let Some(root) = &chain.root else { return finding };
+    let advice = match (root.kind, is_waiting) {
+        (Kind::AfterNotOk, true) => "It is not needed. Cancel it:".into(),
+        (Kind::AfterNotOk, false) => "It was not needed.".into(),
+        (_, true) => format!("Cancel it, run {} again, and submit it with the new id as its dependency:", root.id),
+        (_, false) => format!("Run {} again, and submit this job with the new id as its dependency.", root.id),
+    };
+    finding = finding.next(advice);
+    match job.store.index_of(job.summary.id, job.summary.owner) {
+        Some(index) if is_waiting => finding.command(scancel(&[index], job)),
+        _ => finding,
+    }
+}
+
+fn stalled(behind: JobIndex, chain: &Chain, job: &JobView) -> Finding {
+    let (name, why) = (job_name(behind, job), root_in_words(chain.root.as_ref(), job));
+    let mut finding = Finding::new(TOPIC, format!("That job will never start: {why}."))
+        .headline(format!("Stuck behind {name}."))
+        .next("Slurm waits for as long as that job is in the queue. Cancelling it lets this part of the pipeline go on without its results:")
+        .command(scancel(&[behind], job));
+    finding.links = chain_links(chain, job);
+    finding.links.push(link(behind, !finding.links.is_empty(), job));
+    finding
+}
+
+fn waiting(on: &[Awaited], is_any: bool, job: &JobView) -> Finding {
+    let mut phrases: Vec<String> = on.iter().take(NAMED_JOBS).map(|awaited| awaited_in_words(awaited, job)).collect();
+    if on.len() > NAMED_JOBS {
+        phrases.push(format!("{} more", with_commas((on.len() - NAMED_JOBS) as u64)));
+    }
+    let phrases = if is_any { phrases.join(", or for ") } else { listed(&phrases) };
+    let mut finding = Finding::new(TOPIC, format!("It waits for {phrases}."));
+    for awaited in on.iter().take(NAMED_JOBS) {
+        // Of an array, a task that has yet to end says most.
+        let members = &awaited.parent.members;
+        let is_unfinished = |member: &&JobIndex| job.store.jobs[**member].latest.stage != Stage::Ended;
+        let Some(&member) = members.iter().rev().take(IDS_IN_COMMAND).find(is_unfinished).or(members.last()) else {
+            continue;
+        };
+        finding.links.push(link(member, false, job));
+        let parent = &job.store.jobs[member];
+        if parent.state.is_some_and(State::may_be_requeued) {
+            let what = ending_in_words(member, None, job);
+            finding = finding.detail(format!("{} {what}, but Slurm may run it again.", parent.id));
+        }
+    }
+    let missing: Vec<JobId> = on.iter().filter(|it| it.parent.members.is_empty()).map(|it| it.parent.id).collect();
+    match missing[..] {
+        [] => finding,
+        [id] => finding.next(format!("{id} is not in these files. To add it:")).collect_with(sacct_for(&missing)),
+        _ => finding
+            .next(format!("{} of those are not in these files. To add them:", with_commas(missing.len() as u64)))
+            .collect_with(sacct_for(&missing)),
+    }
+}
+
+/// `2 (align) to complete`
+fn awaited_in_words(awaited: &Awaited, job: &JobView) -> String {
+    let parent = awaited.parent;
+    let first = parent.members.first().map(|member| &job.store.jobs[*member]);
+    let is_array = parent.id.part == Part::Whole
+        && first.is_some_and(|first| matches!(first.id.part, Part::Task(_) | Part::Waiting));
+    let title = first.and_then(|first| first.label(Label::Title)).map(|title| format!(" ({})", job.shown(title)));
+    let name = format!("{}{}{}", if is_array { "array " } else { "" }, parent.id, title.unwrap_or_default());
+    match awaited.kind {
+        Kind::After if awaited.delay_minutes > 0 => {
+            format!("{} to pass after the start of {name}", readable_duration(i64::from(awaited.delay_minutes) * 60))
+        }
+        Kind::After | Kind::Expand => format!("{name} to start"),
+        Kind::AfterAny => format!("{name} to end"),
+        Kind::AfterCorr if is_array => format!("the matching tasks of {name} to complete"),
+        Kind::AfterOk | Kind::AfterCorr => format!("{name} to complete"),
+        Kind::AfterNotOk => format!("{name} to fail"),
+        Kind::AfterBurstBuffer => format!("{name} to end and stage out its data"),
+        Kind::Singleton => format!("{name}, which has the same name, to end"),
+    }
+}
+
+fn blocks(victims: &Victims, job: &JobView) -> Finding {
+    let parents = victims.parents.iter().map(|parent| &job.store.dependencies().parents[*parent]);
+    let queued_count: usize = parents.clone().map(|parent| parent.victims.queued.len()).sum();
+    let mut queued: Vec<JobIndex> =
+        parents.flat_map(|parent| &parent.victims.queued).copied().take(IDS_IN_COMMAND).collect();
+    queued.sort_unstable();
+
+    let jobs = counted(victims.count, "job");
+    let text = if victims.awaited_failure {
+        format!("It completed, which ruled out {jobs} meant to follow a failure.")
+    } else {
+        format!("It blocked {jobs}.")
+    };
+    let mut finding = Finding::new("Blocked", text);
+    finding.links = victims.named.iter().map(|victim| link(*victim, false, job)).collect();
+    if queued.is_empty() {
+        return finding.detail("None of them is still in the queue.");
+    }
+    let command = scancel(&queued, job);
+    finding.text += &match queued_count {
+        ..=NAMED_JOBS => format!(" To clear the queue: {command}"),
+        _ => " They stay in the queue until they are cancelled with scancel.".into(),
+    };
+    if queued_count > queued.len() {
+        finding = finding.detail(format!("The command has the first {}.", with_commas(queued.len() as u64)));
+    }
+    finding.next("Slurm keeps them waiting for good, even if this job is run again.").command(command)
+}
+
+/// `2_3 (align) ran out of memory`
+fn root_in_words(root: Option<&RootJob>, job: &JobView) -> String {
+    let Some(root) = root else { return "a job that it depends on did not end as required".into() };
+    match (root.index, root.kind) {
+        (Some(index), Kind::AfterNotOk) => {
+            format!("it was to follow a failure, and {} completed", job_name(index, job))
+        }
+        (Some(index), _) => format!("{} {}", job_name(index, job), ending_in_words(index, root.cause, job)),
+        (None, Kind::AfterNotOk) => format!("it was to follow a failure, and job {} completed", root.id),
+        (None, _) => format!("job {} did not complete", root.id),
+    }
+}
+
+fn ending_in_words(index: JobIndex, cause: Option<CauseKind>, job: &JobView) -> String {
+    let parent = &job.store.jobs[index];
+    let words = match (parent.state, cause) {
+        (Some(state), _) if state == State::Completed || state.stage() != Stage::Ended => {
+            "failed before it was requeued"
+        }
+        (Some(State::OutOfMemory), _) | (_, Some(CauseKind::Memory)) => "ran out of memory",
+        (_, Some(CauseKind::GpuMemory)) => "ran out of GPU memory",
+        (Some(State::Timeout), _) => "reached its time limit",
+        (Some(State::Deadline), _) => "missed its deadline",
+        (Some(State::NodeFail | State::BootFail), _) => "lost a node",
+        (Some(State::Preempted), _) => "was preempted",
+        (Some(State::Requeued), _) => "was requeued",
+        (Some(State::Cancelled), _) => "was cancelled",
+        _ => match parent.exit {
+            Some(Exit { status: status @ 1.., .. }) => return format!("failed with exit code {status}"),
+            Some(Exit { signal: 9, .. }) => "was killed",
+            _ => "failed",
+        },
+    };
+    words.into()
+}
+
+/// `2_3 (align)`
+fn job_name(index: JobIndex, job: &JobView) -> String {
+    let other = &job.store.jobs[index];
+    let id = other.written_id(job.store.pool());
+    match other.label(Label::Title) {
+        Some(title) => format!("{id} ({})", job.shown(title)),
+        None => id,
+    }
+}
+
+fn link(index: JobIndex, follows_another: bool, job: &JobView) -> JobLink {
+    let arrow = if follows_another { "→ " } else { "" };
+    JobLink { address: job.store.jobs[index].address(), text: format!("{arrow}{}", job_name(index, job)) }
+}
+
+/// From the root down.
+fn chain_links(chain: &Chain, job: &JobView) -> Vec<JobLink> {
+    let mut links: Vec<JobLink> = chain.root.iter().filter_map(|root| Some(link(root.index?, false, job))).collect();
+    for (place, index) in chain.between.iter().rev().enumerate() {
+        let mut link = link(*index, !links.is_empty(), job);
+        if place == 0 && chain.is_cut {
+            link.text.insert_str(0, "→ … ");
+        }
+        links.push(link);
+    }
+    links
+}
+
+fn scancel(jobs: &[JobIndex], job: &JobView) -> String {
+    let id = |index: &JobIndex| {
+        let other = &job.store.jobs[*index];
+        // The bare number of a waiting range would take the array's other tasks with it.
+        let has_siblings = job.store.with_number(other.id.number).len() > 1;
+        match other.waiting_tasks(job.store.pool()).filter(|_| has_siblings).and_then(task_ranges) {
+            Some(ranges) if ranges.iter().all(|range| range.stride == 1) => {
+                let ranges: Vec<String> =
+                    ranges.iter().map(|range| format!("{}-{}", range.first, range.last)).collect();
+                shell_word(&format!("{}_[{}]", other.id.number, ranges.join(",")))
+            }
+            _ => command_id(other.id),
+        }
+    };
+    let ids: Vec<String> = jobs.iter().map(id).collect();
+    let takes_whole_array = |index: &JobIndex| {
+        let other = &job.store.jobs[*index];
+        other.id.part == Part::Waiting && job.store.with_number(other.id.number).len() > 1
+    };
+    let only_pending = if jobs.iter().any(takes_whole_array) { "--state=PENDING " } else { "" };
+    format!("scancel {only_pending}{}", ids.join(" "))
+}
+
+fn sacct_for(ids: &[JobId]) -> String {
+    let ids: Vec<String> = ids.iter().take(IDS_IN_COMMAND).map(|id| command_id(*id)).collect();
+    format!("sacct -P -D -o ALL -j {} > {}-sacct.txt", ids.join(","), ids.first().map_or("jobs", String::as_str))
+}
