@@ -21,6 +21,12 @@ static TABS: &[Tab] = &[
     Tab { name: FIELDS, count: |_| 1, shows_count: false, body: fields::tab },
     Tab { name: "Log", count: |overview| overview.logs.len(), shows_count: false, body: log::tab },
     Tab { name: "Steps", count: |overview| overview.step_count as usize, shows_count: true, body: steps::tab },
+    Tab {
+        name: "Related jobs",
+        count: |overview| overview.related_jobs as usize,
+        shows_count: false,
+        body: |job| crate::ui::pipeline::tab(job.address.get_value()),
+    },
 ];
 
 impl Tab {
