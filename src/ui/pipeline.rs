@@ -21,7 +21,7 @@ pub fn tab(address: String) -> AnyView {
         query(move || Some(PipelineQuery { job: address.clone(), width: width.get()?, unfolded: unfolded.get() }));
     let chain_note = move || {
         let note = pipeline.map(|pipeline| pipeline.chain_note.clone()).filter(|note| !note.is_empty())?;
-        Some(format!(" {CHAIN_MARK} {note}"))
+        Some(format!(" {CHAIN_MARK}\u{a0}{note}"))
     };
     let axis = Signal::derive(move || pipeline.map(|pipeline| pipeline.axis.clone()).unwrap_or_default());
     let keys = move || {
@@ -31,7 +31,7 @@ pub fn tab(address: String) -> AnyView {
         <div class="pipeline">
             <p>{move || pipeline.map(|pipeline| pipeline.summary.clone())} {chain_note}</p>
             <div class="stage scale">
-                <div class="key quiet" aria-hidden="true">
+                <div class="swatches quiet" aria-hidden="true">
                     <span class="swatch blocked"></span>"not eligible"
                     <span class="swatch queued"></span>"queued"
                     <span class="swatch run"></span>"ran"

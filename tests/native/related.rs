@@ -85,7 +85,7 @@ fn a_victim_names_the_root_and_links_the_chain() {
 #[test]
 fn the_culprit_offers_to_cancel_only_what_is_queued() {
     let text = finding(&load(PIPELINE), "425_2", "Blocked").text;
-    assert_eq!(text, "It blocked 5 jobs. To clear the queue: scancel 426_2 427 434");
+    assert_eq!(text, "It blocked 5 jobs. Run scancel 426_2 427 434 to clear the queue.");
     assert_lacks(load(PIPELINE).overview("425_3"), "blocked");
     assert_eq!(finding(&load(CLEARED), "425_2", "Blocked").command, None);
 }
@@ -147,7 +147,7 @@ fn a_waiting_range_counts_as_its_tasks() {
         ["1_1|FAILED|10:05|", "1_2|RUNNING||", "2_[1-2]|PENDING||-d aftercorr:1", "3_[0-9]|PENDING||-d afterok:1"];
     let loaded = load(accounting(&rows));
     assert_eq!(blocked(&loaded), ["3_[0-9]<1_1"]);
-    assert_eq!(finding(&loaded, "1_1", "Blocked").text, "It blocked 10 jobs. To clear the queue: scancel 3");
+    assert_eq!(finding(&loaded, "1_1", "Blocked").text, "It blocked 10 jobs. Run scancel 3 to clear the queue.");
 }
 
 #[test]

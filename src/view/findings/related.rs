@@ -140,13 +140,15 @@ fn blocks(victims: &Victims, job: &JobView) -> Finding {
     }
     let command = scancel(&queued, job);
     finding.text += &match queued_count {
-        ..=NAMED_JOBS => format!(" To clear the queue: {command}"),
+        ..=NAMED_JOBS => format!(" Run {command} to clear the queue."),
         _ => " They stay in the queue until they are cancelled with scancel.".into(),
     };
     if queued_count > queued.len() {
         finding = finding.detail(format!("The command has the first {}.", with_commas(queued.len() as u64)));
     }
-    finding.next("Slurm keeps them waiting for good, even if this job is run again.").command(command)
+    finding
+        .next("Cancel those in the queue. They would wait for good, even if this job were run again:")
+        .command(command)
 }
 
 /// `2_3 (align) ran out of memory`
