@@ -4,7 +4,7 @@ use crate::slurm::time::Time;
 use crate::view::draw::Drawing;
 use crate::view::draw::axis::{MARGIN, Span};
 use crate::view::job::JobView;
-use crate::view::outcome::{self, Badge};
+use crate::view::outcome::Badge;
 use crate::view::timeline::Timeline;
 use crate::view::timeline::picture::Picture;
 use chrono::Datelike;
@@ -44,7 +44,7 @@ pub fn svg(drawing: &Drawing, title: &str, style: &str) -> String {
 pub fn timeline_file(job: &JobView, timeline: &Timeline, view: Option<Span>) -> Option<String> {
     let Picture { mut drawing, span, .. } = timeline.picture(view, TIMELINE_WIDTH, None)?;
     let (pool, year) = (job.job.pool(), Time(span.from as i64).civil().year());
-    let name = outcome::name(job.summary, job.redactor).map(|name| format!(" {name}")).unwrap_or_default();
+    let name = job.title().map(|name| format!(" {name}")).unwrap_or_default();
     let outcome = Badge::new(job.latest.state, job.latest.exit).text;
     let title = format!("Job {}{name}: {outcome}. {year}, in {}", job.summary.written_id(pool), timeline.clock);
     drawing.height += 28;

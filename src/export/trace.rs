@@ -4,7 +4,6 @@ use crate::analysis::steps::Step;
 use crate::slurm::time::Time;
 use crate::view::format::counted;
 use crate::view::job::JobView;
-use crate::view::outcome;
 use crate::view::timeline::phases::Lane;
 use serde_json::json;
 use std::cmp::Reverse;
@@ -62,7 +61,7 @@ pub fn write_job(job: &JobView, number: usize, text: &mut String) {
     phases.sort_by_key(|slice| (slice.from, Reverse(slice.to)));
     steps.sort_by_key(|slice| (slice.from, Reverse(slice.to)));
 
-    let name = outcome::name(job.summary, job.redactor).map(|name| format!(" {name}")).unwrap_or_default();
+    let name = job.title().map(|name| format!(" {name}")).unwrap_or_default();
     let title = job.summary.written_id(job.job.pool()) + &name;
     let mut writer = Writer { text, first_thread: number * TRACKS + 1 };
     if phases.is_empty() && steps.is_empty() {

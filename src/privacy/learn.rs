@@ -20,9 +20,8 @@ fn texts_of(source: &Source) -> Vec<&str> {
     texts.extend(source.text.as_deref());
     texts.extend(source.scripts().map(|(_, script)| script.text.as_written()));
     texts.extend(source.refusals().iter().flat_map(|refused| &refused.messages).map(|line| line.as_written()));
-    texts.extend(source.errors.blocks.iter().map(|block| block.quote.as_written()));
     texts.extend(source.log.tail.iter().map(|line| line.text.as_str()));
-    texts.extend(source.log.clues.iter().map(|(_, line)| line.text.as_str()));
+    texts.extend(source.errors.blocks.iter().map(|block| block.quote.as_written()));
     texts
 }
 

@@ -118,14 +118,6 @@ pub fn clean_lines(mut input: &str) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
-/// Each line of `input` with the offset just past it.
-pub fn lines(input: &str) -> impl Iterator<Item = (Line<'_>, usize)> {
-    clean_lines(input).scan(0, |end, line| {
-        *end += line.length;
-        Some((line, *end))
-    })
-}
-
 pub fn count_lines(text: &str) -> u32 {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
 }

@@ -143,7 +143,9 @@ impl Query for ReplyQuery {
     type Reply = String;
 
     fn answer(self, state: &mut State) -> Answer<String> {
-        let (job, _) = state.open_job(&self.job)?;
-        Ok(reply::write(&job))
+        let index = job::find(&state.store, &self.job)?;
+        let masker = state.hiding.masker_sparing(&state.store, index);
+        let redactor = Redactor::new(state.store.pool(), Some(&masker));
+        Ok(reply::write(&JobView::replay(&state.store, index, &mut History::default(), redactor)))
     }
 }

@@ -57,7 +57,7 @@ pub struct TimelineView {
     pub in_words: Vec<String>,
 }
 
-requests!(Job: OverviewQuery, NeighboursQuery, TimelineQuery, FieldsQuery, CompareQuery);
+requests!(Job: OverviewQuery, NeighboursQuery, JobInDetailQuery, TimelineQuery, FieldsQuery, CompareQuery);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OverviewQuery {
@@ -162,5 +162,18 @@ impl Query for NeighboursQuery {
             position: Some(position as u32),
             count,
         })
+    }
+}
+
+/// The address of the one job that the files show in detail, if the others are only a queue around it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobInDetailQuery;
+
+impl Query for JobInDetailQuery {
+    type Reply = Option<String>;
+
+    fn answer(self, state: &mut State) -> Answer<Option<String>> {
+        let jobs = &state.store.jobs;
+        Ok(state.store.job_in_detail().filter(|_| jobs.len() > 1).map(|index| jobs[index].address()))
     }
 }

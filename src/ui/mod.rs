@@ -6,6 +6,7 @@ mod chart;
 mod client;
 mod compare;
 mod dialog;
+mod documents;
 mod empty;
 mod export;
 mod field_table;
@@ -21,10 +22,13 @@ mod paste;
 mod pipeline;
 mod report;
 mod route;
+mod script;
 mod source;
 mod zoom;
 
-use client::Client;
+use crate::session::documents::DocumentsQuery;
+use crate::session::job::JobInDetailQuery;
+use client::{Client, query};
 use leptos::prelude::*;
 use route::{Page, Router};
 
@@ -56,7 +60,12 @@ fn App() -> impl IntoView {
             None => None,
         }
     });
+    open_job_in_detail(router);
+    let loose = query(|| Some(DocumentsQuery));
+    let has_documents = Memo::new(move |_| loose.map(|loose| !loose.is_empty()) == Some(true));
+    let documents = move || loose.value.get().map(documents::documents);
     let view = move || match page.get() {
+        None if has_documents.get() => ().into_any(),
         None => view! { <empty::Empty /> }.into_any(),
         Some(Page::List) => view! { <list::ListPage /> }.into_any(),
         Some(Page::Job(address)) => view! { <job::JobPage address /> }.into_any(),
@@ -67,9 +76,23 @@ fn App() -> impl IntoView {
         <main>
             <files::Problems />
             {view}
+            {documents}
         </main>
         <open::DropZone />
         <dialog::Dialog />
 
     }
+}
+
+/// A paste with one job in detail and a queue around it opens on that job.
+fn open_job_in_detail(router: Router) {
+    let found = query(|| Some(JobInDetailQuery));
+    let address = Memo::new(move |_| found.value.get().flatten());
+    Effect::new(move || {
+        if let Some(address) = address.get()
+            && router.page.get_untracked() == Page::List
+        {
+            router.go(Page::Job(address));
+        }
+    });
 }

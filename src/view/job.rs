@@ -3,6 +3,7 @@
 use crate::analysis::detail::JobDetail;
 use crate::analysis::steps::Step;
 use crate::privacy::Redactor;
+use crate::store::summary::Label;
 
 use crate::slurm::field::Field;
 use crate::store::Store;
@@ -31,6 +32,11 @@ impl<'a> JobView<'a> {
 
     pub fn shown(&self, id: TextId) -> String {
         self.redactor.text(id).into()
+    }
+
+    /// The name that the list shows.
+    pub fn title(&self) -> Option<String> {
+        self.summary.label(Label::Title).map(|title| self.shown(title))
     }
 
     /// A field's latest value in the latest attempt, if it is set.

@@ -1,12 +1,7 @@
-//! A job's state as a badge, and its name as a heading.
+//! A job's state as a badge.
 
-use crate::privacy::Redactor;
 use crate::slurm::exit::Exit;
-use crate::slurm::field::Field;
 use crate::slurm::state::State;
-use crate::store::job::Job;
-use crate::store::logs::base_name;
-use crate::store::summary::{Label, Summary};
 use crate::view::tone::Tone;
 use serde::{Deserialize, Serialize};
 
@@ -28,16 +23,4 @@ impl Badge {
         };
         Self { text, tone: state.map_or(Tone::Plain, State::tone) }
     }
-}
-
-/// Its name or, if the files give none, its script's.
-pub fn name(job: &Summary, redactor: Redactor) -> Option<String> {
-    let script = || Some(base_name(&redactor.text(job.label(Label::Script)?)).into());
-    job.label(Label::Name).map(|name| redactor.text(name).into()).or_else(script)
-}
-
-/// What is left of a name that a column's width cut off, with its `+`.
-pub fn cut_name(job: Job, redactor: Redactor) -> Option<String> {
-    job.latest(|record| Some(record.get(Field::JobName)).filter(|name| name.is_cut()))
-        .map(|name| redactor.value(name).into())
 }

@@ -31,7 +31,9 @@ fn with_identities_hidden_no_view_shows_the_name() {
     page.press("Hide identities");
     crate::driver::eventually(|| if shows_marker() { Err("the list shows the name".into()) } else { Ok(()) });
     page.click(".rows a");
+    page.press("Log");
     page.expect(".log", "/home/user1/x");
+    page.press("Fields");
     for (button, awaited) in
         [("Source text", "JobName=user1-run"), ("Files", "user1.txt"), ("Share report", "user1-run")]
     {

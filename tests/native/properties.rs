@@ -184,7 +184,8 @@ fn no_prefix_of_a_file_gives_a_false_value() {
                 // Advice can be less for a part of a file, but never something else.
                 for (read, whole) in [(&read, &whole), (&read["next_request"], &whole["next_request"])] {
                     for (key, value) in read.as_object().unwrap() {
-                        if !value.is_null() && !["fields", "verdict", "next_request"].contains(&key.as_str()) {
+                        if !value.is_null() && !["fields", "verdict", "next_request", "partial"].contains(&key.as_str())
+                        {
                             assert_eq!(value, &whole[key], "{key} of {:?}", &form[..length]);
                         }
                     }

@@ -75,7 +75,7 @@ impl LogErrors {
     /// Scans a log that is already in memory as a whole.
     pub fn scan(log: &str) -> Self {
         let mut scanner = ErrorScanner::default();
-        for ((line, _), number) in super::line::lines(log).zip(1..) {
+        for (line, number) in super::line::clean_lines(log).zip(1..) {
             scanner.push_line(&line.text, number);
         }
         scanner.finish()

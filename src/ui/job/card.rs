@@ -21,6 +21,7 @@ pub fn card(job: String, overview: Overview) -> AnyView {
         Some(lead) if lead.tone != Tone::Plain && overview.badge.tone != Tone::Bad => lead.tone,
         _ => overview.badge.tone,
     };
+    let corrected_script = overview.script.and_then(|script| script.correction).map(|correction| correction.text);
     let partial = overview.is_partial.then(|| view! { <p class="quiet">"Its file was read only in part."</p> });
     view! {
         <section class=format!("card answer {}", tone.class()) aria-label="What happened">
@@ -30,7 +31,7 @@ pub fn card(job: String, overview: Overview) -> AnyView {
                 {lead.map(lead_finding)}
                 <ul class="findings">{findings.map(other_finding).collect_view()}</ul>
             </div>
-            <div class="request">{next_request(overview.advice)} {actions(job)}</div>
+            <div class="request">{next_request(overview.advice, corrected_script)} {actions(job)}</div>
         </section>
     }
     .into_any()
@@ -91,12 +92,14 @@ fn what_to_do(finding: Finding) -> AnyView {
     .into_any()
 }
 
-fn next_request(advice: Advice) -> Option<AnyView> {
+fn next_request(advice: Advice, corrected_script: Option<String>) -> Option<AnyView> {
     if advice.lines.is_empty() {
         return None;
     }
     let client: Client = expect_context();
     let text = advice.lines.join("\n");
+    let copy_script =
+        corrected_script.map(|script| button("link screen-only", "Copy script", move || client.copy(script.clone())));
     let removed = advice.replaced.into_iter().map(|line| view! { <del>{line}</del> }).collect_view();
     let added = advice.lines.into_iter().map(|line| view! { <ins>{line}</ins> }).collect_view();
     let notes = advice.notes.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view();
@@ -106,6 +109,7 @@ fn next_request(advice: Advice) -> Option<AnyView> {
                 <div class="bar">
                     <h3>"Next request"</h3>
                     {button("link push screen-only", "Copy lines", move || client.copy(text.clone()))}
+                {copy_script}
                 </div>
                 <div class="diff">{removed} {added}</div>
             {notes}

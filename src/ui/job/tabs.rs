@@ -2,6 +2,7 @@
 
 use super::{Job, fields, log, steps};
 use crate::ui::parts::tabs;
+use crate::ui::script::script;
 use crate::view::overview::Overview;
 use leptos::prelude::*;
 
@@ -20,6 +21,7 @@ struct Tab {
 static TABS: &[Tab] = &[
     Tab { name: FIELDS, count: |_| 1, shows_count: false, body: fields::tab },
     Tab { name: "Log", count: |overview| overview.logs.len(), shows_count: false, body: log::tab },
+    Tab { name: "Script", count: |overview| overview.script.iter().len(), shows_count: false, body: script_tab },
     Tab { name: "Steps", count: |overview| overview.step_count as usize, shows_count: true, body: steps::tab },
     Tab {
         name: "Related jobs",
@@ -28,6 +30,10 @@ static TABS: &[Tab] = &[
         body: |job| crate::ui::pipeline::tab(job.address.get_value()),
     },
 ];
+
+fn script_tab(job: Job) -> AnyView {
+    (move || job.overview.map(|overview| overview.script.clone()).flatten().map(script)).into_any()
+}
 
 impl Tab {
     fn title(&self, overview: &Overview) -> String {

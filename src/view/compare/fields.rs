@@ -8,7 +8,6 @@ use crate::store::summary::Measure;
 use crate::view::fields::cell::Cell;
 use crate::view::fields::table::{self, Column, FieldRow, Located, Options, Placement, Table};
 use crate::view::job::JobView;
-use crate::view::outcome;
 
 /// Of each job. A job may have thousands.
 const MAX_STEPS: usize = 6;
@@ -50,7 +49,7 @@ impl Side {
 pub fn table(jobs: &[JobView], options: &Options) -> Table {
     let column = |job: &JobView| Column {
         title: job.summary.written_id(job.job.pool()),
-        subtitle: outcome::name(job.summary, job.redactor).unwrap_or_default(),
+        subtitle: job.title().unwrap_or_default(),
         choice: None,
         is_chosen: false,
     };
