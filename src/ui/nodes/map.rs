@@ -1,7 +1,7 @@
 //! The map of nodes by time. Only the rows near those on screen are asked for.
 
 use super::cell;
-use super::picture::{Legend, Picture, placement};
+use super::picture::{Legend, Picture};
 use crate::query::nodes::rows::Order;
 use crate::session::nodes::{NodeCellQuery, NodeMapQuery};
 use crate::ui::browser::width_of;
@@ -161,10 +161,7 @@ pub fn NodeMap(filter: Memo<String>, report: Query<Report>, show_jobs: Callback<
         }
     };
     let on_scroll = move |_| top_row.set(frame.get().map_or(0, |frame| frame.scroll_top().max(0) as u32 / ROW_PIXELS));
-    let sizes = move || {
-        let name_width = report.map(|report| report.name_width).unwrap_or(0);
-        format!("--row: {ROW_PIXELS}px; --visible-rows: {VISIBLE_ROWS}; --name: {name_width}px")
-    };
+    let name_width = move || format!("{}px", report.map(|report| report.name_width).unwrap_or(0));
     let caption = Memo::new(move |_| map.map(|map| map.caption.clone()));
     view! {
         <section class="card nodes">
@@ -179,7 +176,9 @@ pub fn NodeMap(filter: Memo<String>, report: Query<Report>, show_jobs: Callback<
             <div
                 class="node-map"
                 node_ref=frame
-                style=sizes
+                style=("--row", format!("{ROW_PIXELS}px"))
+                style=("--visible-rows", VISIBLE_ROWS.to_string())
+                style=("--name", name_width)
                 tabindex="0"
                 role="application"
                 aria-label="Map of nodes by time. The arrow keys choose a cell, Enter lists its jobs, and + and − zoom."
@@ -189,7 +188,7 @@ pub fn NodeMap(filter: Memo<String>, report: Query<Report>, show_jobs: Callback<
                 <div class="times">
                     <div node_ref=axis>{move || width.get().map(|width| ticks(grid.get().span, width))}</div>
                 </div>
-                <div class="rows" node_ref=rows style=move || format!("height: {}px", row_count.get() * ROW_PIXELS)>
+                <div class="rows" node_ref=rows style:height=move || format!("{}px", row_count.get() * ROW_PIXELS)>
                     <Rows map viewport zoom />
                 </div>
             </div>
@@ -203,7 +202,7 @@ pub fn NodeMap(filter: Memo<String>, report: Query<Report>, show_jobs: Callback<
 
 fn ticks(span: Span, width: u32) -> AnyView {
     let axis = Axis::new(span, width);
-    let tick = |(time, text): (_, String)| view! { <span style=format!("left: {}px", axis.x(time))>{text}</span> };
+    let tick = |(time, text): (_, String)| view! { <span style:left=format!("{}px", axis.x(time))>{text}</span> };
     axis.clock_ticks().into_iter().map(tick).collect_view().into_any()
 }
 
@@ -218,8 +217,10 @@ fn Rows(map: Query<Map>, viewport: Viewport, zoom: Zoom) -> impl IntoView {
     let cursor = move || {
         let Cursor { row, span } = viewport.cursor.get()?;
         let top = (i64::from(row) - i64::from(first_row.get())) * i64::from(ROW_PIXELS);
-        let style = format!("top: {top}px; {}", placement(viewport.grid.get(), span.from, span.to));
-        Some(view! { <div class="cursor" style=style></div> })
+        let grid = viewport.grid.get();
+        let left = format!("{}%", grid.share_along(span.from) * 100.0);
+        let width = format!("{}%", span.length() / grid.span.length() * 100.0);
+        Some(view! { <div class="cursor" style:top=format!("{top}px") style:left=left style:width=width></div> })
     };
     let pressed_at = StoredValue::new(0);
     let on_down = move |event: PointerEvent| {
@@ -237,7 +238,7 @@ fn Rows(map: Query<Map>, viewport: Viewport, zoom: Zoom) -> impl IntoView {
         }
     };
     view! {
-        <div class="window" style=move || format!("top: {}px", first_row.get() * ROW_PIXELS)>
+        <div class="window" style:top=move || format!("{}px", first_row.get() * ROW_PIXELS)>
             <div class="names">{labels(|row| &row.name)}</div>
             <div
                 class="cells"

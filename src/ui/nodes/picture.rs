@@ -8,12 +8,6 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-/// Where a stretch of time lies across the grid, as a CSS style.
-pub fn placement(grid: Grid, from: f64, to: f64) -> String {
-    let (left, right) = (grid.share_along(from), grid.share_along(to));
-    format!("left: {}%; width: {}%", left * 100.0, (right - left) * 100.0)
-}
-
 /// `grid` is what is in view now. The last picture is moved and stretched to fit it, until the worker sends the next.
 #[component]
 pub fn Picture(map: Query<Map>, grid: Signal<Grid>) -> impl IntoView {
@@ -24,15 +18,16 @@ pub fn Picture(map: Query<Map>, grid: Signal<Grid>) -> impl IntoView {
         }
     });
     let transform = move || {
-        let (grid, drawn) = (grid.get(), map.map(|map| map.span)?);
+        let grid = grid.get();
+        let drawn = map.map(|map| map.span).unwrap_or(grid.span);
         let (left, scale) = (grid.share_along(drawn.from), drawn.length() / grid.span.length());
-        Some(format!("transform: translateX({}%) scaleX({scale})", left * 100.0))
+        format!("translateX({}%) scaleX({scale})", left * 100.0)
     };
     let view_box =
         move || map.map(|map| format!("0 0 {} {}", map.cells * CELL_PIXELS, map.rows.len() as u32 * ROW_PIXELS));
     let marks = move || map.map(|map| format!("{}{}", map.crosses, map.diamonds));
     view! {
-        <div class="picture" style=transform aria-hidden="true">
+        <div class="picture" style:transform=transform aria-hidden="true">
             <canvas node_ref=canvas></canvas>
             <svg class="node-marks" viewBox=view_box preserveAspectRatio="none">
                 <path class="frame" d=move || map.map(|map| map.frames.clone()) />
@@ -64,7 +59,7 @@ pub fn Legend(map: Query<Map>) -> impl IntoView {
         map.map(|map| map.layers.iter().map(|layer| layer.swatch.clone()).collect::<Vec<_>>()).unwrap_or_default()
     });
     let swatch = |Swatch { colour, text }| {
-        view! { <li><i style=format!("color: {colour}")></i>{text}</li> }
+        view! { <li><i style:color=colour></i>{text}</li> }
     };
     let mark = |class: &'static str, path: String, text: &'static str| {
         view! {
@@ -76,7 +71,7 @@ pub fn Legend(map: Query<Map>) -> impl IntoView {
     };
     view! {
         <ul class="node-legend" aria-label="Legend">
-            <li><i style="color: transparent"></i>"no job"</li>
+            <li><i style:color="transparent"></i>"no job"</li>
             {move || swatches.get().into_iter().map(swatch).collect_view()}
             {mark("cross", cross(5, 6), "a job failed")}
             {mark("diamond", diamond(5, 6), "node failure")}
