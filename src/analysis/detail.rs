@@ -1,5 +1,6 @@
 //! One job with everything known about it, as the rules see it.
 
+use crate::store::gpu_samples::SampledGpu;
 use super::advice::{self, Evidence};
 use super::log_cause::{self, JobFacts, LogCause};
 use super::script::{CheckedScript, Granted, ScriptContext};
@@ -25,6 +26,10 @@ pub struct JobDetail<'a> {
     pub logs: Vec<&'a Source>,
     /// The line of those logs that explains a failure.
     pub log_cause: Option<LogCause>,
+    /// Every GPU that `nvidia-smi` sampled while it ran.
+    pub sampled_gpus: Vec<SampledGpu>,
+    /// Those that can be taken as its latest attempt's own.
+    pub own_gpus: Vec<SampledGpu>,
     pub script: Option<CheckedScript<'a>>,
 }
 
@@ -38,7 +43,7 @@ impl<'a> JobDetail<'a> {
         let log_cause =
             log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
         let mut detail =
-            Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause, script: None };
+            Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause, sampled_gpus: store.sampled_gpus(index), own_gpus: store.own_gpus(index), script: None };
         detail.script = store.script_of(index).map(|script| CheckedScript::new(script, &detail.script_context()));
         detail
     }

@@ -5,6 +5,7 @@ pub mod detail;
 pub mod findings;
 pub mod log_cause;
 pub mod pipeline;
+pub mod queue;
 pub mod script;
 pub mod series;
 pub mod steps;

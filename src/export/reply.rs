@@ -4,7 +4,7 @@ use crate::view::job::JobView;
 use crate::view::overview;
 
 pub fn write(job: &JobView) -> String {
-    let overview = overview::describe(job);
+    let overview = overview::describe_for_sharing(job);
     let name = if overview.name.is_empty() { String::new() } else { format!(" ({})", one_line(&overview.name)) };
     let mut paragraphs = vec![format!("Job {}{name}: {}", overview.id, overview.verdict)];
     if let Some(lead) = overview.findings.first().filter(|_| overview.has_lead) {
@@ -14,6 +14,11 @@ pub fn write(job: &JobView) -> String {
             paragraphs.push(one_line(&lead.next));
         }
         paragraphs.extend(lead.command.as_deref().map(indented));
+    }
+    // Why a job waited is beside the point once it has gone wrong.
+    if job.latest.never_started || !overview.has_lead {
+        let others = overview.findings.iter().skip(usize::from(overview.has_lead));
+        paragraphs.extend(others.filter(|finding| finding.explains_wait).map(|finding| one_line(&finding.text)));
     }
     if !overview.advice.lines.is_empty() {
         paragraphs.push("For the next run, use:".into());

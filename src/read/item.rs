@@ -1,44 +1,31 @@
 //! What a file can hold besides job records, which are too many to keep like this and go to a `Sink`.
 
+use super::gpu_samples::GpuSample;
 use super::cluster::ClusterItems;
 use crate::slurm::id::JobId;
 use crate::slurm::sbatch::Refusal;
-use crate::slurm::value::Value;
-use crate::text::{TextId, UserText};
+
+use crate::text::UserText;
 use std::ops::RangeInclusive;
 
 /// Each list is in the file's order.
 #[derive(Default)]
 pub struct Items {
     pub cluster: ClusterItems,
-    pub samples: Vec<Sample>,
+    pub gpu_samples: Vec<GpuSample>,
     pub documents: Vec<Document>,
     pub refusals: Vec<RefusedSubmission>,
 }
 
 impl Items {
-    /// Whether any of them is of use without a job. A log is not.
+    /// Whether any of them is of use without a job. A log is not, nor are GPU samples.
     pub fn stand_alone(&self) -> bool {
         let has_script = self.documents.iter().any(|document| document.script().is_some());
-        has_script || !self.cluster.is_empty() || !self.samples.is_empty() || !self.refusals.is_empty()
+        has_script || !self.cluster.is_empty()  || !self.refusals.is_empty()
     }
 }
 
-/// A value under the name that the file gives it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NamedValue {
-    pub name: TextId,
-    pub value: Value,
-}
 
-/// Measurements of a device at one moment, from a tool other than Slurm. sstat's are records of a job's steps.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sample {
-    pub job: Option<JobId>,
-    pub line: u32,
-    pub time: Value,
-    pub values: Vec<NamedValue>,
-}
 
 /// Text that is read as a whole.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,6 +9,7 @@ mod cues;
 pub mod errors;
 pub mod excerpt;
 mod format;
+pub mod gpu_samples;
 pub mod item;
 mod json;
 mod line;

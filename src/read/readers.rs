@@ -1,7 +1,7 @@
 //! The list of readers.
 
 use super::reader::Reader;
-use super::{capture, cluster, json, mail, message, refusal, scontrol, script, seff, squeue, table};
+use super::{capture, cluster, gpu_samples,  json, mail, message, refusal, scontrol, script, seff, squeue, table};
 
 /// A fresh reader of each format. Where two could take a line, the earlier one does. The trust that a reader's job
 /// records get is set beside their format, in `format.rs`.
@@ -11,6 +11,7 @@ pub fn all() -> Vec<Box<dyn Reader>> {
         Box::<json::JsonReader>::default(),
         Box::new(capture::CaptureReader),
         Box::<cluster::ClusterReader>::default(),
+        Box::<gpu_samples::GpuSampleReader>::default(),
         Box::<squeue::SqueueReader>::default(),
         Box::<table::TableReader>::default(),
         Box::new(seff::SeffReader),

@@ -15,6 +15,7 @@
 //! | `links`, `replay`, `address` | Make the history of each job that has an id, and keep its address |
 //! | `summary`, `index` | Make every job's summary |
 //! | `log_candidate`, `log_finder`, `logs`, `scripts` | Find each log's and each script's job |
+//! | `gpu_samples` | Find the job of each file of GPU samples |
 //! | `cluster` | Join what the files say about nodes and partitions |
 
 mod address;
@@ -23,6 +24,7 @@ mod attempt_usage;
 mod clock;
 pub mod cluster;
 pub mod dependencies;
+pub mod gpu_samples;
 pub mod history;
 mod index;
 pub mod job;
@@ -93,7 +95,9 @@ pub struct Store {
     links: Vec<Link>,
     /// In order.
     attachments: Vec<Attachment>,
-    log_choices: LogChoices,
+    /// The same for files of GPU samples.
+gpu_attachments: Vec<Attachment>,
+log_choices: LogChoices,
     scripts: Scripts,
     cluster: OnceCell<Cluster>,
     addresses: Addresses,
@@ -120,7 +124,8 @@ impl Store {
             source_places: HashMap::default(),
             links: Vec::new(),
             attachments: Vec::new(),
-            log_choices: LogChoices::default(),
+            gpu_attachments: Vec::new(),
+log_choices: LogChoices::default(),
             scripts: Scripts::default(),
             cluster: OnceCell::new(),
             addresses: Addresses::default(),
@@ -176,6 +181,7 @@ impl Store {
         self.build_jobs();
         self.attach_logs();
         self.attach_scripts();
+self.attach_gpu_samples();
         self.cluster = OnceCell::new();
     }
 

@@ -1,11 +1,12 @@
 //! One loaded file, or one member of an archive.
 
+use crate::read::gpu_samples::GpuSample;
 use super::journal::Journal;
 use super::log_name::{base_name, id_in_name};
 use super::place::SourceId;
 use crate::read::cluster::ClusterItems;
 use crate::read::errors::LogErrors;
-use crate::read::item::{Document, Items, RefusedSubmission, Sample, ScriptText};
+use crate::read::item::{Document, Items, RefusedSubmission,  ScriptText};
 use crate::read::log::Log;
 use crate::read::problem::{NothingRead, Problem, ProblemKind};
 use crate::text::UserText;
@@ -24,7 +25,7 @@ pub struct Source {
     pub is_partial: bool,
     pub(super) journal: Journal,
     pub(super) items: Items,
-    /// Whether it is some job's log.
+    /// Whether it is some job's log or GPU samples.
     pub(super) is_attached: bool,
     pub(super) problems: Vec<Problem>,
     pub(super) why_empty: Option<NothingRead>,
@@ -51,9 +52,7 @@ impl Source {
         &self.items.cluster
     }
 
-    pub fn samples(&self) -> &[Sample] {
-        &self.items.samples
-    }
+    pub fn gpu_samples(&self) -> &[GpuSample] { &self.items.gpu_samples }
 
     /// Its scripts in order, and then its log.
     pub fn documents(&self) -> &[Document] {

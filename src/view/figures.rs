@@ -1,5 +1,6 @@
 //! The strip of figures on a job's page. It holds only those that are known.
 
+use crate::store::gpu_samples::peak_share;
 use super::format::{counted, percent, readable_duration, readable_hours, readable_size};
 use super::job::JobView;
 use super::tone::Tone;
@@ -24,7 +25,7 @@ pub fn list(job: &JobView) -> Vec<Figure> {
     let figures = if job.latest.never_started {
         vec![waited(job), request(job), reason(job), cost(job)]
     } else {
-        vec![waited(job), run_time(job), memory(job), cpu(job), gpu(job), io(job), cost(job)]
+        vec![waited(job), run_time(job), memory(job), cpu(job), sampled_gpu(job).or_else(|| gpu(job)), io(job), cost(job)]
     };
     figures.into_iter().flatten().collect()
 }
@@ -150,6 +151,22 @@ fn cpu(job: &JobView) -> Option<Figure> {
     let busy = format!("{:.1} of {}", share * cpus as f64, counted(cpus, "core"));
     let when = if job.latest.usage.is_cpu_final { None } else { sampled(job) };
     Some(Figure::new("CPU use", percent(share)).share(Some(share)).note(busy).note(when))
+}
+
+/// From `nvidia-smi`, which says more than Slurm's one figure.
+fn sampled_gpu(job: &JobView) -> Option<Figure> {
+    let (gpus, share) = (&job.own_gpus, peak_share(&job.own_gpus)?);
+    let percents: Vec<f64> = gpus.iter().flat_map(|gpu| gpu.percents()).collect();
+    let mean = percents.iter().sum::<f64>() / percents.len() as f64 / 100.0;
+    let sampled = counted(gpus.len() as u64, "GPU");
+    let is_all = job.latest.resources.gpus == Some(gpus.len() as u64);
+    let memory = gpus.iter().flat_map(|gpu| &gpu.samples).filter_map(|sample| sample.used_bytes).max();
+    let figure = Figure::new("Peak GPU use", percent(share))
+        .share(Some(share))
+        .note(if is_all { format!("of {sampled}") } else { format!("of the {sampled} sampled") })
+        .note(format!("{} on average", percent(mean)))
+        .note(memory.map(|bytes| format!("up to {} on one GPU", readable_size(bytes))));
+    Some(figure)
 }
 
 fn gpu(job: &JobView) -> Option<Figure> {

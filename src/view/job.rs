@@ -1,5 +1,6 @@
 //! A job together with the redactor that its text is shown through.
 
+use crate::store::gpu_samples::SampledGpu;
 use crate::analysis::detail::JobDetail;
 use crate::analysis::steps::Step;
 use crate::privacy::Redactor;
@@ -42,6 +43,13 @@ impl<'a> JobView<'a> {
     /// A field's latest value in the latest attempt, if it is set.
     pub fn field(&self, field: Field) -> Option<String> {
         Some(self.redactor.field_value(field, self.latest.records.with(field)?.get(field)).into())
+    }
+
+    /// `GPU 1`, with its file's name if the job has samples from several nodes.
+    pub fn gpu_name(&self, gpu: &SampledGpu) -> String {
+        let name = gpu.index.map_or("GPUs".into(), |index| format!("GPU {index}"));
+        let is_one_file = self.sampled_gpus.iter().all(|other| other.source == gpu.source);
+        if is_one_file { name } else { format!("{name} of {}", self.file_name(gpu.source)) }
     }
 
     /// A loaded file's name, without its folders.

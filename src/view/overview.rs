@@ -65,9 +65,21 @@ pub struct LogTail {
     pub lines: Vec<(u32, String)>,
 }
 
-pub fn describe(case: &JobView) -> Overview {
+/// For the page, which may name the other users that a job waited for.
+pub fn describe(job: &JobView) -> Overview {
+    let mut overview = describe_for_sharing(job);
+    for finding in &mut overview.findings {
+        if let Some(text) = finding.text_with_names.take() {
+            finding.text = text;
+        }
+    }
+    overview
+}
+
+/// For reports and replies, which name no other user.
+pub fn describe_for_sharing(case: &JobView) -> Overview {
     let pool = case.job.pool();
-    let found = Findings::find(case);
+    let found = Findings::find_with_queue(case);
     let next_request = found.next_request(case);
     let verdict = Verdict::new(case, &found);
     let mut steps: Vec<_> = Step::all(&case.latest).zip(0..).collect();

@@ -165,7 +165,10 @@ fn describe_nothing(why: NothingRead) -> String {
                 .into()
         }
         NothingRead::JsonWithoutJobs => "This is Slurm's JSON, but its list of jobs is empty.".into(),
-        NothingRead::TableWithoutRows => "The table has a header but no rows.".into(),
+        NothingRead::GpuSamplesWithoutJob => "These are GPU samples, but nothing shows which loaded job they are of. Open \
+                                              that job's record too, and put its id in this file's name, as in gpu-1234.csv."
+            .into(),
+NothingRead::TableWithoutRows => "The table has a header but no rows.".into(),
         NothingRead::ScriptNotStored => {
             "Slurm did not store this job's script. Open the script's own file instead.".into()
         }

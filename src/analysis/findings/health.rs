@@ -1,5 +1,6 @@
 //! Whether a running job is getting on.
 
+use crate::store::gpu_samples::SampledGpu;
 use super::memory::cite_memory;
 use super::{Fact, Findings, TIME_FIELDS, Weight};
 use crate::analysis::detail::JobDetail;
@@ -15,7 +16,9 @@ pub enum Health {
     /// No CPU time and no I/O from `since` to the last sample, `seconds` later.
     Stalled {
         since: Time,
-        seconds: i64,
+seconds: i64,
+/// Whether `nvidia-smi` shows all its GPUs idle in that time too.
+has_idle_gpus: bool,
     },
     /// At this rate, memory reaches its limit at `full_at`, `seconds_left` after the last sample.
     MemoryFilling {
@@ -32,7 +35,7 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     // A job that hung is often cancelled, or left to reach its limit.
     if matches!(attempt.state, Some(State::Running | State::Cancelled | State::Timeout) | None)
-        && let Some(stalled) = stall(attempt)
+        && let Some(stalled) = stall(attempt, &job.own_gpus)
     {
         findings.add(Weight::Warning, Fact::Health(stalled)).cite_record(attempt.last_sample(), Field::UsageInTotal);
     }
@@ -63,7 +66,7 @@ fn level_since(total: &Series, noise: f64, rounding: f64) -> Option<Time> {
     Some(since)
 }
 
-fn stall(attempt: &Attempt) -> Option<Health> {
+fn stall(attempt: &Attempt, gpus: &[SampledGpu]) -> Option<Health> {
     let cpu = series::sample(attempt, |record| Some(Usage::of_record(record).cpu_millis? as f64 / 1000.0));
     let last = cpu.iter().filter_map(|series| series.points.last()).map(|point| point.time).max()?;
     // Without a launched step, only the first of several nodes is measured. And old samples say nothing of now.
@@ -77,14 +80,17 @@ fn stall(attempt: &Attempt) -> Option<Health> {
     });
     let cpu_level = cpu.iter().filter_map(|series| level_since(series, STALL_CORES, 1.0));
     let io_level = io.iter().filter_map(|series| level_since(series, STALL_BYTES_PER_SECOND, 0.0));
-    let since = cpu_level.chain(io_level).max()?;
+    let samples = || gpus.iter().flat_map(|gpu| &gpu.samples).filter(|sample| sample.percent.is_some());
+    let gpu_busy = samples().filter(|sample| sample.percent > Some(IDLE_GPU_PERCENT as f32)).filter_map(|sample| sample.time);
+    let since = cpu_level.chain(io_level).chain(gpu_busy).max()?;
 
     let gpu = series::sample(attempt, |record| Some(Usage::of_record(record).gpu_percent? as f64));
     let is_gpu_busy = |point: &Point| point.time > since && point.value > IDLE_GPU_PERCENT as f64;
     if last.since(since) < STALL_SECONDS || gpu.iter().flat_map(|series| &series.points).any(is_gpu_busy) {
         return None;
     }
-    Some(Health::Stalled { since, seconds: last.since(since) })
+    let has_idle_gpus = gpus.len() as u64 == attempt.resources.gpus.unwrap_or(0) && samples().any(|sample| sample.time > Some(since));
+    Some(Health::Stalled { since, seconds: last.since(since), has_idle_gpus })
 }
 
 fn memory_filling(attempt: &Attempt) -> Option<Health> {

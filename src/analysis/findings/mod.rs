@@ -11,6 +11,7 @@ pub mod log;
 pub mod memory;
 pub mod related;
 pub mod script;
+pub mod queue;
 pub mod unknown;
 pub mod usage;
 pub mod wait;
@@ -52,6 +53,7 @@ pub enum Fact<'a> {
     Usage(usage::UsageFact),
     Related(related::Related<'a>),
     Wait(wait::Wait),
+Queue(queue::QueueFact),
     History(history::HistoryFact),
     Unknown(unknown::Unknown),
 }
@@ -126,6 +128,14 @@ impl<'a> Findings<'a> {
         for rule in RULES {
             rule(job, &mut findings);
         }
+        findings.0.sort_by_key(|finding| finding.weight);
+        findings
+    }
+
+    /// The same, with what the other jobs show about its wait. That reads them all, so it is not for lists or exports.
+    pub fn find_with_queue(job: &JobDetail<'a>) -> Self {
+        let mut findings = Self::find(job);
+        queue::find(job, &mut findings);
         findings.0.sort_by_key(|finding| finding.weight);
         findings
     }

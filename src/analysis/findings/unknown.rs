@@ -64,7 +64,7 @@ fn find_missing_usage<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         return;
     }
     let (memory, cpu) = (usage.peak.is_none(), usage.cpu_millis.is_none());
-    let gpu = attempt.resources.gpus > Some(0) && usage.gpu_percent.is_none();
+    let gpu = attempt.resources.gpus > Some(0) && usage.gpu_percent.is_none() && job.own_gpus.is_empty();
     let measured = attempt.all.with(Field::UsageInTotal);
     // `sacct -o ALL` has every figure that Slurm measured, so asking again would add nothing.
     let has_all_columns = attempt.is_accounted()

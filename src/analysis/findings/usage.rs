@@ -14,8 +14,12 @@ pub enum UsageFact {
         highest_percent: u64,
         is_surely_measured: bool,
     },
-    OneBusyCore {
-        busy: f64,
+    /// From `nvidia-smi`. `idle` has places in `JobDetail::own_gpus`.
+    SampledIdleGpus {
+        idle: Vec<usize>,
+        seconds: i64,
+    },
+    OneBusyCore { busy: f64,
         cpus: u64,
         has_gpu: bool,
     },
@@ -34,7 +38,7 @@ pub enum UsageFact {
 }
 
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
-    find_idle_gpus(job, findings);
+    if job.own_gpus.is_empty() { find_idle_gpus(job, findings); } else { find_sampled_idle_gpus(job, findings); }
     // Fewer cores are no cure for a job that hangs.
     if !findings.iter().any(|finding| matches!(finding.fact, Fact::Health(Health::Stalled { .. }))) {
         find_idle_cores(job, findings);
@@ -51,6 +55,21 @@ fn find_idle_gpus<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         UsageFact::IdleGpus { gpus, highest_percent, is_surely_measured: attempt.usage.gpu_memory_bytes > Some(0) };
     let finding = findings.add(Weight::Warning, Fact::Usage(fact));
     finding.cite(attempt.all, &[Field::UsageInTotal]).cite(attempt.records, &[Field::AllocTres]);
+}
+
+fn find_sampled_idle_gpus<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
+    let (mut idle, mut seconds) = (Vec::new(), i64::MAX);
+    for (place, gpu) in job.own_gpus.iter().enumerate() {
+        let is_idle = gpu.percents().reduce(f64::max).is_some_and(|highest| highest <= IDLE_GPU_PERCENT as f64);
+        let sampled = gpu.span().map_or(0, |span| span.seconds());
+        if is_idle && sampled >= SHORTEST_RUN_TO_JUDGE && gpu.samples.len() >= SAMPLES_FOR_A_TREND {
+            idle.push(place);
+            seconds = seconds.min(sampled);
+        }
+    }
+    if !idle.is_empty() {
+        findings.add(Weight::Warning, Fact::Usage(UsageFact::SampledIdleGpus { idle, seconds }));
+    }
 }
 
 fn find_idle_cores<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {

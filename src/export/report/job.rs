@@ -31,7 +31,7 @@ const ALLOWED_FIELDS: &[Field] = &[
 
 impl Report {
     pub fn of_job(job: &JobView) -> Self {
-        let overview = overview::describe(job);
+        let overview = overview::describe_for_sharing(job);
         let title = format!("Job {} {}", overview.id, overview.name).trim().into();
         let mut report =
             Self { title, blocks: vec![Block::Heading("What happened".into()), Block::Paragraph(overview.verdict)] };

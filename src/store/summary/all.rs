@@ -1,5 +1,6 @@
 //! Every job's summary, in order of id.
 
+use super::packed::Share;
 use super::nodes::NodeTable;
 use super::{Label, Summary, workflow};
 use crate::slurm::id::{Owner, Part, task_count, task_ranges};
@@ -103,6 +104,11 @@ impl Summaries {
             _ => false,
         };
         Some(task_count(&ranges).saturating_sub(siblings.filter(is_in_range).count() as u64))
+    }
+
+    /// For a job whose GPUs were sampled with `nvidia-smi`.
+    pub(in crate::store) fn set_gpu_share(&mut self, index: usize, share: f64) {
+        self.jobs[index].latest.gpu_share = Share::new(Some(share));
     }
 
     /// Puts jobs that were added late in their places.

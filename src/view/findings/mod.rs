@@ -8,6 +8,7 @@ mod log;
 mod memory;
 mod related;
 mod script;
+mod queue;
 mod unknown;
 mod usage;
 mod wait;
@@ -49,7 +50,11 @@ pub struct Finding {
     pub headline: Option<String>,
     /// One line.
     pub text: String,
+    /// For the page only, in place of `text`. It may name other users, which reports and replies never do.
+    pub text_with_names: Option<String>,
     pub detail: String,
+    /// Whether it goes into a reply beside the wait itself.
+    pub explains_wait: bool,
     /// A line of a log or a script, and the link to it.
     pub quote: Option<String>,
     pub quoted_from: Option<Evidence>,
@@ -72,7 +77,8 @@ pub fn describe(finding: &findings::Finding, job: &JobView) -> Finding {
         Fact::Health(fact) => health::describe(fact, job),
         Fact::Usage(fact) => usage::describe(fact, job),
         Fact::Related(fact) => related::describe(fact, job),
-        Fact::Wait(fact) => wait::describe(fact, job),
+        Fact::Queue(fact) => queue::describe(fact, job),
+Fact::Wait(fact) => wait::describe(fact, job),
         Fact::History(fact) => history::describe(fact, job),
         Fact::Unknown(fact) => unknown::describe(fact, job),
     };
@@ -85,7 +91,7 @@ pub fn describe(finding: &findings::Finding, job: &JobView) -> Finding {
         words.quote = Some(job.redactor.show(&quote.text));
         words.quoted_from = Some(Evidence { name: job.file_name(quote.place.source), place: quote.place });
     }
-    words.evidence = finding.evidence.iter().map(|it| Evidence { name: job.shown(it.name), place: it.place }).collect();
+    words.evidence.extend(finding.evidence.iter().map(|it| Evidence { name: job.shown(it.name), place: it.place }));
     words
 }
 

@@ -1,6 +1,7 @@
 //! Use of GPUs, cores and time in words.
 
-use super::Finding;
+use crate::view::words::{capitalised, listed};
+use super::{Evidence, Finding};
 use crate::analysis::findings::usage::UsageFact;
 use crate::view::format::{counted, percent, readable_duration};
 use crate::view::job::JobView;
@@ -22,7 +23,8 @@ pub fn describe(fact: &UsageFact, job: &JobView) -> Finding {
                 finding.detail("Slurm also reports 0 for GPUs that it can't measure, such as MIG slices.")
             }
         }
-        UsageFact::OneBusyCore { busy, cpus, has_gpu } => {
+        UsageFact::SampledIdleGpus { idle, seconds } => sampled_idle_gpus(idle, *seconds, job),
+UsageFact::OneBusyCore { busy, cpus, has_gpu } => {
             let finding = Finding::new(
                 "CPU",
                 format!("It kept {busy:.1} of its {cpus} cores busy, as a program with one thread does."),
@@ -50,4 +52,24 @@ pub fn describe(fact: &UsageFact, job: &JobView) -> Finding {
         )
         .next("With a shorter limit it fits into more gaps, and may start sooner."),
     }
+}
+
+fn sampled_idle_gpus(idle: &[usize], seconds: i64, job: &JobView) -> Finding {
+    let (sampled, count) = (job.own_gpus.len() as u64, idle.len() as u64);
+    let whose = if job.latest.resources.gpus == Some(sampled) { "its" } else { "the sampled" };
+    let (verb, length) = (if count == 1 { "was" } else { "were" }, readable_duration(seconds));
+    let mut finding = if count == sampled {
+        let gpus = if count == 1 { "GPU".into() } else { counted(count, "GPU") };
+        Finding::new("GPU", capitalised(&format!("{whose} {gpus} {verb} idle in all {length} of samples.")))
+            .next("Check that the program uses the GPU. If it needs none, ask for none.")
+    } else {
+        let names: Vec<_> = idle.iter().map(|place| job.gpu_name(&job.own_gpus[*place])).collect();
+        let among = if whose == "its" { format!("its {sampled} GPUs") } else { format!("the {sampled} GPUs sampled") };
+        Finding::new("GPU", format!("{count} of {among} {verb} idle in all {length} of samples: {}.", listed(&names)))
+            .next("Make the program use every GPU, or ask for fewer.")
+    };
+    if let Some(place) = idle.first().map(|place| job.own_gpus[*place].place()) {
+        finding.evidence.push(Evidence { name: job.file_name(place.source), place });
+    }
+    finding
 }

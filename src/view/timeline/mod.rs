@@ -45,7 +45,7 @@ impl Timeline {
         let attempts: Vec<_> = job.attempts().skip(left_out).collect();
         let mut timeline = Self {
             marks: captures.marks(job.job),
-            charts: series::charts(&attempts),
+            charts: series::charts(job, &attempts),
             clock: clock(job),
             ..Self::default()
         };

@@ -1,5 +1,7 @@
 //! The charts of use over time: which there are, and what their lines and values are called.
 
+use crate::read::gpu_samples::GpuSample;
+use crate::view::job::JobView;
 use crate::analysis::series::{self, Point, Series};
 use crate::store::attempt::Attempt;
 use crate::store::usage::Usage;
@@ -10,7 +12,8 @@ pub enum Measure {
     Memory,
     Cpu,
     Io,
-    Gpu,
+Gpu,
+GpuMemory,
 }
 
 impl Measure {
@@ -20,13 +23,14 @@ impl Measure {
             Self::Cpu => "CPU",
             Self::Io => "I/O",
             Self::Gpu => "GPU",
+Self::GpuMemory => "GPU memory",
         }
     }
 
     /// A value with its unit.
     pub fn write(self, value: f64) -> String {
         match self {
-            Self::Memory => readable_size(value as u64),
+            Self::Memory | Self::GpuMemory => readable_size(value as u64),
             Self::Io => format!("{}/s", readable_size(value as u64)),
             Self::Gpu => format!("{value:.0}%"),
             Self::Cpu => match format!("{value:.1}").trim_end_matches(".0") {
@@ -43,7 +47,8 @@ impl Measure {
         match self {
             Self::Memory => lines(series::memory(attempt), ""),
             Self::Gpu => lines(sample(|usage| Some(usage.gpu_percent? as f64)), ""),
-            Self::Cpu => lines(rates(sample(|usage| Some(usage.cpu_millis? as f64 / 1000.0))), ""),
+            Self::GpuMemory => Vec::new(),
+Self::Cpu => lines(rates(sample(|usage| Some(usage.cpu_millis? as f64 / 1000.0))), ""),
             Self::Io => {
                 let mut both: Vec<Line> = lines(rates(sample(|usage| Some(usage.read_bytes? as f64))), "read");
                 both.extend(lines(rates(sample(|usage| Some(usage.written_bytes? as f64))), "write"));
@@ -58,7 +63,7 @@ impl Measure {
             Self::Memory => Some(attempt.resources.memory_bytes? as f64),
             Self::Cpu => Some(attempt.resources.cpus? as f64),
             Self::Gpu => Some(attempt.resources.gpus? as f64 * 100.0),
-            Self::Io => None,
+            Self::Io | Self::GpuMemory => None,
         }
     }
 }
@@ -78,7 +83,7 @@ impl Line {
             (Some(step), _) => format!("{step} {what}"),
             (None, Measure::Memory) => "top task".into(),
             (None, Measure::Io) => format!("{what} per task"),
-            (None, Measure::Cpu | Measure::Gpu) => String::new(),
+            (None, Measure::Cpu | Measure::Gpu | Measure::GpuMemory) => String::new(),
         };
         Self { name: name.trim_end().into(), points: series.points }
     }
@@ -98,6 +103,12 @@ pub struct Chart {
 }
 
 impl Chart {
+    fn new(measure: Measure, mut lines: Vec<Line>, ceiling: Option<f64>) -> Self {
+        // The bits of a float that is not negative sort as its value does.
+        lines.sort_by_cached_key(|line| std::cmp::Reverse(line.highest().value.to_bits()));
+        Self { measure, lines, ceiling }
+    }
+
     pub fn highest(&self) -> Option<Point> {
         self.lines.first().map(Line::highest)
     }
@@ -133,13 +144,30 @@ fn rates(mut totals: Vec<Series>) -> Vec<Series> {
     totals
 }
 
-pub fn charts(attempts: &[&Attempt]) -> Vec<Chart> {
-    let chart = |measure: Measure| {
-        let mut lines: Vec<_> = attempts.iter().flat_map(|attempt| measure.lines(attempt)).collect();
-        // The bits of a float that is not negative sort as its value does.
-        lines.sort_by_cached_key(|line| std::cmp::Reverse(line.highest().value.to_bits()));
-        Chart { measure, lines, ceiling: attempts.last().and_then(|attempt| measure.ceiling(attempt)) }
+/// One line for each GPU that `nvidia-smi` sampled.
+fn gpu_lines(job: &JobView, read: fn(&GpuSample) -> Option<f64>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for gpu in &job.sampled_gpus {
+        let point = |sample: &GpuSample| Some(Point { time: sample.time?, value: read(sample)? });
+        let mut points: Vec<_> = gpu.samples.iter().filter_map(point).collect();
+        points.sort_by_key(|point| point.time);
+        if points.len() > 1 {
+            lines.push(Line { name: job.gpu_name(gpu), points });
+        }
+    }
+    lines
+}
+
+pub fn charts(job: &JobView, attempts: &[&Attempt]) -> Vec<Chart> {
+    let from_slurm = |measure: Measure| {
+        let lines = attempts.iter().flat_map(|attempt| measure.lines(attempt)).collect();
+        Chart::new(measure, lines, attempts.last().and_then(|attempt| measure.ceiling(attempt)))
     };
-    let all = [Measure::Memory, Measure::Cpu, Measure::Io, Measure::Gpu].map(chart);
+    let sampled = Chart::new(Measure::Gpu, gpu_lines(job, |sample| sample.percent.map(f64::from)), Some(100.0));
+    let gpu = if sampled.is_worth_drawing() { sampled } else { from_slurm(Measure::Gpu) };
+    let gpu_size = job.sampled_gpus.iter().flat_map(|gpu| &gpu.samples).filter_map(|sample| sample.total_bytes).max();
+    let gpu_memory = gpu_lines(job, |sample| Some(sample.used_bytes? as f64));
+    let gpu_memory = Chart::new(Measure::GpuMemory, gpu_memory, gpu_size.map(|bytes| bytes as f64));
+    let all = [from_slurm(Measure::Memory), from_slurm(Measure::Cpu), from_slurm(Measure::Io), gpu, gpu_memory];
     all.into_iter().filter(Chart::is_worth_drawing).collect()
 }
