@@ -1,12 +1,12 @@
 //! One job with everything known about it, as the rules see it.
 
-use crate::store::gpu_samples::SampledGpu;
 use super::advice::{self, Evidence};
 use super::log_cause::{self, JobFacts, LogCause};
 use super::script::{CheckedScript, Granted, ScriptContext};
 use crate::slurm::field::Field;
 use crate::slurm::sbatch::values::TimeLimit;
 use crate::store::Store;
+use crate::store::gpu_samples::SampledGpu;
 use crate::store::source::Source;
 use crate::store::summary::Label;
 
@@ -42,8 +42,18 @@ impl<'a> JobDetail<'a> {
         let errors: Vec<_> = logs.iter().map(|log| &log.errors).collect();
         let log_cause =
             log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
-        let mut detail =
-            Self { store, job, summary: &store.jobs[index], latest, earlier, logs, log_cause, sampled_gpus: store.sampled_gpus(index), own_gpus: store.own_gpus(index), script: None };
+        let mut detail = Self {
+            store,
+            job,
+            summary: &store.jobs[index],
+            latest,
+            earlier,
+            logs,
+            log_cause,
+            sampled_gpus: store.sampled_gpus(index),
+            own_gpus: store.own_gpus(index),
+            script: None,
+        };
         detail.script = store.script_of(index).map(|script| CheckedScript::new(script, &detail.script_context()));
         detail
     }

@@ -171,7 +171,9 @@ fn columns_by_units(row: &str) -> Option<Vec<Column>> {
         [percent, used, total] => (vec![Timestamp, Use, MemoryUsed, MemoryTotal], [percent, used, total]),
         _ => return None,
     };
-    let fits = percent.ends_with('%') && !cells[1..cells.len() - 3].concat().contains('%') && mebibytes(used)? <= mebibytes(total)?;
+    let fits = percent.ends_with('%')
+        && !cells[1..cells.len() - 3].concat().contains('%')
+        && mebibytes(used)? <= mebibytes(total)?;
     if fits { Some(columns) } else { None }
 }
 

@@ -1,7 +1,7 @@
 //! What a file can hold besides job records, which are too many to keep like this and go to a `Sink`.
 
-use super::gpu_samples::GpuSample;
 use super::cluster::ClusterItems;
+use super::gpu_samples::GpuSample;
 use crate::slurm::id::JobId;
 use crate::slurm::sbatch::Refusal;
 
@@ -21,11 +21,9 @@ impl Items {
     /// Whether any of them is of use without a job. A log is not, nor are GPU samples.
     pub fn stand_alone(&self) -> bool {
         let has_script = self.documents.iter().any(|document| document.script().is_some());
-        has_script || !self.cluster.is_empty()  || !self.refusals.is_empty()
+        has_script || !self.cluster.is_empty() || !self.refusals.is_empty()
     }
 }
-
-
 
 /// Text that is read as a whole.
 #[derive(Clone, Debug, PartialEq)]

@@ -87,7 +87,7 @@ pub enum NothingRead {
     /// `sacct -B` answered "NONE".
     ScriptNotStored,
     LogOfUnknownJob(JobId),
-GpuSamplesWithoutJob,
+    GpuSamplesWithoutJob,
     UnknownFormat,
 }
 

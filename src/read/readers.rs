@@ -1,7 +1,7 @@
 //! The list of readers.
 
 use super::reader::Reader;
-use super::{capture, cluster, gpu_samples,  json, mail, message, refusal, scontrol, script, seff, squeue, table};
+use super::{capture, cluster, gpu_samples, json, mail, message, refusal, scontrol, script, seff, squeue, table};
 
 /// A fresh reader of each format. Where two could take a line, the earlier one does. The trust that a reader's job
 /// records get is set beside their format, in `format.rs`.

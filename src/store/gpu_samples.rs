@@ -54,7 +54,8 @@ pub fn peak_share(gpus: &[SampledGpu]) -> Option<f64> {
 /// When a job may have been running: up to its limit, if it was not seen to end.
 fn possible_run(job: &Summary) -> Option<Period> {
     let ran = job.rows().filter_map(|row| row.ran()).reduce(Period::union)?;
-    let limit_end = job.time(Measure::Start).zip(job.get(Measure::LimitSeconds)).map(|(start, limit)| start.plus(limit));
+    let limit_end =
+        job.time(Measure::Start).zip(job.get(Measure::LimitSeconds)).map(|(start, limit)| start.plus(limit));
     let to = if job.latest.end().is_some() { ran.to } else { limit_end.unwrap_or(Time(i64::MAX)).max(ran.to) };
     Some(Period { from: ran.from.plus(-CLOCK_SLACK), to: to.plus(CLOCK_SLACK) })
 }
@@ -116,12 +117,17 @@ impl Store {
     /// A file is of the job whose log it is, or else whose id is in its name, or else of the only job that was running
     /// throughout its samples.
     fn place_gpu_samples(&self) -> Vec<Attachment> {
-        let job_of_log = LazyCell::new(|| self.attachments.iter().map(|it| (it.source, it.job)).collect::<HashMap<_, _>>());
+        let job_of_log =
+            LazyCell::new(|| self.attachments.iter().map(|it| (it.source, it.job)).collect::<HashMap<_, _>>());
         let runs = LazyCell::new(|| Runs::new(&self.jobs));
         // In an array's task, $SLURM_JOB_ID is the task's own number.
         let by_own_number = LazyCell::new(|| {
             let number = |job: &Summary| u32::try_from(job.get(Measure::OwnNumber)?).ok().map(JobId::whole);
-            self.jobs.iter().enumerate().filter_map(|(index, job)| Some((number(job)?, index))).collect::<HashMap<_, _>>()
+            self.jobs
+                .iter()
+                .enumerate()
+                .filter_map(|(index, job)| Some((number(job)?, index)))
+                .collect::<HashMap<_, _>>()
         });
         let mut found = Vec::new();
         for (place, source) in self.sources.iter().enumerate().filter(|(_, source)| !source.gpu_samples().is_empty()) {
@@ -140,7 +146,8 @@ impl Store {
                 Some(sampled) => runs.only_one_covering(sampled),
                 None => Some(0).filter(|_| self.jobs.len() == 1).filter(is_in_time),
             };
-            let job = job_of_log.get(&place).copied().or_else(|| name.possible_ids.iter().find_map(named)).or_else(by_time);
+            let job =
+                job_of_log.get(&place).copied().or_else(|| name.possible_ids.iter().find_map(named)).or_else(by_time);
             found.extend(job.map(|job| Attachment { job, source: place }));
         }
         found.sort();

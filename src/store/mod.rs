@@ -96,8 +96,8 @@ pub struct Store {
     /// In order.
     attachments: Vec<Attachment>,
     /// The same for files of GPU samples.
-gpu_attachments: Vec<Attachment>,
-log_choices: LogChoices,
+    gpu_attachments: Vec<Attachment>,
+    log_choices: LogChoices,
     scripts: Scripts,
     cluster: OnceCell<Cluster>,
     addresses: Addresses,
@@ -125,7 +125,7 @@ impl Store {
             links: Vec::new(),
             attachments: Vec::new(),
             gpu_attachments: Vec::new(),
-log_choices: LogChoices::default(),
+            log_choices: LogChoices::default(),
             scripts: Scripts::default(),
             cluster: OnceCell::new(),
             addresses: Addresses::default(),
@@ -181,7 +181,7 @@ log_choices: LogChoices::default(),
         self.build_jobs();
         self.attach_logs();
         self.attach_scripts();
-self.attach_gpu_samples();
+        self.attach_gpu_samples();
         self.cluster = OnceCell::new();
     }
 

@@ -1,12 +1,12 @@
 //! One loaded file, or one member of an archive.
 
-use crate::read::gpu_samples::GpuSample;
 use super::journal::Journal;
 use super::log_name::{base_name, id_in_name};
 use super::place::SourceId;
 use crate::read::cluster::ClusterItems;
 use crate::read::errors::LogErrors;
-use crate::read::item::{Document, Items, RefusedSubmission,  ScriptText};
+use crate::read::gpu_samples::GpuSample;
+use crate::read::item::{Document, Items, RefusedSubmission, ScriptText};
 use crate::read::log::Log;
 use crate::read::problem::{NothingRead, Problem, ProblemKind};
 use crate::text::UserText;
@@ -52,7 +52,9 @@ impl Source {
         &self.items.cluster
     }
 
-    pub fn gpu_samples(&self) -> &[GpuSample] { &self.items.gpu_samples }
+    pub fn gpu_samples(&self) -> &[GpuSample] {
+        &self.items.gpu_samples
+    }
 
     /// Its scripts in order, and then its log.
     pub fn documents(&self) -> &[Document] {

@@ -1,12 +1,12 @@
 //! The strip of figures on a job's page. It holds only those that are known.
 
-use crate::store::gpu_samples::peak_share;
 use super::format::{counted, percent, readable_duration, readable_hours, readable_size};
 use super::job::JobView;
 use super::tone::Tone;
 use crate::analysis::findings::wait;
 use crate::analysis::thresholds::AT_LIMIT_SHARE;
 use crate::slurm::state::Stage;
+use crate::store::gpu_samples::peak_share;
 use crate::store::summary::Label;
 use crate::store::usage::Basis;
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,15 @@ pub fn list(job: &JobView) -> Vec<Figure> {
     let figures = if job.latest.never_started {
         vec![waited(job), request(job), reason(job), cost(job)]
     } else {
-        vec![waited(job), run_time(job), memory(job), cpu(job), sampled_gpu(job).or_else(|| gpu(job)), io(job), cost(job)]
+        vec![
+            waited(job),
+            run_time(job),
+            memory(job),
+            cpu(job),
+            sampled_gpu(job).or_else(|| gpu(job)),
+            io(job),
+            cost(job),
+        ]
     };
     figures.into_iter().flatten().collect()
 }

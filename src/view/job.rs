@@ -1,9 +1,9 @@
 //! A job together with the redactor that its text is shown through.
 
-use crate::store::gpu_samples::SampledGpu;
 use crate::analysis::detail::JobDetail;
 use crate::analysis::steps::Step;
 use crate::privacy::Redactor;
+use crate::store::gpu_samples::SampledGpu;
 use crate::store::summary::Label;
 
 use crate::slurm::field::Field;

@@ -39,7 +39,10 @@ fn every_layout_shows_the_same_idle_gpu() {
         usual(),
         usual() + "2026/05/02 10:09:59.120, 0, 9",
         samples("timestamp, utilization.gpu [%], memory.used [MiB]\n", "{T}, {U}, {M}\r\n"),
-        samples("name, uuid, utilization.gpu [%], power.draw [W], timestamp\n", "NVIDIA A100, GPU-a{I}, {U} %, [N/A], {T}\n"),
+        samples(
+            "name, uuid, utilization.gpu [%], power.draw [W], timestamp\n",
+            "NVIDIA A100, GPU-a{I}, {U} %, [N/A], {T}\n",
+        ),
         samples("timestamp, index, utilization.gpu [%]\n", "{T}, {I}, {U} %\nepoch done\n"),
         samples(command, "{T}, {U}\n"),
         samples("", "{T}, {I}, {U} %, {M} MiB, 40960 MiB\n"),
@@ -58,7 +61,10 @@ fn samples_give_the_figure_the_charts_and_the_filter() {
     assert_eq!((&*figure.value, &*figure.note), ("45%", "of 2 GPUs, 45% on average, up to 29.3 GiB on one GPU"));
     let picture = loaded.ask(SvgQuery { job: "7001".into(), view: None });
     ["GPU 0: peak 90%", "GPU 1: peak 0%", "GPU memory"].iter().for_each(|label| assert_has(&picture, label));
-    assert_eq!([loaded.addresses(&filtered("gpu_use<50%")).len(), loaded.addresses(&filtered("gpu_use>50%")).len()], [1, 0]);
+    assert_eq!(
+        [loaded.addresses(&filtered("gpu_use<50%")).len(), loaded.addresses(&filtered("gpu_use>50%")).len()],
+        [1, 0]
+    );
 }
 
 #[test]
@@ -89,10 +95,14 @@ fn no_gpu_is_called_idle_unless_it_is_the_job_s_and_was_watched() {
 fn a_job_whose_gpu_works_is_not_hung() {
     let mut recording = String::new();
     for minute in 0..10 {
-        recording += &format!("Sat May  2 10:0{minute}:10 UTC 2026\nJobID|TRESUsageInTot\n7001.0|cpu=00:00:05,fs/disk=10,mem=9M\n");
+        recording += &format!(
+            "Sat May  2 10:0{minute}:10 UTC 2026\nJobID|TRESUsageInTot\n7001.0|cpu=00:00:05,fs/disk=10,mem=9M\n"
+        );
     }
-    let job = "JobID|State|Start|Elapsed|AllocTRES\n7001|RUNNING|2026-05-02T10:00:00|00:09:30|cpu=4,node=1,gres/gpu=2\n";
-    let overview = |samples: String| load(job).with("sstat.txt", &recording).with("gpu-7001.csv", samples).overview(7001);
+    let job =
+        "JobID|State|Start|Elapsed|AllocTRES\n7001|RUNNING|2026-05-02T10:00:00|00:09:30|cpu=4,node=1,gres/gpu=2\n";
+    let overview =
+        |samples: String| load(job).with("sstat.txt", &recording).with("gpu-7001.csv", samples).overview(7001);
     assert_lacks(overview(usual()), "hung");
     let idle = overview(usual().replace("90 %", "0 %"));
     assert_has(&idle.verdict, "may be hung");

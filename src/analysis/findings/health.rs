@@ -1,6 +1,5 @@
 //! Whether a running job is getting on.
 
-use crate::store::gpu_samples::SampledGpu;
 use super::memory::cite_memory;
 use super::{Fact, Findings, TIME_FIELDS, Weight};
 use crate::analysis::detail::JobDetail;
@@ -10,15 +9,16 @@ use crate::slurm::field::Field;
 use crate::slurm::state::State;
 use crate::slurm::time::Time;
 use crate::store::attempt::Attempt;
+use crate::store::gpu_samples::SampledGpu;
 use crate::store::usage::Usage;
 
 pub enum Health {
     /// No CPU time and no I/O from `since` to the last sample, `seconds` later.
     Stalled {
         since: Time,
-seconds: i64,
-/// Whether `nvidia-smi` shows all its GPUs idle in that time too.
-has_idle_gpus: bool,
+        seconds: i64,
+        /// Whether `nvidia-smi` shows all its GPUs idle in that time too.
+        has_idle_gpus: bool,
     },
     /// At this rate, memory reaches its limit at `full_at`, `seconds_left` after the last sample.
     MemoryFilling {
@@ -81,7 +81,8 @@ fn stall(attempt: &Attempt, gpus: &[SampledGpu]) -> Option<Health> {
     let cpu_level = cpu.iter().filter_map(|series| level_since(series, STALL_CORES, 1.0));
     let io_level = io.iter().filter_map(|series| level_since(series, STALL_BYTES_PER_SECOND, 0.0));
     let samples = || gpus.iter().flat_map(|gpu| &gpu.samples).filter(|sample| sample.percent.is_some());
-    let gpu_busy = samples().filter(|sample| sample.percent > Some(IDLE_GPU_PERCENT as f32)).filter_map(|sample| sample.time);
+    let gpu_busy =
+        samples().filter(|sample| sample.percent > Some(IDLE_GPU_PERCENT as f32)).filter_map(|sample| sample.time);
     let since = cpu_level.chain(io_level).chain(gpu_busy).max()?;
 
     let gpu = series::sample(attempt, |record| Some(Usage::of_record(record).gpu_percent? as f64));
@@ -89,7 +90,8 @@ fn stall(attempt: &Attempt, gpus: &[SampledGpu]) -> Option<Health> {
     if last.since(since) < STALL_SECONDS || gpu.iter().flat_map(|series| &series.points).any(is_gpu_busy) {
         return None;
     }
-    let has_idle_gpus = gpus.len() as u64 == attempt.resources.gpus.unwrap_or(0) && samples().any(|sample| sample.time > Some(since));
+    let has_idle_gpus =
+        gpus.len() as u64 == attempt.resources.gpus.unwrap_or(0) && samples().any(|sample| sample.time > Some(since));
     Some(Health::Stalled { since, seconds: last.since(since), has_idle_gpus })
 }
 

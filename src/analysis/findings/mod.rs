@@ -9,9 +9,9 @@ pub mod health;
 pub mod history;
 pub mod log;
 pub mod memory;
+pub mod queue;
 pub mod related;
 pub mod script;
-pub mod queue;
 pub mod unknown;
 pub mod usage;
 pub mod wait;
@@ -53,7 +53,7 @@ pub enum Fact<'a> {
     Usage(usage::UsageFact),
     Related(related::Related<'a>),
     Wait(wait::Wait),
-Queue(queue::QueueFact),
+    Queue(queue::QueueFact),
     History(history::HistoryFact),
     Unknown(unknown::Unknown),
 }

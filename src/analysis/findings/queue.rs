@@ -3,11 +3,11 @@
 use super::wait::Wait;
 use super::{Fact, Findings, Weight};
 use crate::analysis::detail::JobDetail;
+use crate::analysis::queue::Scope;
 use crate::analysis::queue::holders::{self, Holders};
 use crate::analysis::queue::limit::{self, FilledLimit};
 use crate::analysis::queue::nodes::{self, Misfit, Outages};
 use crate::analysis::queue::order::{self, Order};
-use crate::analysis::queue::Scope;
 use crate::analysis::thresholds::NOTABLE_WAIT;
 use crate::slurm::reason::Kind;
 use crate::store::summary::Period;

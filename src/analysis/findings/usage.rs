@@ -19,7 +19,8 @@ pub enum UsageFact {
         idle: Vec<usize>,
         seconds: i64,
     },
-    OneBusyCore { busy: f64,
+    OneBusyCore {
+        busy: f64,
         cpus: u64,
         has_gpu: bool,
     },
@@ -38,7 +39,11 @@ pub enum UsageFact {
 }
 
 pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
-    if job.own_gpus.is_empty() { find_idle_gpus(job, findings); } else { find_sampled_idle_gpus(job, findings); }
+    if job.own_gpus.is_empty() {
+        find_idle_gpus(job, findings);
+    } else {
+        find_sampled_idle_gpus(job, findings);
+    }
     // Fewer cores are no cure for a job that hangs.
     if !findings.iter().any(|finding| matches!(finding.fact, Fact::Health(Health::Stalled { .. }))) {
         find_idle_cores(job, findings);

@@ -1,7 +1,7 @@
 //! Who had what the job needed: now, if it is waiting, or else on average over its wait.
 
-use super::scope::{Neighbour, Scope};
 use super::Resource;
+use super::scope::{Neighbour, Scope};
 use crate::store::summary::{Label, Period};
 use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
@@ -133,14 +133,25 @@ fn tally(scope: &Scope, running: &[Running], resource: Resource) -> Option<Holde
         return None;
     }
     jobs.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let holder = |(user, amount): (Option<TextId>, f64)| Holder { user, is_owner: user.is_some() && user == scope.user(), amount };
+    let holder = |(user, amount): (Option<TextId>, f64)| Holder {
+        user,
+        is_owner: user.is_some() && user == scope.user(),
+        amount,
+    };
     let mut users: Vec<_> = by_user.into_iter().map(holder).collect();
     let name = |holder: &Holder| holder.user.map(|user| scope.job.store.pool().raw(user));
     users.sort_by(|a, b| b.amount.total_cmp(&a.amount).then_with(|| name(a).cmp(&name(b))));
 
     let jobs = jobs.into_iter().map(|(index, _)| index).collect();
-    let mut holders =
-        Holders { resource, capacity: None, users, jobs, covered_seconds: None, is_lower_bound, counts_other_partitions };
+    let mut holders = Holders {
+        resource,
+        capacity: None,
+        users,
+        jobs,
+        covered_seconds: None,
+        is_lower_bound,
+        counts_other_partitions,
+    };
     // More than there is shows that nodes are oversubscribed, or that the partition has shrunk since.
     holders.capacity = resource.among(scope.capacity).filter(|capacity| holders.total() <= *capacity as f64 * 1.001);
     Some(holders)

@@ -17,6 +17,7 @@ pub enum Counted {
 }
 
 pub struct FilledLimit {
+    pub reason: TextId,
     pub counted: Counted,
     /// Set if only the jobs in this QOS were counted.
     pub qos: Option<TextId>,
@@ -46,12 +47,13 @@ pub fn find(scope: &Scope, reason: TextId) -> Option<FilledLimit> {
     };
     let is_of_qos = !name.starts_with("assoc") && counted != Counted::Array;
     let qos = scope.text_of(Field::Qos).filter(|_| is_of_qos);
-    if counted == Counted::Qos && qos.is_none() {
+    // squeue's default columns don't say which jobs share its QOS.
+    if is_of_qos && qos.is_none() {
         return None;
     }
 
     let asked = resource.in_row(&own.latest);
-    let mut limit = FilledLimit { counted, qos, resource, in_use: Some(0.0), asked, jobs: Vec::new() };
+    let mut limit = FilledLimit { reason, counted, qos, resource, in_use: Some(0.0), asked, jobs: Vec::new() };
     let (mut history, mut replays) = (History::default(), 0);
     for (index, job) in store.jobs.iter().enumerate().filter(|(_, job)| is_counted(job) && !std::ptr::eq(*job, own)) {
         let Some(row) = job.rows().find(|row| scope.runs_at_end(row)) else { continue };

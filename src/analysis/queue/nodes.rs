@@ -43,7 +43,9 @@ fn is_during_wait(scope: &Scope, node: &Node, outage: &Outage) -> bool {
     let (from, to) = (scope.period.map(|period| period.from), scope.period.map(|period| period.to));
     if scope.is_waiting {
         let began_later = scope.is_dated && is_well_after(outage.since.or(outage.seen_at), to);
-        return node.state.is_none_or(NodeState::is_out_of_service) && !began_later && !is_well_after(from, outage.seen_at);
+        return node.state.is_none_or(NodeState::is_out_of_service)
+            && !began_later
+            && !is_well_after(from, outage.seen_at);
     }
     let began = outage.since.or(outage.seen_at);
     began.is_some() && began < to && outage.seen_at.is_none_or(|seen| Some(seen) >= from)
@@ -56,11 +58,22 @@ pub struct Misfit {
 }
 
 pub enum MisfitKind {
-    TimeLimit { asked_seconds: i64, max_seconds: i64 },
+    TimeLimit {
+        asked_seconds: i64,
+        max_seconds: i64,
+    },
     /// More than its largest node has.
-    PerNode { resource: Resource, asked: u64, most: u64 },
+    PerNode {
+        resource: Resource,
+        asked: u64,
+        most: u64,
+    },
     /// More than it has, or than it gives one job.
-    Total { resource: Resource, asked: u64, most: u64 },
+    Total {
+        resource: Resource,
+        asked: u64,
+        most: u64,
+    },
     PartitionDown,
 }
 

@@ -1,7 +1,7 @@
 //! The job's place in the queue: its rank, the jobs that were there before it, and those that overtook it.
 
-use super::scope::{Neighbour, Scope};
 use super::MAX_REPLAYS;
+use super::scope::{Neighbour, Scope};
 use crate::read::cluster::{Factor, PriorityRecord};
 use crate::slurm::field::Field;
 use crate::slurm::id::JobId;

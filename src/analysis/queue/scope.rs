@@ -75,10 +75,10 @@ impl<'a> Scope<'a> {
     }
 
     pub fn never_started(&self) -> bool {
- self.job.latest.never_started
-}
+        self.job.latest.never_started
+    }
 
-pub(super) fn user(&self) -> Option<TextId> {
+    pub(super) fn user(&self) -> Option<TextId> {
         self.job.summary.label(Label::User)
     }
 
@@ -112,7 +112,8 @@ pub(super) fn user(&self) -> Option<TextId> {
     /// One pass over every row.
     fn survey(&mut self) {
         let store = self.job.store;
-        let nearby = self.period.map(|period| Period { from: period.from.plus(-NODES_STAY), to: period.to.plus(NODES_STAY) });
+        let nearby =
+            self.period.map(|period| Period { from: period.from.plus(-NODES_STAY), to: period.to.plus(NODES_STAY) });
         let mut is_own: HashMap<TextId, bool> = HashMap::default();
         let mut node_lists = HashSet::default();
         let mut neighbours = Vec::new();
@@ -123,7 +124,9 @@ pub(super) fn user(&self) -> Option<TextId> {
                     self.reaches_back = true;
                     continue;
                 }
-                if row.submit.time().zip(nearby).is_some_and(|(submit, nearby)| submit > nearby.to) && row.end().is_some() {
+                if row.submit.time().zip(nearby).is_some_and(|(submit, nearby)| submit > nearby.to)
+                    && row.end().is_some()
+                {
                     continue;
                 }
                 let Some(name) = row.partition else { continue };

@@ -1,7 +1,7 @@
 //! Every job's summary, in order of id.
 
-use super::packed::Share;
 use super::nodes::NodeTable;
+use super::packed::Share;
 use super::{Label, Summary, workflow};
 use crate::slurm::id::{Owner, Part, task_count, task_ranges};
 use crate::slurm::pool::Pool;

@@ -11,18 +11,20 @@ use crate::view::words::command_id;
 pub fn describe(health: &Health, job: &JobView) -> Finding {
     match health {
         Health::Stalled { since, seconds, has_idle_gpus } => {
-let gpus = if *has_idle_gpus { "The GPU samples show no work in that time either." } else { "" };
+            let gpus = if *has_idle_gpus { "The GPU samples show no work in that time either." } else { "" };
             let (clock, length) = (since.short_clock(), readable_duration(*seconds));
             if job.latest.stage == Stage::Ended {
                 return Finding::new(
                     "Hung",
                     format!("It used no CPU and did no I/O for its last {length}, from {clock}."),
                 )
-                .detail(gpus).next("Look at where its log stops. More time will not help.");
+                .detail(gpus)
+                .next("Look at where its log stops. More time will not help.");
             }
             Finding::new("Hung", format!("Every sample of the last {length} shows it doing nothing."))
                 .headline(format!("No CPU or I/O since {clock}: it may be hung."))
-                .detail(gpus).next("Look at where its log stops. If it is not waiting on purpose, cancel it:")
+                .detail(gpus)
+                .next("Look at where its log stops. If it is not waiting on purpose, cancel it:")
                 .command(format!("scancel {}", command_id(job.summary.id)))
         }
         Health::MemoryFilling { bytes_per_second, seconds_left, full_at } => {

@@ -6,9 +6,9 @@ mod health;
 mod history;
 mod log;
 mod memory;
+mod queue;
 mod related;
 mod script;
-mod queue;
 mod unknown;
 mod usage;
 mod wait;
@@ -78,7 +78,7 @@ pub fn describe(finding: &findings::Finding, job: &JobView) -> Finding {
         Fact::Usage(fact) => usage::describe(fact, job),
         Fact::Related(fact) => related::describe(fact, job),
         Fact::Queue(fact) => queue::describe(fact, job),
-Fact::Wait(fact) => wait::describe(fact, job),
+        Fact::Wait(fact) => wait::describe(fact, job),
         Fact::History(fact) => history::describe(fact, job),
         Fact::Unknown(fact) => unknown::describe(fact, job),
     };

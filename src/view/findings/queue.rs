@@ -20,7 +20,8 @@ use crate::view::words::{capitalised, listed, shell_word};
 const NAMED: usize = 3;
 const LINKED_JOBS: usize = 8;
 
-const SACCT_FIELDS: &str = "JobID,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,Elapsed,NodeList,ReqTRES,AllocTRES";
+const SACCT_FIELDS: &str =
+    "JobID,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,Elapsed,NodeList,ReqTRES,AllocTRES";
 const SQUEUE_FORMAT: &str = "'%i|%P|%u|%a|%q|%T|%M|%D|%C|%m|%b|%Q|%V|%S|%R'";
 const SINFO: &str = "sinfo -N -o '%N|%P|%T|%c|%m|%G|%H|%E'";
 
@@ -82,7 +83,8 @@ impl Wording<'_> {
 
     fn links(&self, jobs: impl IntoIterator<Item = usize>) -> Vec<JobLink> {
         let store = self.job.store;
-        let link = |index: usize| JobLink { address: store.jobs[index].address(), text: store.jobs[index].id.to_string() };
+        let link =
+            |index: usize| JobLink { address: store.jobs[index].address(), text: store.jobs[index].id.to_string() };
         jobs.into_iter().take(LINKED_JOBS).map(link).collect()
     }
 
@@ -94,15 +96,20 @@ impl Wording<'_> {
         let mut finding = Finding::new("Queue", self.who_had(holders, false));
         finding.text_with_names = Some(self.who_had(holders, true));
         if holders.leaves_much_free() {
-            finding = finding.detail(format!("That {} much of it free, so these jobs alone don't explain the wait.", self.tense("leaves", "left")));
+            finding = finding.detail(format!(
+                "That {} much of it free, so these jobs alone don't explain the wait.",
+                self.tense("leaves", "left")
+            ));
         }
         if holders.counts_other_partitions {
             finding = finding.detail("This counts jobs of other partitions on the same nodes.");
         }
-        finding = finding.detail(format!("Inferred from {} in these files.", counted(holders.jobs.len() as u64, "job")));
+        finding =
+            finding.detail(format!("Inferred from {} in these files.", counted(holders.jobs.len() as u64, "job")));
         finding.links = self.links(holders.jobs.iter().copied());
         if holders.capacity.is_none() && holders.resource != Resource::Jobs {
-            finding = finding.next("To see how full that is, add the nodes:").collect_with(format!("{SINFO} > nodes.txt"));
+            finding =
+                finding.next("To see how full that is, add the nodes:").collect_with(format!("{SINFO} > nodes.txt"));
         }
         finding
     }
@@ -135,7 +142,9 @@ impl Wording<'_> {
             (true, _) if is_login => format!("{subject} has"),
             (true, _) => format!("{} {}", capitalised(&subject), if is_plural { "have" } else { "has" }),
             (false, None) => format!("While it waited, {subject} had"),
-            (false, Some(seconds)) => format!("For the first {} of its wait, {subject} had", readable_duration(seconds)),
+            (false, Some(seconds)) => {
+                format!("For the first {} of its wait, {subject} had", readable_duration(seconds))
+            }
         };
         text += &format!(" {amount} in {}", self.partition);
         if !self.fact.is_waiting && !is_all {
@@ -143,7 +152,8 @@ impl Wording<'_> {
         }
         if holders.users.len() > 1 {
             let shown = holders.users.iter().take(NAMED).filter(|holder| has_names || holder.is_owner);
-            let parts: Vec<_> = shown.map(|holder| format!("{} {}", name(holder), figure(resource, holder.amount))).collect();
+            let parts: Vec<_> =
+                shown.map(|holder| format!("{} {}", name(holder), figure(resource, holder.amount))).collect();
             if !parts.is_empty() {
                 text += &format!(" ({})", parts.join(", "));
             }
@@ -157,7 +167,11 @@ impl Wording<'_> {
         finding.text_with_names = Some(self.what_is_out(outages, true));
         if let Some(needed) = outages.nodes_needed {
             finding = finding.detail("It can't start until a node is back.");
-            finding = finding.next(if needed > 1 { "Ask the administrators when, or ask for fewer nodes." } else { "Ask the administrators when." });
+            finding = finding.next(if needed > 1 {
+                "Ask the administrators when, or ask for fewer nodes."
+            } else {
+                "Ask the administrators when."
+            });
         }
         finding.evidence = self.evidence(outages.nodes.first().map(|(_, outage)| outage.place));
         finding
@@ -178,7 +192,8 @@ impl Wording<'_> {
                 Some(all) => format!("{} of the {}", with_commas(count), counted(all, "node")),
                 None => counted(count, "node"),
             };
-            let one = |(name, outage): &(_, Outage)| format!("{} ({})", self.job.redactor.show(name), state_word(outage));
+            let one =
+                |(name, outage): &(_, Outage)| format!("{} ({})", self.job.redactor.show(name), state_word(outage));
             let mut names: Vec<_> = outages.nodes.iter().take(NAMED).map(one).collect();
             if outages.nodes.len() > NAMED {
                 names.push(format!("{} more", with_commas(count - NAMED as u64)));
@@ -203,7 +218,9 @@ impl Wording<'_> {
         } else if order.earlier > 0 {
             let verb = if order.earlier == 1 { self.tense("is", "was") } else { self.tense("are", "were") };
             sentences.push(format!("{} {verb} in the queue before it.", counted(order.earlier, "job")));
-            finding = finding.detail("Inferred from when each joined the queue. Slurm goes by priority, so not all need start first.");
+            finding = finding.detail(
+                "Inferred from when each joined the queue. Slurm goes by priority, so not all need start first.",
+            );
         }
         if !order.overtakers.is_empty() {
             sentences.push(format!("{} started before it.", counted(order.overtakers.len() as u64, "later job")));
@@ -244,14 +261,19 @@ impl Wording<'_> {
         };
         let qos = limit.qos.map(|qos| format!(" in QOS {}", self.job.shown(qos))).unwrap_or_default();
         let verb = if count == 1 { self.tense("counts", "counted") } else { self.tense("count", "counted") };
-        let mut text = format!("{}{jobs}{qos} {verb} towards that limit", self.tense("", "At the end of its wait, "));
+        let mut text = if self.fact.is_waiting {
+            format!("{jobs}{qos} {verb} towards that limit")
+        } else {
+            format!("At the end of its wait, {jobs}{qos} {verb} towards {}", self.job.shown(limit.reason))
+        };
         if let (Some(in_use), Some(asked)) = (limit.in_use, limit.asked)
             && limit.resource != Resource::Jobs
         {
             let (in_use, asked) = (quantity(limit.resource, in_use), figure(limit.resource, asked));
             text += &format!(", with {in_use}. This one {} {asked} more", self.tense("needs", "needed"));
         }
-        let finding = Finding::new("Limit", text + ".").detail("Inferred from the limit's name and the jobs in these files.");
+        let finding =
+            Finding::new("Limit", text + ".").detail("Inferred from the limit's name and the jobs in these files.");
         Finding { links: self.links(limit.jobs.iter().copied()), ..finding }
     }
 
@@ -282,7 +304,8 @@ impl Wording<'_> {
     }
 
     fn only_own_jobs(&self) -> Finding {
-        let text = format!("These files don't show who else {} {}.", self.tense("is using", "was using"), self.partition);
+        let text =
+            format!("These files don't show who else {} {}.", self.tense("is using", "was using"), self.partition);
         // Every partition is asked for, since others may share its nodes.
         let jobs = match self.fact.period.filter(|_| !self.fact.is_waiting) {
             Some(period) => format!("sacct -a -X -D -P -S {} -E {} -o {SACCT_FIELDS}", period.from, period.to),

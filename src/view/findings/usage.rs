@@ -1,10 +1,10 @@
 //! Use of GPUs, cores and time in words.
 
-use crate::view::words::{capitalised, listed};
 use super::{Evidence, Finding};
 use crate::analysis::findings::usage::UsageFact;
 use crate::view::format::{counted, percent, readable_duration};
 use crate::view::job::JobView;
+use crate::view::words::{capitalised, listed};
 
 pub fn describe(fact: &UsageFact, job: &JobView) -> Finding {
     match fact {
@@ -24,7 +24,7 @@ pub fn describe(fact: &UsageFact, job: &JobView) -> Finding {
             }
         }
         UsageFact::SampledIdleGpus { idle, seconds } => sampled_idle_gpus(idle, *seconds, job),
-UsageFact::OneBusyCore { busy, cpus, has_gpu } => {
+        UsageFact::OneBusyCore { busy, cpus, has_gpu } => {
             let finding = Finding::new(
                 "CPU",
                 format!("It kept {busy:.1} of its {cpus} cores busy, as a program with one thread does."),

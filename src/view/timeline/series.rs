@@ -1,19 +1,19 @@
 //! The charts of use over time: which there are, and what their lines and values are called.
 
-use crate::read::gpu_samples::GpuSample;
-use crate::view::job::JobView;
 use crate::analysis::series::{self, Point, Series};
+use crate::read::gpu_samples::GpuSample;
 use crate::store::attempt::Attempt;
 use crate::store::usage::Usage;
 use crate::view::format::readable_size;
+use crate::view::job::JobView;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
     Memory,
     Cpu,
     Io,
-Gpu,
-GpuMemory,
+    Gpu,
+    GpuMemory,
 }
 
 impl Measure {
@@ -23,7 +23,7 @@ impl Measure {
             Self::Cpu => "CPU",
             Self::Io => "I/O",
             Self::Gpu => "GPU",
-Self::GpuMemory => "GPU memory",
+            Self::GpuMemory => "GPU memory",
         }
     }
 
@@ -48,7 +48,7 @@ Self::GpuMemory => "GPU memory",
             Self::Memory => lines(series::memory(attempt), ""),
             Self::Gpu => lines(sample(|usage| Some(usage.gpu_percent? as f64)), ""),
             Self::GpuMemory => Vec::new(),
-Self::Cpu => lines(rates(sample(|usage| Some(usage.cpu_millis? as f64 / 1000.0))), ""),
+            Self::Cpu => lines(rates(sample(|usage| Some(usage.cpu_millis? as f64 / 1000.0))), ""),
             Self::Io => {
                 let mut both: Vec<Line> = lines(rates(sample(|usage| Some(usage.read_bytes? as f64))), "read");
                 both.extend(lines(rates(sample(|usage| Some(usage.written_bytes? as f64))), "write"));
