@@ -42,6 +42,16 @@ impl Default for Text {
 }
 
 impl Text {
+    /// For UTF-8 that is known to be plain text, such as the rest of a file from the start of one of its lines.
+    pub fn plain() -> Self {
+        Self { decoder: UTF_8.new_decoder_without_bom_handling(), kind: Kind::Plain, ..Self::default() }
+    }
+
+    /// Whether each newline byte of the file ends a line of the text, so that reading can start again after any of them.
+    pub fn is_plain(&self) -> bool {
+        self.kind == Kind::Plain && self.decoder.encoding() == UTF_8
+    }
+
     pub fn push(&mut self, mut bytes: &[u8], at_end: bool) {
         if self.fault().is_some() {
             return;

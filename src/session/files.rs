@@ -2,11 +2,11 @@
 
 use super::State;
 use super::protocol::{Answer, Query, requests};
-use crate::read::excerpt::Excerpt;
-use crate::read::log::LogLine;
-use crate::store::record::Place;
+use super::reread::{FileReader, Files, LineQuery, answer_from_kept_text};
+use crate::store::record::{Place, SourceId};
 use crate::store::source::Source;
 use crate::view::format::{counted, readable_size};
+use crate::view::log::show_lines;
 use crate::view::problem::{FileProblem, list_problems};
 use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
@@ -17,13 +17,6 @@ const LISTED_FILES: usize = 200;
 const LISTED_PROBLEMS: usize = 101;
 /// How many lines the source view shows on each side of the one asked for.
 pub const CONTEXT_LINES: u32 = 150;
-
-/// Lines that must be read again from an opened file, whose text was too long to keep.
-pub struct Reread {
-    pub file: u32,
-    pub member: u32,
-    pub lines: Range<u32>,
-}
 
 fn around(line: u32) -> Range<u32> {
     line.saturating_sub(CONTEXT_LINES).max(1)..line.saturating_add(CONTEXT_LINES)
@@ -102,7 +95,26 @@ impl Query for SourceQuery {
     type Reply = SourceText;
 
     fn answer(self, state: &mut State) -> Answer<SourceText> {
-        state.source_text(self.place, None)
+        answer_from_kept_text(self, state)
+    }
+}
+
+impl LineQuery for SourceQuery {
+    type Reply = SourceText;
+
+    fn source(&self) -> SourceId {
+        self.place.source
+    }
+
+    async fn read(self, file: &FileReader<'_, impl Files>) -> Answer<SourceText> {
+        let wanted = around(self.place.line);
+        let lines = file.lines(std::slice::from_ref(&wanted)).await?;
+        let name = file.with_source(|source| source.name.clone())?;
+        Ok(file.with_redactor(|redactor| SourceText {
+            name: redactor.show(&name),
+            has_more: lines.len() == wanted.len(),
+            lines: lines.iter().map(|line| line.number).zip(show_lines(&lines, redactor)).collect(),
+        }))
     }
 }
 
@@ -173,25 +185,5 @@ impl State {
             summary,
             problems: problems.take(LISTED_PROBLEMS).collect(),
         }
-    }
-
-    pub(super) fn to_reread(&self, place: Place) -> Option<Reread> {
-        let source = self.store.source(place.source).filter(|source| source.text.is_none())?;
-        Some(Reread { file: source.id.file, member: source.id.member, lines: around(place.line) })
-    }
-
-    /// `reread` holds the lines that `to_reread` asked for.
-    pub(super) fn source_text(&self, place: Place, reread: Option<Vec<LogLine>>) -> Result<SourceText, String> {
-        let source = self.store.source(place.source).ok_or("That file is no longer loaded.")?;
-        let lines =
-            reread.or_else(|| Some(Excerpt::from_text(source.text.as_ref()?, around(place.line)))).unwrap_or_default();
-        let redactor = self.redactor();
-        // In an unreadable row, only the column gives away a login, so the lines are hidden together.
-        let shown = redactor.lines(lines.iter().map(|line| line.text.as_str()));
-        Ok(SourceText {
-            name: redactor.show(&source.name),
-            has_more: lines.last().is_some_and(|last| last.line + 1 == around(place.line).end),
-            lines: lines.iter().map(|line| line.line).zip(shown).collect(),
-        })
     }
 }

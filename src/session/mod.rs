@@ -8,10 +8,12 @@ pub mod intake;
 pub mod job;
 pub mod list;
 mod list_cache;
+pub mod log;
 pub mod messages;
 pub mod nodes;
 pub mod pipeline;
 pub mod protocol;
+pub mod reread;
 
 pub use protocol::{Answer, Query, Request};
 
@@ -19,19 +21,17 @@ use crate::export::ListFormat;
 use crate::privacy::Redactor;
 use crate::query::{FieldColumns, Jobs};
 use crate::read::LOOKAHEAD;
-use crate::read::log::LogLine;
 use crate::read::unpack::unpack;
 use crate::slurm::time::Zone;
 use crate::store::Store;
-use crate::store::record::Place;
 use export::ExportQuery;
-use files::{Reread, SourceText};
 use hiding::Hiding;
 use intake::Intake;
 use job::OpenJob;
 use list::ListView;
 use list_cache::ListCache;
 use nodes::NodesCache;
+use reread::RecentFiles;
 use std::cell::RefCell;
 
 /// Its methods take `&self`, since queries are answered between the chunks of a file that is still loading.
@@ -48,6 +48,7 @@ pub struct State {
     fields: FieldColumns,
     open_job: Option<OpenJob>,
     list: ListCache,
+    recent_files: RecentFiles,
     nodes: Option<NodesCache>,
 }
 
@@ -61,6 +62,7 @@ impl Session {
             fields: FieldColumns::default(),
             open_job: None,
             list: ListCache::default(),
+            recent_files: RecentFiles::default(),
             nodes: None,
         };
         Self { state: RefCell::new(state) }
@@ -81,11 +83,7 @@ impl Session {
 
     /// Merges the files into jobs.
     pub fn commit(&self) {
-        let state = &mut *self.state.borrow_mut();
-        state.fields = FieldColumns::default();
-        state.forget_views();
-        state.store.rebuild();
-        state.hiding.refresh(&state.store);
+        self.state.borrow_mut().commit();
     }
 
     pub fn ask<Q: Query>(&self, query: Q) -> Answer<Q::Reply> {
@@ -108,19 +106,16 @@ impl Session {
         }
         Ok(text)
     }
-
-    /// The lines that a `SourceQuery` needs read again, if its file was too long to keep.
-    pub fn to_reread(&self, place: Place) -> Option<Reread> {
-        self.state.borrow().to_reread(place)
-    }
-
-    /// Answers a `SourceQuery` with the lines that `to_reread` asked for.
-    pub fn source_text(&self, place: Place, lines: Vec<LogLine>) -> Answer<SourceText> {
-        self.state.borrow().source_text(place, Some(lines))
-    }
 }
 
 impl State {
+    fn commit(&mut self) {
+        self.fields = FieldColumns::default();
+        self.forget_views();
+        self.store.rebuild();
+        self.hiding.refresh(&self.store);
+    }
+
     fn redactor(&self) -> Redactor<'_> {
         self.hiding.redactor(&self.store)
     }

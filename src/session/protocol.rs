@@ -1,7 +1,7 @@
 //! What the page can ask. A query is a struct with a typed reply, defined and listed beside the code that answers it.
 
 use super::State;
-use super::{documents, export, files, hiding, job, list, nodes, pipeline};
+use super::{documents, export, files, hiding, job, list, log, nodes, pipeline};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,7 @@ pub enum Request {
     Hiding(hiding::Requests),
     Job(job::Requests),
     List(list::Requests),
+    Log(log::Requests),
     Nodes(nodes::Requests),
     Pipeline(pipeline::Requests),
     Export(export::Requests),
@@ -36,6 +37,7 @@ impl Request {
             Self::Hiding(request) => request.answer(state),
             Self::Job(request) => request.answer(state),
             Self::List(request) => request.answer(state),
+            Self::Log(request) => request.answer(state),
             Self::Nodes(request) => request.answer(state),
             Self::Pipeline(request) => request.answer(state),
             Self::Export(request) => request.answer(state),

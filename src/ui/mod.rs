@@ -15,6 +15,7 @@ mod header;
 mod help;
 mod job;
 mod list;
+mod log;
 mod nodes;
 mod open;
 mod parts;

@@ -7,7 +7,7 @@ use crate::session::files::{SourceQuery, SourceText};
 use crate::store::record::Place;
 use leptos::prelude::*;
 
-pub fn numbered_lines(lines: Vec<(u32, String)>, marked: Option<u32>) -> AnyView {
+fn numbered_lines(lines: Vec<(u32, String)>, marked: Option<u32>) -> AnyView {
     let line = |(number, text): (u32, String)| {
         view! {
             <div class:marked=Some(number) == marked>

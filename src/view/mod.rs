@@ -11,6 +11,7 @@ pub mod findings;
 pub mod format;
 pub mod job;
 pub mod list;
+pub mod log;
 pub mod nodes;
 pub mod outcome;
 pub mod overview;

@@ -7,7 +7,9 @@ use std::cell::{Cell, RefCell};
 use std::io;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{File, FileReaderSync, ReadableStreamByobReader, ReadableStreamDefaultReader, ReadableStreamReadResult};
+use web_sys::{
+    Blob, File, FileReaderSync, ReadableStreamByobReader, ReadableStreamDefaultReader, ReadableStreamReadResult,
+};
 
 /// A file up to this size is read in one call.
 const SMALL_BYTES: f64 = 1024.0 * 1024.0;
@@ -28,6 +30,10 @@ impl Opened {
         };
         let head = async { JsFuture::from(part?.array_buffer()).await }.await;
         Self { file, head: head.ok().map(|buffer| Uint8Array::new(&buffer).to_vec()) }
+    }
+
+    pub fn is_packed(&self) -> bool {
+        self.head.as_deref().is_some_and(is_packed)
     }
 
     /// Keeps `share_read` up to date as it goes.
@@ -54,8 +60,17 @@ impl Opened {
     }
 }
 
+/// Reads the rest of a file that is not packed.
+pub async fn read_from(file: &File, offset: u64, receiver: &mut impl Receiver) {
+    let result = match file.slice_with_f64(offset as f64) {
+        Ok(rest) => stream(&rest, receiver, &Cell::default()).await,
+        Err(error) => Err(error),
+    };
+    receiver.finish(result.err().map(|_| Stop::Gone));
+}
+
 /// Reads to the end, or until the receiver asks to stop.
-async fn stream(file: &File, receiver: &mut impl Receiver, share_read: &Cell<f64>) -> Result<(), JsValue> {
+async fn stream(file: &Blob, receiver: &mut impl Receiver, share_read: &Cell<f64>) -> Result<(), JsValue> {
     let stream = file.stream();
     // Reading into one buffer of our own is half as fast again, but Safari can't.
     let next: Box<dyn Fn(Uint8Array) -> Promise> = match ReadableStreamByobReader::new(&stream) {

@@ -3,22 +3,20 @@
 mod file;
 mod pause;
 mod rehearsal;
+mod reread;
 
 use crate::read::LOOKAHEAD;
 use crate::read::problem::Stop;
 use crate::read::unpack::Receiver;
 use crate::session::Session;
-use crate::session::files;
-use crate::session::files::SourceQuery;
-use crate::session::intake::{Intake, Rereading};
+use crate::session::intake::Intake;
 use crate::session::messages::{FileToOpen, FromWorker, Refusal, ToWorker};
-use crate::session::protocol::encode;
-use crate::session::{Answer, Request};
 use file::Opened;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use js_sys::{Array, Uint8Array};
 use pause::Pause;
+use reread::OpenedFiles;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::{Cell, RefCell};
 use wasm_bindgen::prelude::*;
@@ -96,9 +94,10 @@ impl Worker {
             panic!("the page and the worker are from different builds");
         };
         match message {
-            ToWorker::Ask(id, request) => {
-                spawn_local(async move { post(&FromWorker::Answer(id, self.answer(*request).await)) })
-            }
+            ToWorker::Ask(id, request) => spawn_local(async move {
+                let answer = self.session.answer_from_files(*request, &OpenedFiles::new(&self.files)).await;
+                post(&FromWorker::Answer(id, answer));
+            }),
             ToWorker::Open(files) => {
                 self.has_had_files.set(true);
                 for (FileToOpen { number, name, refusal }, file) in files.into_iter().zip(parts.iter().skip(1)) {
@@ -112,20 +111,6 @@ impl Worker {
                 queue(Task::Resume);
             }
         }
-    }
-
-    async fn answer(&self, request: Request) -> Answer<Vec<u8>> {
-        let wanted = if let Request::Files(files::Requests::SourceQuery(SourceQuery { place })) = request {
-            self.session.to_reread(place).map(|wanted| (place, wanted))
-        } else {
-            None
-        };
-        let Some((place, wanted)) = wanted else { return self.session.answer(request) };
-        let file = self.files.borrow().get(&wanted.file).cloned().ok_or("This file was not read.")?;
-        let pause = Pause::new();
-        let mut rereading = Rereading::new(wanted, async || _ = pause.now_and_then().await);
-        Opened::new(file).await.read("", &mut rereading, &Cell::default()).await;
-        encode(&self.session.source_text(place, rereading.finish()?)?)
     }
 
     async fn work(&self, queue: UnboundedReceiver<Task<File>>) {

@@ -17,5 +17,6 @@ mod exports;
 mod faults;
 mod job;
 mod list;
+mod log;
 mod opening;
 mod privacy;

@@ -18,6 +18,7 @@ mod fixtures;
 mod gpu_samples;
 mod job_page;
 mod log_causes;
+mod log_view;
 mod logs;
 mod many;
 mod merge;

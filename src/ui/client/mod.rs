@@ -265,7 +265,8 @@ impl Client {
         filter
     }
 
-    async fn refresh(self) {
+    /// Has every query asked again.
+    pub async fn refresh(self) {
         if let Ok(status) = self.ask(StatusQuery).await {
             self.status.set(status);
             self.epoch.update(|epoch| *epoch += 1);

@@ -11,6 +11,7 @@ mod timeline;
 use super::client::{Client, Query, query};
 use super::route::Router;
 use crate::session::job::OverviewQuery;
+use crate::store::record::Place;
 use crate::view::draw::axis::Span;
 use crate::view::overview::Overview;
 use leptos::prelude::*;
@@ -22,6 +23,16 @@ pub struct ShownJob {
     pub view: RwSignal<Option<Span>>,
     /// The name of the chosen tab. It stays chosen from one job to the next.
     tab: RwSignal<&'static str>,
+    /// A line that the Log tab is still to go to.
+    log_line: RwSignal<Option<Place>>,
+}
+
+impl ShownJob {
+    /// Opens the Log tab at a line of one of the job's logs.
+    pub fn show_log(self, place: Place) {
+        self.log_line.set(Some(place));
+        self.tab.set(tabs::LOG);
+    }
 }
 
 /// What the field table shows. The timeline's marks and the list of steps change it too.

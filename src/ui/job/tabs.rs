@@ -7,6 +7,7 @@ use crate::view::overview::Overview;
 use leptos::prelude::*;
 
 pub(super) const FIELDS: &str = "Fields";
+pub(super) const LOG: &str = "Log";
 
 struct Tab {
     name: &'static str,
@@ -20,7 +21,7 @@ struct Tab {
 /// A new tab is one entry here.
 static TABS: &[Tab] = &[
     Tab { name: FIELDS, count: |_| 1, shows_count: false, body: fields::tab },
-    Tab { name: "Log", count: |overview| overview.logs.len(), shows_count: false, body: log::tab },
+    Tab { name: LOG, count: |overview| overview.logs.len(), shows_count: false, body: log::tab },
     Tab { name: "Script", count: |overview| overview.script.iter().len(), shows_count: false, body: script_tab },
     Tab { name: "Steps", count: |overview| overview.step_count as usize, shows_count: true, body: steps::tab },
     Tab {
