@@ -1,15 +1,21 @@
 //! A reply to the job's owner: the cause, the evidence and the fix, as plain text that is ready to send.
 
+use crate::analysis::findings::{Fact, Findings};
 use crate::view::job::JobView;
 use crate::view::overview;
 
 pub fn write(job: &JobView) -> String {
     let overview = overview::describe_for_sharing(job);
     let name = if overview.name.is_empty() { String::new() } else { format!(" ({})", one_line(&overview.name)) };
-    let mut paragraphs = vec![format!("Job {}{name}: {}", overview.id, overview.verdict)];
+    let subject = if job.summary.id.is_known() { format!("Job {}{name}: ", overview.id) } else { String::new() };
+    let mut paragraphs = vec![subject + &overview.verdict];
     if let Some(lead) = overview.findings.first().filter(|_| overview.has_lead) {
         paragraphs.push(one_line(format!("{} {}", lead.text, lead.detail).trim()));
-        paragraphs.extend(lead.quote.as_deref().map(indented));
+        // A fault of the script is named in the sentence, so its line would only repeat it.
+        let is_about_script = Findings::find(job).lead().is_some_and(|lead| matches!(lead.fact, Fact::Script(_)));
+        if let Some(quote) = lead.quote.as_deref().filter(|_| !is_about_script) {
+            paragraphs.extend(["The log says:".into(), indented(quote)]);
+        }
         if !lead.next.is_empty() {
             paragraphs.push(one_line(&lead.next));
         }

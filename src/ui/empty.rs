@@ -18,7 +18,12 @@ struct Sample {
     files: &'static [(&'static str, &'static str)],
 }
 
-const SAMPLES: [Sample; 3] = [
+const SAMPLES: [Sample; 6] = [
+    Sample {
+        title: "A failed job",
+        about: "An invented training run, with its log and its script.",
+        files: files!("failed/sacct.txt", "failed/slurm-48120.out", "failed/finetune.sbatch"),
+    },
     Sample {
         title: "Five captures",
         about: "Real jobs that completed, failed or were cancelled. Names are replaced.",
@@ -33,6 +38,16 @@ const SAMPLES: [Sample; 3] = [
         title: "An invented sweep",
         about: "An array of 300 tasks. Find out why some of them failed.",
         files: files!("invented-sweep.txt"),
+    },
+    Sample {
+        title: "A broken pipeline",
+        about: "Five stages, of which three can never start. See what blocked them.",
+        files: files!("pipeline/sacct.txt", "pipeline/align-2_3.out"),
+    },
+    Sample {
+        title: "A small cluster",
+        about: "An invented fortnight on 12 nodes. See the Usage and Nodes tabs.",
+        files: files!("cluster/sacct.txt", "cluster/sinfo.txt"),
     },
 ];
 

@@ -7,7 +7,7 @@ use crate::privacy::Redactor;
 use crate::slurm::amount::{self, GIB};
 use crate::slurm::duration::standard;
 use crate::slurm::sbatch::request::MemoryRequest;
-use crate::slurm::time::HOUR;
+use crate::slurm::time::{DAY, HOUR, MINUTE};
 use crate::view::format::with_commas;
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,12 @@ pub fn describe(next: &NextRequest, redactor: Redactor) -> Advice {
 }
 
 fn time_option(seconds: u64) -> String {
-    format!("--time={}", standard(seconds as i64))
+    let seconds = seconds as i64;
+    // People write a day as 24:00:00.
+    if (DAY..2 * DAY).contains(&seconds) {
+        return format!("--time={}:{:02}:{:02}", seconds / HOUR, seconds % HOUR / MINUTE, seconds % MINUTE);
+    }
+    format!("--time={}", standard(seconds))
 }
 
 fn memory_option(request: MemoryRequest) -> String {

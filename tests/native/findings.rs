@@ -234,12 +234,29 @@ fn a_job_that_does_nothing_for_three_minutes_may_be_hung() {
 
 #[test]
 fn an_ignored_directive_leads_the_verdict_and_the_reply() {
-    let script = "#!/bin/bash\n#SBATCH --time=0:30\nmodule load x\n#SBATCH --time=24:00:00\n./run\n";
-    let record = "JobID|JobName|State|Elapsed|Timelimit\n1|run.sh|TIMEOUT|00:01:20|00:01:00\n";
+    let script = "#!/bin/bash\n#SBATCH --time=0:30\nmodule load x\n#SBATCH --time=24:00:00\n#SBATCH --mem=64G\n./run\n";
+    let record =
+        "JobID|JobName|State|Elapsed|Timelimit|AllocTRES\n1|run.sh|TIMEOUT|00:01:20|00:01:00|cpu=1,mem=2G,node=1\n";
     let loaded = load(record).with("run.sh", script);
     assert_job!(loaded.only_job()["cause"], { "kind": "script", "file": "run.sh", "line": 4 });
-    assert_job!(loaded.only_job()["next_request"], { "time_seconds": 86_400 });
+    assert_job!(loaded.only_job()["next_request"], { "time_seconds": 86_400, "memory_bytes": 64_u64 << 30 });
     let reply = loaded.ask(ReplyQuery { job: "1".into() });
     assert_has(&reply, "--time=24:00:00 came after a command and was ignored");
+    assert!(reply.contains("#SBATCH --time=24:00:00\n    #SBATCH --mem=64G"), "{reply}");
     ["more time", "Jobscope"].iter().for_each(|words| assert_lacks(&reply, words));
+}
+
+#[test]
+fn the_samples_show_what_they_promise() {
+    let open = |folder: &str, names: &[&str]| {
+        let paths: Vec<_> = names.iter().map(|name| format!("../../public/samples/{folder}/{name}")).collect();
+        let loaded = fixtures::open(paths.iter().map(String::as_str));
+        assert_eq!(loaded.problems(), [""; 0]);
+        loaded
+    };
+    let failed = open("failed", &["sacct.txt", "slurm-48120.out", "finetune.sbatch"]);
+    assert_eq!(cause_of(&failed)["kind"], "gpu_memory");
+    assert!(failed.overview(48120).script.is_some());
+    assert_has(open("pipeline", &["sacct.txt", "align-2_3.out"]).overview(5).verdict, "2_3");
+    assert!(open("cluster", &["sacct.txt", "sinfo.txt"]).jobs().len() > 500);
 }

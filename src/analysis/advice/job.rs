@@ -57,7 +57,7 @@ fn decide_time(job: &Asked, fewer_cpus: Option<u64>) -> Option<Decision> {
     let limit = job.limit_seconds();
     let hit_own_limit = shortage::timeout(job.attempt).is_some_and(|timeout| timeout != Timeout::Early);
     let meant = job.evidence.meant_time_seconds.filter(|meant| Some(*meant) > limit.max(job.run_seconds()));
-    if let Some(meant) = meant.filter(|_| hit_own_limit) {
+    if let Some(meant) = meant.filter(|_| hit_own_limit || job.evidence.has_failed) {
         return Some(Decision::change(meant, Why::Meant));
     }
     let decision = TIME.decide(&[time_need(job)?])?;
@@ -100,7 +100,7 @@ fn set_memory(job: &Asked, next: &mut NextRequest) {
 
     let is_short = need.ran_out()
         || matches!(decision.why, Why::AboveLimit(_) | Why::Withheld { obstacle: Obstacle::UnknownSpread, .. });
-    if let Some(meant) = job.evidence.meant_memory.filter(|_| is_short && !is_cut) {
+    if let Some(meant) = job.evidence.meant_memory.filter(|_| (is_short || job.evidence.has_failed) && !is_cut) {
         let total = meant.bytes.saturating_mul(units(job, meant.per));
         if allowance.share_out(total) > need.asked.max(need.at_least) {
             (decision, per) = (Decision::change(meant.bytes, Why::Meant), meant.per);

@@ -24,7 +24,7 @@ pub enum ExitFact<'a> {
     /// Before Slurm 25.11, sacct takes 128 off a status of 128 or more. `unfolded` is what it may have been.
     Status { status: u8, unfolded: Option<u8> },
     /// A guess, made only when nothing shows the cause.
-    DiedAtOnce { run_seconds: i64 },
+    DiedAtOnce,
     /// The job completed all the same. With no step loaded, only DerivedExitCode shows it.
     FailedSteps { count: usize, first: Option<Box<Step<'a>>>, exit: Option<Exit> },
 }
@@ -40,7 +40,7 @@ impl ExitFact<'_> {
                 Exit { status: status @ 129..=159, .. } => kind_of_signal(status - SHELL_SIGNAL_BASE),
                 Exit { signal, .. } => kind_of_signal(signal),
             },
-            Self::Status { .. } | Self::DiedAtOnce { .. } => None,
+            Self::Status { .. } | Self::DiedAtOnce => None,
         }
     }
 }
@@ -92,7 +92,7 @@ fn find_meaning<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
 fn find_early_death<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let Some(run_seconds) = job.latest.run_seconds else { return };
     if run_seconds <= DIED_AT_ONCE_SECONDS && !job.latest.never_started {
-        let finding = findings.add(Weight::Warning, Fact::Exit(ExitFact::DiedAtOnce { run_seconds }));
+        let finding = findings.add(Weight::Warning, Fact::Exit(ExitFact::DiedAtOnce));
         finding.cite(job.latest.records, &[Field::RunTime, Field::ElapsedRaw, Field::Command]);
     }
 }

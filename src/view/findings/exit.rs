@@ -3,7 +3,7 @@
 use super::Finding;
 use crate::analysis::findings::exit::ExitFact;
 use crate::slurm::exit::SHELL_SIGNAL_BASE;
-use crate::view::format::{counted, readable_duration, signal_in_words};
+use crate::view::format::{counted, signal_in_words};
 use crate::view::job::JobView;
 use crate::view::words::{after, sacct_command};
 
@@ -41,16 +41,8 @@ pub fn describe(fact: &ExitFact, job: &JobView) -> Finding {
                 None => finding,
             }
         }
-        ExitFact::DiedAtOnce { run_seconds } => {
-            let when = if *run_seconds == 0 {
-                "as it started".into()
-            } else {
-                format!("after {}", readable_duration(*run_seconds))
-            };
-            Finding::new("Died at once", format!("It failed {when}, probably before its real work began.")).next(
-                "Check the script for a wrong path, a missing module or a typing mistake. More time will not help.",
-            )
-        }
+        ExitFact::DiedAtOnce => Finding::new("Died at once", "It probably stopped before its real work began.")
+            .next("Check the script for a wrong path, a missing module or a typing mistake. More time will not help."),
         ExitFact::FailedSteps { count, first, exit } => {
             let how = exit.map(|exit| format!(" with {}", exit.readable())).unwrap_or_default();
             let text = match first {
