@@ -283,10 +283,7 @@ fn one_busy_core(options: &str, peak: &str) -> Advice {
 fn fewer_cpus_keep_enough_memory_and_time() {
     let advice = one_busy_core("-c 32 --mem-per-cpu=4G", "5000M");
     assert_eq!(advice.lines, ["#SBATCH --time=01:45:00", "#SBATCH --mem=6G", "#SBATCH --cpus-per-task=1"]);
-    assert_eq!(
-        advice.replaced,
-        ["#SBATCH --time=1-00:00:00", "#SBATCH --mem-per-cpu=4G", "#SBATCH --cpus-per-task=32"]
-    );
+    assert_eq!(advice.replaced, ["#SBATCH --time=24:00:00", "#SBATCH --mem-per-cpu=4G", "#SBATCH --cpus-per-task=32"]);
     // The site's default may be per CPU too.
     assert_eq!(one_busy_core("-c 32", "100G").lines[1..], ["#SBATCH --mem=128G", "#SBATCH --cpus-per-task=1"]);
     assert_eq!(one_busy_core("-c 32 --mem=128G", "100G").lines[1..], ["#SBATCH --cpus-per-task=1"]);
