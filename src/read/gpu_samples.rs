@@ -13,6 +13,7 @@ use crate::slurm::amount::MIB;
 use crate::slurm::time::Time;
 use crate::slurm::{digits, small_number};
 
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
 const QUERY: &str = "--query-gpu=";
 const USE: &str = "utilization.gpu";
 const MEMORY: &str = "memory.used";
@@ -46,24 +47,28 @@ enum Column {
     Other,
 }
 
-fn column(title: &str) -> Option<Column> {
-    let name = title.trim_ascii().split(" [").next()?;
-    let is_name = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"._".contains(&byte);
-    Some(match name {
+/// A spreadsheet may have saved the file again, with other separators and with quotes.
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    line.trim_end_matches(SEPARATORS).split(SEPARATORS).map(|cell| cell.trim_matches([' ', '"']))
+}
+
+fn column(title: &str) -> Column {
+    match title.split(" [").next().unwrap_or(title) {
         "timestamp" => Column::Timestamp,
         "index" => Column::Index,
         "uuid" | "gpu_uuid" | "pci.bus_id" | "gpu_bus_id" | "serial" | "gpu_serial" => Column::Serial,
         USE => Column::Use,
         MEMORY => Column::MemoryUsed,
         "memory.total" => Column::MemoryTotal,
-        _ if !name.is_empty() && name.bytes().all(is_name) => Column::Other,
-        _ => return None,
-    })
+        _ => Column::Other,
+    }
 }
 
+/// `None` for a command or a line of code that only mentions the titles.
 fn columns(header: &str) -> Option<Vec<Column>> {
-    let columns: Vec<_> = header.split(',').map(column).collect::<Option<_>>()?;
-    if columns.contains(&Column::Use) || columns.contains(&Column::MemoryUsed) { Some(columns) } else { None }
+    let columns: Vec<_> = cells(header).map(column).collect();
+    let has_figure = columns.contains(&Column::Use) || columns.contains(&Column::MemoryUsed);
+    if has_figure && !header.contains(['=', '(', '{']) { Some(columns) } else { None }
 }
 
 /// `2026/05/02 10:00:06.120`, as milliseconds.
@@ -75,7 +80,7 @@ fn parse_millis(text: &str) -> Option<i64> {
 
 /// `92 %` or `92`. The inner `None` is for `[N/A]` and `[Not Supported]`.
 fn parse_figure(text: &str, unit: &str) -> Option<Option<u32>> {
-    if text.starts_with('[') || text == "N/A" {
+    if text.is_empty() || text.starts_with('[') || text == "N/A" {
         return Some(None);
     }
     small_number(text.trim_end_matches(unit).trim_ascii_end()).map(Some)
@@ -111,15 +116,14 @@ impl Reader for GpuSampleReader {
             return Some(taken);
         }
         // The sampler is killed with its job, often in the middle of a row.
-        let starts_as_row = input.text.get(..19).and_then(parse_millis).is_some() && input.text.contains(", ");
         if !input.line.has_end && input.text.starts_with(|first: char| first.is_ascii_digit()) {
             return Some(input.whole_line());
         }
-        if starts_as_row && input.text.as_bytes()[4] == b'/' {
-            context.file.problems.unreadable(input.number, ProblemKind::RowMisaligned);
-            return Some(input.whole_line().then(Next::Line));
-        }
-        None
+        // A row is damaged if it starts with nvidia-smi's kind of time. It still takes its GPU's place in the round.
+        let millis = cells(input.text).next().filter(|time| time.contains('/')).and_then(parse_millis)?;
+        self.place_in_round(Some(millis));
+        context.file.problems.unreadable(input.number, ProblemKind::RowMisaligned);
+        Some(input.whole_line().then(Next::Line))
     }
 
     fn marks(&self) -> Vec<&'static str> {
@@ -179,14 +183,14 @@ fn columns_by_units(row: &str) -> Option<Vec<Column>> {
 
 impl GpuSampleReader {
     fn read_row(&mut self, input: &Input, context: &mut Context) -> Option<Taken> {
-        if input.is_piece || input.text.split(',').count() != self.columns.len() {
+        if input.is_piece || cells(input.text).count() != self.columns.len() {
             return None;
         }
         let mut sample =
             GpuSample { line: input.number, time: None, gpu: None, percent: None, used_bytes: None, total_bytes: None };
         let (mut millis, mut serial) = (None, None);
         let bytes = |cell| Some(parse_figure(cell, "MiB")?.map(|mebibytes| u64::from(mebibytes) * MIB));
-        for (column, cell) in self.columns.iter().zip(input.text.split(',').map(str::trim_ascii)) {
+        for (column, cell) in self.columns.iter().zip(cells(input.text)) {
             match column {
                 Column::Timestamp => millis = Some(parse_millis(cell)?),
                 Column::Index => sample.gpu = Some(small_number(cell).filter(|index| *index < MAX_GPUS)?),

@@ -139,5 +139,8 @@ fn none_is_a_problem_alone_or_in_a_mail() {
 #[test]
 fn a_damaged_row_is_reported_and_leaves_the_capacity_unknown() {
     let damaged = format!("{LONG}g3             1       gpu       mixed\n");
-    assert_eq!((load(&damaged).problems().len(), capacity(&[&damaged])), (1, [None; 3]));
+    let unknown_state = LONG.replace("mixed", "novel");
+    for text in [damaged, unknown_state] {
+        assert_eq!((load(&text).problems().len(), capacity(&[&text])), (1, [None; 3]), "{text}");
+    }
 }

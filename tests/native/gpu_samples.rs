@@ -37,6 +37,8 @@ fn every_layout_shows_the_same_idle_gpu() {
     let command = "$ nvidia-smi --query-gpu=timestamp,utilization.gpu --format=csv,noheader,nounits -l 60\n";
     let layouts = [
         usual(),
+        usual().replace(", ", ";"),
+        usual().lines().map(|line| format!("\"{}\",\n", line.replace(", ", "\",\" "))).collect(),
         usual() + "2026/05/02 10:09:59.120, 0, 9",
         samples("timestamp, utilization.gpu [%], memory.used [MiB]\n", "{T}, {U}, {M}\r\n"),
         samples(
@@ -107,4 +109,12 @@ fn a_job_whose_gpu_works_is_not_hung() {
     let idle = overview(usual().replace("90 %", "0 %"));
     assert_has(&idle.verdict, "may be hung");
     assert_has(&idle, "The GPU samples show no work in that time either.");
+}
+
+#[test]
+fn a_damaged_row_is_reported_and_shifts_no_other() {
+    let text = samples("timestamp, utilization.gpu [%]\n", "{T}, {U} %\n").replacen("90 %", "Unknown Error", 1);
+    let loaded = one_job().with("gpu-7001.csv", text);
+    assert_eq!(loaded.problems().len(), 1);
+    assert_has(loaded.overview(7001), ONE_IDLE);
 }

@@ -54,11 +54,14 @@ impl Reader for ClusterReader {
             rows::add(&row, input.number, self.is_filtered, context);
             return Some(taken);
         }
-        if !header.looks_like_row(input.text) {
+        let following = input.lines_after(taken).next();
+        let is_among_rows = following.as_ref().is_some_and(|next| header.split(&next.text).is_some());
+        let is_header = Header::parse(&input.line.text).is_some();
+        if is_header || !(is_among_rows || header.looks_like_row(input.text)) {
             return None;
         }
         // Mail breaks a long row in two.
-        let next = input.lines_after(taken).next().filter(|next| header.split(&next.text).is_none());
+        let next = following.filter(|_| !is_among_rows);
         let joined = next.as_ref().map(|next| format!("{} {}", input.text, next.text.trim_ascii()));
         if let (Some(next), Some(row)) = (&next, joined.as_deref().and_then(|joined| header.split(joined))) {
             rows::add(&row, input.number, self.is_filtered, context);

@@ -230,7 +230,11 @@ impl Header {
             if is_sound { Some(row) } else { None }
         };
         match self.separator {
-            Some(separator) => checked(Some(line.trim_ascii().split(separator).map(str::trim_ascii).collect())),
+            Some(separator) => {
+                // A reason at the end may hold the separator.
+                let most = if self.columns.last() == Some(&Column::Reason) { self.columns.len() } else { usize::MAX };
+                checked(Some(line.trim_ascii().splitn(most, separator).map(str::trim_ascii).collect()))
+            }
             None => checked(self.split_words(line)).or_else(|| checked(self.split_under_titles(line))),
         }
     }

@@ -18,6 +18,8 @@ use crate::view::words::{capitalised, listed, shell_word};
 
 /// More users or nodes than this are counted, not named.
 const NAMED: usize = 3;
+/// A user who had less than this share of what was in use is not named.
+const NAMED_SHARE: f64 = 0.05;
 const LINKED_JOBS: usize = 8;
 
 const SACCT_FIELDS: &str =
@@ -151,7 +153,12 @@ impl Wording<'_> {
             text += " on average";
         }
         if holders.users.len() > 1 {
-            let shown = holders.users.iter().take(NAMED).filter(|holder| has_names || holder.is_owner);
+            let shown = holders
+                .users
+                .iter()
+                .take(NAMED)
+                .filter(|holder| holder.amount >= total * NAMED_SHARE)
+                .filter(|holder| has_names || holder.is_owner);
             let parts: Vec<_> =
                 shown.map(|holder| format!("{} {}", name(holder), figure(resource, holder.amount))).collect();
             if !parts.is_empty() {
