@@ -74,7 +74,7 @@ pub async fn unpack(source: &dyn ReaderAt, size: u64, name: &str, receiver: &mut
             unpacker.report(name, fault);
         }
     } else {
-        let mut reader = BufReader::with_capacity(CHUNK_BYTES, RangeReader::new(source, 0..size));
+        let mut reader = buffered(RangeReader::new(source, 0..size), size);
         unpacker.read_any(&mut reader, name, 0).await;
     }
     if unpacker.members == 0 {
@@ -89,6 +89,11 @@ struct Unpacker<'a, R> {
     is_stopped: bool,
     members: u32,
     chunk: Vec<u8>,
+}
+
+/// A buffer is cleared before its first use, so a small file gets one no larger than itself.
+fn buffered<R: Read>(reader: R, size: u64) -> BufReader<R> {
+    BufReader::with_capacity(size.min(CHUNK_BYTES as u64) as usize, reader)
 }
 
 fn member_name(archive: &str, path: &str) -> String {
@@ -166,8 +171,7 @@ impl<R: Receiver> Unpacker<'_, R> {
             }
             let member = member_name(name, &path);
             let entry = archive.get_entry(header.wayfinder()).map_err(|_| Stop::ZipDamaged)?;
-            let capacity = usize::try_from(header.compressed_size_hint()).unwrap_or(CHUNK_BYTES).min(CHUNK_BYTES);
-            let stored = BufReader::with_capacity(capacity, entry.reader());
+            let stored = buffered(entry.reader(), header.compressed_size_hint());
             match header.compression_method() {
                 _ if header.flags().is_encrypted() => self.report(&member, Stop::ZipEncrypted),
                 CompressionMethod::STORE => self.read_member(&mut entry.verifying_reader(stored), &member, depth).await,
