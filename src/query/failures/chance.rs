@@ -65,6 +65,10 @@ fn ln_tail(ln_first: f64, ratios: impl Iterator<Item = f64>) -> f64 {
     ln_first + sum.ln()
 }
 
+pub fn shift(count: &mut u32, by: u32, sign: i32) {
+    *count = count.wrapping_add_signed(by as i32 * sign);
+}
+
 /// The tables of several sets of like jobs, for one value. Jobs are only ever compared within their own set.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
@@ -89,6 +93,17 @@ impl Evidence {
         self.expected +=
             f64::from(table.failed()) * f64::from(table.with()) / f64::from(table.with() + table.without());
         self.most += table.failed().min(table.with());
+    }
+
+    /// Adds `other` if `sign` is 1, and takes it away if it is -1. Counts may pass below zero on the way.
+    pub fn merge(&mut self, other: &Self, sign: i32) {
+        shift(&mut self.tables, other.tables, sign);
+        shift(&mut self.sum.failed_with, other.sum.failed_with, sign);
+        shift(&mut self.sum.completed_with, other.sum.completed_with, sign);
+        shift(&mut self.sum.failed_without, other.sum.failed_without, sign);
+        shift(&mut self.sum.completed_without, other.sum.completed_without, sign);
+        shift(&mut self.most, other.most, sign);
+        self.expected += other.expected * f64::from(sign);
     }
 
     pub fn has_control(&self) -> bool {

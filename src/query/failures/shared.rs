@@ -3,15 +3,16 @@
 //! The user and the job name are tested first. Everything else is tested only among like jobs, which are one user's
 //! with the same name but for its digits, so that a user's bug is not blamed on where that user's jobs happened to run.
 
-use super::chance::{Evidence, Table};
+use super::chance::{Evidence, Table, shift};
 use super::{FailureGroup, TESTED_GROUPS};
 use crate::analysis::thresholds::{FALSE_ALARM_RATE, LEAST_FAILURE_RATIO};
 use crate::query::Jobs;
 use crate::query::nodes::NameStems;
 use crate::store::summary::nodes::NodeId;
-use crate::store::summary::{Label, Measure, Summary};
+use crate::store::summary::{Label, Measure, Summary, distinct};
 use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
+use std::ops::Range;
 
 /// Nodes that always ran together can't be told apart. More than this many are no lead.
 const MAX_TIED_NODES: usize = 4;
@@ -95,6 +96,11 @@ struct Counts {
 }
 
 impl Counts {
+    /// The places of the groups that have any of these jobs.
+    fn groups(&self) -> impl Iterator<Item = usize> {
+        (0..TESTED_GROUPS).filter(|group| self.failed[*group] > 0)
+    }
+
     /// `change` is 1 or -1.
     fn add(&mut self, outcome: Outcome, change: i32) {
         self.all = self.all.wrapping_add_signed(change);
@@ -108,16 +114,48 @@ impl Counts {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Trial {
     evidence: Evidence,
     with: Rate,
     without: Rate,
 }
 
-/// By a group's place and a value.
+impl Trial {
+    /// Adds one set of jobs, of which `with` have the value.
+    fn add_rates(&mut self, group: usize, with: &Counts, all: &Counts) {
+        self.with.failed += with.failed[group];
+        self.with.out_of += with.all;
+        self.without.failed += all.failed[group] - with.failed[group];
+        self.without.out_of += all.all - with.all;
+    }
+
+    fn add_evidence(&mut self, group: usize, with: &Counts, all: &Counts) {
+        self.evidence.add(Table {
+            failed_with: with.failed[group],
+            completed_with: with.completed,
+            failed_without: all.failed[group] - with.failed[group],
+            completed_without: all.completed - with.completed,
+        });
+    }
+
+    /// Adds `other` if `sign` is 1, and takes it away if it is -1.
+    fn merge(&mut self, other: &Self, sign: i32) {
+        self.evidence.merge(&other.evidence, sign);
+        shift(&mut self.with.failed, other.with.failed, sign);
+        shift(&mut self.with.out_of, other.with.out_of, sign);
+        shift(&mut self.without.failed, other.without.failed, sign);
+        shift(&mut self.without.out_of, other.without.out_of, sign);
+    }
+}
+
+/// Each value's trials, by the group's place in the list.
 #[derive(Default)]
-struct Trials(HashMap<(usize, Value), Trial>);
+struct Trials(HashMap<Value, [Trial; TESTED_GROUPS]>);
+
+/// How each node's trials differ from those of the node before it. A wide job then costs no more than a narrow one.
+#[derive(Default)]
+struct NodeSteps(HashMap<NodeId, [Trial; TESTED_GROUPS]>);
 
 /// A value that passed its test.
 struct Lead {
@@ -128,44 +166,60 @@ struct Lead {
     without: Rate,
 }
 
-impl Trials {
-    /// Adds one set of jobs, of which `with` have the value.
-    fn add(&mut self, value: Value, with: &Counts, all: &Counts) {
-        self.add_rates(value, with, all);
-        self.add_evidence(value, with, all);
-    }
-
-    fn add_rates(&mut self, value: Value, with: &Counts, all: &Counts) {
-        for group in (0..TESTED_GROUPS).filter(|group| all.failed[*group] > 0) {
-            let trial = self.0.entry((group, value)).or_default();
-            trial.with.failed += with.failed[group];
-            trial.with.out_of += with.all;
-            trial.without.failed += all.failed[group] - with.failed[group];
-            trial.without.out_of += all.all - with.all;
-        }
-    }
-
-    fn add_evidence(&mut self, value: Value, with: &Counts, all: &Counts) {
-        for group in (0..TESTED_GROUPS).filter(|group| all.failed[*group] > 0) {
-            self.0.entry((group, value)).or_default().evidence.add(Table {
-                failed_with: with.failed[group],
-                completed_with: with.completed,
-                failed_without: all.failed[group] - with.failed[group],
-                completed_without: all.completed - with.completed,
-            });
-        }
-    }
-
+impl NodeSteps {
     /// `set` is in order of id.
-    fn add_nodes(&mut self, jobs: Jobs, set: &[Ended]) {
-        each_node(jobs, set.iter(), |node, with, all| self.add_rates(Value::Node(node), with, all));
+    fn add(&mut self, jobs: Jobs, set: &[Ended]) {
+        each_range(jobs, set.iter(), |nodes, with, all| self.add_range(nodes, with, all, Trial::add_rates));
         // A loop submits 64 buggy jobs, which are packed on one node, and the mended ones complete elsewhere. That is
         // one piece of evidence and not 64. An array's tasks are only compared with each other, so they all count.
         let is_repeat = |a: &Ended, b: &Ended| {
             a.job.array().is_none() && a.outcome == b.outcome && a.job.latest.node_list == b.job.latest.node_list
         };
         let independent = set.chunk_by(is_repeat).map(|repeats| &repeats[0]);
-        each_node(jobs, independent, |node, with, all| self.add_evidence(Value::Node(node), with, all));
+        each_range(jobs, independent, |nodes, with, all| self.add_range(nodes, with, all, Trial::add_evidence));
+    }
+
+    fn add_range(
+        &mut self,
+        nodes: Range<NodeId>,
+        with: &Counts,
+        all: &Counts,
+        add: fn(&mut Trial, usize, &Counts, &Counts),
+    ) {
+        for (node, sign) in [(nodes.start, 1), (nodes.end, -1)] {
+            let steps = self.0.entry(node).or_default();
+            for group in all.groups() {
+                let mut trial = Trial::default();
+                add(&mut trial, group, with, all);
+                steps[group].merge(&trial, sign);
+            }
+        }
+    }
+
+    /// Adds up the steps, to give the trials of each node that there is any evidence on.
+    fn finish(self, trials: &mut Trials) {
+        let mut nodes: Vec<NodeId> = self.0.keys().copied().collect();
+        nodes.sort_unstable();
+        let mut here = [Trial::default(); TESTED_GROUPS];
+        for pair in nodes.windows(2) {
+            for (trial, step) in here.iter_mut().zip(&self.0[&pair[0]]) {
+                trial.merge(step, 1);
+            }
+            if here.iter().any(|trial| trial.evidence.has_control()) {
+                trials.0.extend((pair[0]..pair[1]).map(|node| (Value::Node(node), here)));
+            }
+        }
+    }
+}
+
+impl Trials {
+    /// Adds one set of jobs, of which `with` have the value.
+    fn add(&mut self, value: Value, with: &Counts, all: &Counts) {
+        let trials = self.0.entry(value).or_default();
+        for group in all.groups() {
+            trials[group].add_rates(group, with, all);
+            trials[group].add_evidence(group, with, all);
+        }
     }
 
     /// The strongest first. Among so many `tests`, some would pass a single test's bar by chance (Bonferroni).
@@ -173,9 +227,11 @@ impl Trials {
         // Users and names have one half of the false alarms allowed, and everything else has the other.
         let bar = (FALSE_ALARM_RATE / 2.0 / tests.max(1) as f64).ln();
         let mut leads = Vec::new();
-        for ((group, value), Trial { evidence, with, without }) in self.0 {
-            if let Some(ln_chance) = evidence.ln_chance(LEAST_FAILURE_RATIO).filter(|chance| *chance < bar) {
-                leads.push(Lead { group, value, ln_chance, with, without });
+        for (value, trials) in self.0 {
+            for (group, Trial { evidence, with, without }) in trials.into_iter().enumerate() {
+                if let Some(ln_chance) = evidence.ln_chance(LEAST_FAILURE_RATIO).filter(|chance| *chance < bar) {
+                    leads.push(Lead { group, value, ln_chance, with, without });
+                }
             }
         }
         leads.sort_by(|a, b| a.ln_chance.total_cmp(&b.ln_chance).then(a.value.cmp(&b.value)));
@@ -183,11 +239,11 @@ impl Trials {
     }
 }
 
-/// Visits each node that these jobs ran on, with the counts of those that ran there and of them all.
-fn each_node<'a>(
+/// Visits each range of nodes that the same jobs ran on, with the counts of those that ran there and of them all.
+fn each_range<'a>(
     jobs: Jobs,
     set: impl Iterator<Item = &'a Ended<'a>>,
-    mut visit: impl FnMut(NodeId, &Counts, &Counts),
+    mut visit: impl FnMut(Range<NodeId>, &Counts, &Counts),
 ) {
     // Each range of nodes is a step up and a step down, so a wide job costs no more than a narrow one.
     let (mut steps, mut all) = (Vec::new(), Counts::default());
@@ -200,8 +256,8 @@ fn each_node<'a>(
     steps.sort_unstable_by_key(|(node, ..)| *node);
     let (mut here, mut from) = (Counts::default(), 0);
     for (to, change, outcome) in steps {
-        if here.all > 0 {
-            (from..to).for_each(|node| visit(node, &here, &all));
+        if here.all > 0 && from < to {
+            visit(from..to, &here, &all);
         }
         here.add(outcome, change);
         from = to;
@@ -227,7 +283,7 @@ pub fn find(jobs: Jobs, groups: &[FailureGroup], completed: &[u32]) -> Vec<Vec<P
         ended.extend(jobs.each(&group.jobs).map(|job| Ended { job, outcome: Outcome::Failed(place) }));
     }
     ended.extend(jobs.each(completed).map(|job| Ended { job, outcome: Outcome::Completed }));
-    let (owners, others) = (owner_leads(&ended, groups), leads_among_like_jobs(jobs, &ended));
+    let (owners, others) = (owner_leads(jobs, &ended, groups), leads_among_like_jobs(jobs, &ended));
     let patterns = |(place, group): (usize, &FailureGroup)| {
         let owners: Vec<_> = owners.iter().filter(|lead| lead.group == place).collect();
         let others: Vec<_> = others.iter().filter(|lead| lead.group == place).collect();
@@ -239,26 +295,46 @@ pub fn find(jobs: Jobs, groups: &[FailureGroup], completed: &[u32]) -> Vec<Vec<P
 }
 
 /// A user or a name explains a group only if it has more than half of it.
-fn owner_leads(ended: &[Ended], groups: &[FailureGroup]) -> Vec<Lead> {
-    let readers: [ReadValue; 2] =
-        [|job| job.label(Label::User).map(Value::User), |job| job.label(Label::Title).map(Value::Name)];
+fn owner_leads(jobs: Jobs, ended: &[Ended], groups: &[FailureGroup]) -> Vec<Lead> {
     let is_most = |group: usize, failed: u32| failed as usize * 2 > groups[group].jobs.len();
-    let tested = groups.len().min(TESTED_GROUPS);
+    let tested = &groups[..groups.len().min(TESTED_GROUPS)];
     let (mut trials, mut tests) = (Trials::default(), 0);
-    for read in readers {
-        let (by_value, all) = tally(ended, read);
-        tests += by_value.len() * tested;
-        for (value, with) in by_value {
-            if (0..tested).any(|group| is_most(group, with.failed[group])) {
-                trials.add(value, &with, &all);
+    for label in [Label::User, Label::Title] {
+        let value = if label == Label::User { Value::User } else { Value::Name };
+        tests +=
+            distinct(ended.iter().filter_map(|ended| ended.job.label(label)), jobs.store.pool()).len() * tested.len();
+        // Every job may have a name of its own, so only those that can have more than half are counted.
+        let favourites: Vec<_> =
+            tested.iter().filter_map(|group| favourite(jobs.each(&group.jobs).map(|job| job.label(label)))).collect();
+        let (mut by_text, mut all) = (HashMap::<TextId, Counts>::default(), Counts::default());
+        for ended in ended {
+            let Some(text) = ended.job.label(label) else { continue };
+            all.add(ended.outcome, 1);
+            if favourites.contains(&text) {
+                by_text.entry(text).or_default().add(ended.outcome, 1);
             }
+        }
+        for (text, with) in by_text {
+            trials.add(value(text), &with, &all);
         }
     }
     trials.leads(tests).into_iter().filter(|lead| is_most(lead.group, lead.with.failed)).collect()
 }
 
+/// If more than half of the texts are the same, this is that text (Boyer and Moore's majority vote).
+fn favourite(texts: impl Iterator<Item = Option<TextId>>) -> Option<TextId> {
+    let (mut leader, mut lead) = (None, 0);
+    for text in texts {
+        if lead == 0 {
+            leader = text;
+        }
+        lead += if text == leader { 1 } else { -1 };
+    }
+    leader
+}
+
 fn leads_among_like_jobs(jobs: Jobs, ended: &[Ended]) -> Vec<Lead> {
-    let mut trials = Trials::default();
+    let (mut trials, mut node_steps) = (Trials::default(), NodeSteps::default());
     for mut set in like_jobs(jobs, ended) {
         for read in REQUESTS {
             let (by_value, all) = tally(&set, read);
@@ -272,11 +348,12 @@ fn leads_among_like_jobs(jobs: Jobs, ended: &[Ended]) -> Vec<Lead> {
         set.sort_by_cached_key(|ended| (kind(ended), ended.job.id));
         for alike in set.chunk_by(|a, b| kind(a) == kind(b)) {
             if alike.iter().any(|ended| ended.outcome != Outcome::Completed) {
-                trials.add_nodes(jobs, alike);
+                node_steps.add(jobs, alike);
             }
         }
     }
-    let tests = trials.0.values().filter(|trial| trial.evidence.has_control()).count();
+    node_steps.finish(&mut trials);
+    let tests = trials.0.values().flatten().filter(|trial| trial.evidence.has_control()).count();
     trials.leads(tests)
 }
 
