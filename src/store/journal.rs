@@ -101,7 +101,9 @@ pub struct Journal {
 #[inline(always)]
 fn put(bytes: &mut [u8], at: usize, word: u64) -> usize {
     let extra = ((word << 3) | 1).ilog2() / 8;
-    bytes[at..at + 8].copy_from_slice(&(word << 3 | u64::from(extra)).to_le_bytes());
+    if let Ok(eight) = <&mut [u8; 8]>::try_from(&mut bytes[at..at + 8]) {
+        *eight = (word << 3 | u64::from(extra)).to_le_bytes();
+    }
     extra as usize + 1
 }
 
@@ -252,7 +254,7 @@ impl Journal {
             if last_shape.replace(id) == Some(id) {
                 values.extend_from_within(start - count..);
             } else {
-                values.extend(std::iter::repeat_n(Value::EMPTY, count));
+                values.resize(start + count, Value::EMPTY);
             }
             for slots in values[start..].chunks_mut(MASK_SLOTS) {
                 let mut changed = take(page, &mut at) as u32;

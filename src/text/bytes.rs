@@ -57,16 +57,12 @@ fn mix(hash: u64, word: u64) -> u64 {
 /// The eight bytes from `at` on, which must be there.
 #[inline(always)]
 pub fn word(text: &[u8], at: usize) -> u64 {
-    let mut eight = [0; 8];
-    eight.copy_from_slice(&text[at..at + 8]);
-    u64::from_le_bytes(eight)
+    u64::from_le_bytes(text[at..at + 8].try_into().unwrap_or_default())
 }
 
 #[inline(always)]
 fn block(text: &[u8], at: usize) -> u8x16 {
-    let mut sixteen = [0; 16];
-    sixteen.copy_from_slice(&text[at..at + 16]);
-    u8x16::from_array(sixteen)
+    u8x16::from_array(text[at..at + 16].try_into().unwrap_or_default())
 }
 
 /// The first and last four bytes. Two texts of one length, up to eight, differ only if these do.

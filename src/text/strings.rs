@@ -61,28 +61,38 @@ impl Pages {
 #[derive(Default)]
 pub struct StringTable {
     texts: Pages,
-    /// With the fingerprint at hand, finding a short text takes no further trip to memory.
-    ids: HashTable<(Fingerprint, TextId)>,
+    /// A short text is all in its fingerprint, so finding it takes no further trip to memory.
+    short: HashTable<(Fingerprint, TextId)>,
+    /// Paths and other long texts seldom repeat, and may be millions. Only their hashes are kept here.
+    long: HashTable<(u32, TextId)>,
+}
+
+/// The table takes bits from both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl StringTable {
     pub fn intern(&mut self, text: &str) -> TextId {
         let fingerprint = Fingerprint::new(text.as_bytes());
-        match self.ids.find(fingerprint.hash(), |(known, _)| *known == fingerprint) {
-            Some((_, id)) if fingerprint.is_whole() || are_same(self.texts.bytes(*id), text.as_bytes()) => *id,
-            _ => self.add(text),
+        if !fingerprint.is_whole() {
+            return self.intern_long(text, fingerprint.hash() as u32);
         }
-    }
-
-    /// Two long texts can share a fingerprint, so this looks at them all before it adds one.
-    fn add(&mut self, text: &str) -> TextId {
-        let fingerprint = Fingerprint::new(text.as_bytes());
-        let is_it = |(known, id): &(Fingerprint, TextId)| *known == fingerprint && self.texts.get(*id) == text;
-        if let Some((_, id)) = self.ids.find(fingerprint.hash(), is_it) {
+        if let Some((_, id)) = self.short.find(fingerprint.hash(), |(known, _)| *known == fingerprint) {
             return *id;
         }
         let id = self.texts.push(text);
-        self.ids.insert_unique(fingerprint.hash(), (fingerprint, id), |(fingerprint, _)| fingerprint.hash());
+        self.short.insert_unique(fingerprint.hash(), (fingerprint, id), |(fingerprint, _)| fingerprint.hash());
+        id
+    }
+
+    fn intern_long(&mut self, text: &str, hash: u32) -> TextId {
+        let is_it = |(known, id): &(u32, TextId)| *known == hash && are_same(self.texts.bytes(*id), text.as_bytes());
+        if let Some((_, id)) = self.long.find(widened(hash), is_it) {
+            return *id;
+        }
+        let id = self.texts.push(text);
+        self.long.insert_unique(widened(hash), (hash, id), |(hash, _)| widened(*hash));
         id
     }
 
