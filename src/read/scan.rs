@@ -85,6 +85,8 @@ impl Scanner {
     }
 
     /// Reads whatever `view` starts with. `may_go_on` says that the file may have more beyond it.
+    /// A browser optimises a function only between calls, and `scan` is called once for megabytes.
+    #[inline(never)]
     fn read_line(&mut self, view: &str, may_go_on: bool, context: &mut Context) -> Taken {
         let searched = if self.is_mid_line { &view[..view.floor_char_boundary(PIECE_BYTES)] } else { view };
         let mut line = Line::first(searched);

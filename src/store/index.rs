@@ -32,26 +32,40 @@ pub fn build(replayer: Replayer, links: &[Link], addresses: &mut Addresses) -> I
     let mut history = History::default();
     let mut start = 0;
     for links in by_id() {
-        let id = links[0].id;
-        let range = start..start + links.len() as u32;
-        start = range.end;
-        let own_number = links.iter().map(|link| replayer.chain(link).own_number).max().unwrap_or(0);
-        let mut add = |jobs: &[Job]| {
-            for (job, number) in jobs.iter().zip(addresses.assign(id, jobs)) {
-                index.note_clock(job.history);
-                index.dependencies.gather(*job, *number);
-                index.jobs.add(*job, *number, range.clone(), own_number);
-            }
-        };
-        match replayer.replay(id, links, &mut history) {
-            None => add(&[replayer.job(&history)]),
-            Some(histories) => add(&histories.iter().map(|history| replayer.job(history)).collect::<Vec<_>>()),
-        }
+        let end = start + links.len() as u32;
+        index.add(replayer, links, start..end, addresses, &mut history);
+        start = end;
     }
     index
 }
 
 impl Index {
+    /// Adds the jobs of one id. A browser optimises a function only between calls, so this must stay out of the loop
+    /// that is entered once.
+    #[inline(never)]
+    fn add(
+        &mut self,
+        replayer: Replayer,
+        links: &[Link],
+        range: Range<u32>,
+        addresses: &mut Addresses,
+        history: &mut History,
+    ) {
+        let id = links[0].id;
+        let own_number = links.iter().map(|link| replayer.chain(link).own_number).max().unwrap_or(0);
+        let mut add = |jobs: &[Job]| {
+            for (job, number) in jobs.iter().zip(addresses.assign(id, jobs)) {
+                self.note_clock(job.history);
+                self.dependencies.gather(*job, *number);
+                self.jobs.add(*job, *number, range.clone(), own_number);
+            }
+        };
+        match replayer.replay(id, links, history) {
+            None => add(&[replayer.job(&history)]),
+            Some(histories) => add(&histories.iter().map(|history| replayer.job(history)).collect::<Vec<_>>()),
+        }
+    }
+
     fn note_clock(&mut self, history: &History) {
         match history.clock.reading {
             Reading::Written => {}

@@ -336,25 +336,31 @@ fn favourite(texts: impl Iterator<Item = Option<TextId>>) -> Option<TextId> {
 fn leads_among_like_jobs(jobs: Jobs, ended: &[Ended]) -> Vec<Lead> {
     let (mut trials, mut node_steps) = (Trials::default(), NodeSteps::default());
     for mut set in like_jobs(jobs, ended) {
-        for read in REQUESTS {
-            let (by_value, all) = tally(&set, read);
-            by_value.iter().for_each(|(value, with)| trials.add(*value, with, &all));
-        }
-        // A node is compared only with its own kind, a wide job meets more nodes than a narrow one, and a later array
-        // may be a mended one.
-        let kind = |Ended { job, .. }: &Ended| {
-            (job.label(Label::Partition), job.label(Label::GpuType), job.get(Measure::Nodes), job.array())
-        };
-        set.sort_by_cached_key(|ended| (kind(ended), ended.job.id));
-        for alike in set.chunk_by(|a, b| kind(a) == kind(b)) {
-            if alike.iter().any(|ended| ended.outcome != Outcome::Completed) {
-                node_steps.add(jobs, alike);
-            }
-        }
+        add_like_jobs(jobs, &mut set, &mut trials, &mut node_steps);
     }
     node_steps.finish(&mut trials);
     let tests = trials.0.values().flatten().filter(|trial| trial.evidence.has_control()).count();
     trials.leads(tests)
+}
+
+/// A browser optimises a function only between calls, so this must stay out of the loop that is entered once.
+#[inline(never)]
+fn add_like_jobs(jobs: Jobs, set: &mut [Ended], trials: &mut Trials, node_steps: &mut NodeSteps) {
+    for read in REQUESTS {
+        let (by_value, all) = tally(set, read);
+        by_value.iter().for_each(|(value, with)| trials.add(*value, with, &all));
+    }
+    // A node is compared only with its own kind, a wide job meets more nodes than a narrow one, and a later array
+    // may be a mended one.
+    let kind = |Ended { job, .. }: &Ended| {
+        (job.label(Label::Partition), job.label(Label::GpuType), job.get(Measure::Nodes), job.array())
+    };
+    set.sort_by_cached_key(|ended| (kind(ended), ended.job.id));
+    for alike in set.chunk_by(|a, b| kind(a) == kind(b)) {
+        if alike.iter().any(|ended| ended.outcome != Outcome::Completed) {
+            node_steps.add(jobs, alike);
+        }
+    }
 }
 
 /// One user's `fold_1` and `fold_2` are alike. Only sets with a failure are kept, so the failures must come first.
