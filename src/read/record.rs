@@ -3,7 +3,7 @@
 use super::capture::CaptureTime;
 pub use super::format::{Format, Trust};
 use super::reader::Context;
-use crate::slurm::field::{Field, Kind};
+use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
@@ -21,10 +21,25 @@ pub struct Slot {
     pub line: i32,
 }
 
+/// The fields that may name GPUs, besides the lists of all a job's resources.
+const GRES_FIELDS: [Field; 8] = [
+    Field::JobGres,
+    Field::TresPerJob,
+    Field::TresPerNode,
+    Field::TresPerSocket,
+    Field::TresPerTask,
+    Field::Gres,
+    Field::NodeGres,
+    Field::SubmitLine,
+];
+
 /// The fields that a record has, in order. Records of one layout share a shape.
 pub struct Shape {
     pub format: Format,
     pub slots: Rc<[Slot]>,
+    /// Whether any field measures use, or may name GPUs. Most tables lack one or both, which saves looking for each field.
+    pub has_usage: bool,
+    pub has_gres: bool,
     /// -1 for a field that it lacks, which as an index is past any record's end.
     positions: [i16; Field::COUNT],
 }
@@ -69,7 +84,9 @@ impl Interner {
         let id = ShapeId(self.shapes.len() as u32);
         let slots = Rc::from(slots);
         known.insert(Rc::clone(&slots), id);
-        self.shapes.push(Rc::new(Shape { format, slots, positions }));
+        let has_usage = slots.iter().any(|slot| slot.field.about().group == Group::Usage);
+        let has_gres = slots.iter().any(|slot| GRES_FIELDS.contains(&slot.field));
+        self.shapes.push(Rc::new(Shape { format, slots, has_usage, has_gres, positions }));
         id
     }
 

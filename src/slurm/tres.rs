@@ -11,7 +11,23 @@ use super::hosts::split_list;
 use super::{duration, small_number};
 
 pub fn entries(list: &str) -> impl Iterator<Item = (&str, &str)> {
-    list.split(',').filter_map(|entry| entry.split_once('='))
+    // Entries are a few bytes long, and the standard searches take longer than that to set up.
+    let mut rest = list;
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let (entry, after) = split_at_byte(rest, b',').unwrap_or((rest, ""));
+            rest = after;
+            if let Some(pair) = split_at_byte(entry, b'=') {
+                return Some(pair);
+            }
+        }
+        None
+    })
+}
+
+fn split_at_byte(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 /// What a job holds or asks for, over all its nodes.

@@ -120,7 +120,7 @@ impl<'a> Attempt<'a> {
     /// Earliest first. There is always at least one.
     pub fn segments(&self) -> impl Iterator<Item = Segment> + use<> {
         let earlier = if self.never_started { Vec::new() } else { segment::ended_by_resize(self.records) };
-        let earlier_seconds: Option<i64> = earlier.iter().map(|segment| segment.run_seconds).sum();
+        let earlier_seconds = earlier.iter().try_fold(0, |sum, segment| Some(sum + segment.run_seconds?));
         let run_seconds = match (self.run_seconds, earlier_seconds) {
             (Some(whole), Some(earlier)) if !self.never_started => Some((whole - earlier).max(0)),
             _ => None,

@@ -27,7 +27,8 @@ pub fn gives_totals(format: Format) -> bool {
 /// `attempt` is all of one attempt's records, and the rest is what they show of it.
 pub fn measure<'a>(attempt: Records<'a>, stage: Stage, run: Run, held: &Resources) -> Usage<'a> {
     let own = of_own_records(attempt.with_role(Role::Job));
-    let steps = of_steps(attempt, run, held);
+    let has_steps = attempt.entries.iter().any(|entry| entry.role == Role::Step);
+    let steps = if has_steps { of_steps(attempt, run, held) } else { Usage::default() };
     let is_accounted = stage >= Stage::Finishing
         && attempt.entries.iter().any(|entry| gives_totals(entry.format) && entry.stage >= Stage::Finishing);
     let is_sampled = attempt.entries.iter().any(|entry| entry.format == Format::Sstat);
@@ -97,16 +98,17 @@ fn is_nameless(step: Records) -> bool {
     NAMELESS_SAMPLED.contains(&order(step)) || NAMELESS_ACCOUNTED.contains(&order(step))
 }
 
+/// For an attempt that has steps.
 fn of_steps<'a>(attempt: Records<'a>, run: Run, held: &Resources) -> Usage<'a> {
     let mut all = Usage::default();
     let mut unusable = Unusable::default();
-    let (mut has_steps, mut has_launched, mut has_nameless) = (false, false, false);
+    let (mut has_launched, mut has_nameless) = (false, false);
     let mut addable_steps = 0;
     for step in attempt.steps() {
         let usage = Usage::over_time(step);
         unusable.note(step, &usage);
         all.add(&usage);
-        has_steps = true;
+
         has_launched |= step.is_launched();
         has_nameless |= is_nameless(step);
         addable_steps += usize::from(addable(step, usage).is_some());
@@ -117,7 +119,7 @@ fn of_steps<'a>(attempt: Records<'a>, run: Run, held: &Resources) -> Usage<'a> {
     if addable_steps > 1 {
         add_overlapping(&mut all, attempt, run, held);
     }
-    let is_of_first_node = has_steps && !has_launched && held.nodes > Some(1);
+    let is_of_first_node = !has_launched && held.nodes > Some(1);
     if is_of_first_node && let Some(peak) = &mut all.peak {
         peak.basis = Basis::FirstNode;
     }

@@ -55,8 +55,14 @@ impl<'a> Job<'a> {
 
     /// The latest answer that any of the job's own records gives.
     pub fn latest<T>(self, read: impl Fn(&Record<'a>) -> Option<T>) -> Option<T> {
-        let own = self.history.entries.iter().filter(|entry| entry.role == Role::Job);
-        own.rev().find_map(|entry| read(&self.record(entry)))
+        for entry in self.history.entries.iter().rev() {
+            if entry.role == Role::Job
+                && let Some(found) = read(&self.record(entry))
+            {
+                return Some(found);
+            }
+        }
+        None
     }
 
     pub fn text_id(self, field: Field) -> Option<TextId> {

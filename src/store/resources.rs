@@ -25,13 +25,18 @@ pub(super) fn held(records: Records) -> Resources {
         .or_else(|| settled_count(records, [Field::AllocCpus, Field::NumCpus]))
         .or(requested.cpus)
         .or_else(|| count(records, [Field::ReqCpus, Field::NumCpus]));
-    let mut gpus = (allocated.gpus)
-        .or_else(|| gpus_in(records, Field::JobGres))
-        .or(requested.gpus)
-        .or_else(|| gpus_asked_for(records, nodes))
-        .or_else(|| gpus_in_submit_line(records, nodes));
+    let has_gres = records.entries.iter().any(|entry| entry.shape.has_gres);
+    let mut gpus = if has_gres {
+        (allocated.gpus)
+            .or_else(|| gpus_in(records, Field::JobGres))
+            .or(requested.gpus)
+            .or_else(|| gpus_asked_for(records, nodes))
+            .or_else(|| gpus_in_submit_line(records, nodes))
+    } else {
+        allocated.gpus.or(requested.gpus)
+    };
     // A cluster that does not account for GPUs leaves them out of every TRES list.
-    if gpus.is_none() && has_tres_list && !mentions_gpus(records) {
+    if gpus.is_none() && has_tres_list && !(has_gres && mentions_gpus(records)) {
         gpus = Some(0);
     }
     let memory_bytes = allocated.memory_bytes.or(requested.memory_bytes).or_else(|| {

@@ -61,6 +61,9 @@ pub struct Usage<'a> {
 
 impl<'a> Usage<'a> {
     pub fn of_record(record: &Record<'a>) -> Self {
+        if !record.shape.has_usage {
+            return Self::default();
+        }
         let total = record.used(Field::UsageInTotal);
         let tasks = measured_tasks(record);
         let by_average = |field| record.bytes(field)?.checked_mul(tasks.unwrap_or(1));

@@ -32,6 +32,10 @@ impl Reader for JsonReader {
     }
 
     fn read(&mut self, input: &Input, context: &mut Context) -> Option<Taken> {
+        // Most lines that start with a bracket are a log's: `[2026-05-02 09:40:00] step 12`.
+        if input.text.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphanumeric())) {
+            return None;
+        }
         self.other_json.retain(|last_line| *last_line >= input.number);
         if self.other_json.len() >= MAX_WRAPPING {
             return None;

@@ -197,7 +197,11 @@ fn cpu_share(attempt: &Attempt) -> Option<f64> {
     }
     let core_seconds: f64 = if attempt.usage.is_cpu_final {
         let of_segment = |segment: Segment| Some(segment.run_seconds? as f64 * segment.resources.cpus? as f64);
-        attempt.segments().map(of_segment).sum::<Option<f64>>()?
+        let mut sum = 0.0;
+        for segment in attempt.segments() {
+            sum += of_segment(segment)?;
+        }
+        sum
     } else {
         attempt.sampled_seconds()? as f64 * attempt.resources.cpus? as f64
     };
