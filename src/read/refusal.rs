@@ -19,7 +19,7 @@ pub struct RefusalReader {
 
 impl Reader for RefusalReader {
     fn marks(&self) -> Vec<&'static str> {
-        vec!["sbatch: ", "allocation failure: "]
+        refusal::OPENINGS.into()
     }
 
     /// Takes nothing, since a job that submits other jobs has these lines as part of its log.

@@ -47,11 +47,11 @@ pub struct SeffReader;
 
 impl Reader for SeffReader {
     fn may_start_with(&self, byte: u8) -> bool {
-        byte == b'J'
+        matches!(byte, b'J' | b'#')
     }
 
     fn read(&mut self, input: &Input, context: &mut Context) -> Option<Taken> {
-        let (listed, _) = JobId::parse(input.text.strip_prefix("Job ID:")?.trim_ascii())?;
+        let (listed, _) = JobId::parse(without_frame(input.text).strip_prefix("Job ID:")?.trim_ascii())?;
         let report = Report::read(input);
         // Many batch scripts echo `Job ID: $SLURM_JOB_ID`.
         if report.text("User/Group").is_none() && report.text("CPU Efficiency").is_none() {
@@ -69,6 +69,11 @@ impl Reader for SeffReader {
         context.file.problems.end_run();
         Some(report.taken)
     }
+}
+
+/// Some sites frame the report, as in `# State:   COMPLETED`.
+fn without_frame(line: &str) -> &str {
+    line.trim_ascii().trim_start_matches('#').trim_ascii_start()
 }
 
 struct Entry {
@@ -89,7 +94,7 @@ impl Report {
         let mut seen = Taken::NOTHING;
         for (line, index) in input.lines_after(Taken::NOTHING).take(MAX_LINES).zip(0..) {
             seen = seen.and(&line);
-            let text = line.text.trim_ascii();
+            let text = without_frame(&line.text);
             if text.is_empty() {
                 continue;
             }
@@ -98,6 +103,7 @@ impl Report {
                 continue;
             }
             let Some((label, text)) = text.split_once(':') else { break };
+            let label = if label == "Wall-clock time" { "Job Wall-clock time" } else { label };
             match LABELS.iter().find(|known| **known == label) {
                 // The next report has begun.
                 Some(label) if report.text(label).is_some() => break,

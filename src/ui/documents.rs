@@ -1,6 +1,7 @@
 //! Scripts that belong to no job, and submissions that sbatch refused.
 
-use super::parts::{command, tabs};
+use super::client::Client;
+use super::parts::{button, command, tabs};
 use super::script::script;
 use crate::view::documents::{Documents, LooseScript, Refused};
 use crate::view::format::with_commas;
@@ -19,15 +20,17 @@ pub fn documents(documents: Documents) -> AnyView {
 }
 
 fn refusal(refused: Refused) -> AnyView {
+    let (client, reply): (Client, _) = (expect_context(), refused.reply());
     view! {
         <section class="card answer bad">
             <div class="account">
-                <h2 class="verdict">"sbatch refused the job."</h2>
+                <h2 class="verdict">"Slurm refused the job."</h2>
                 <p>{refused.view.explanation}</p>
                 <blockquote><code>{refused.messages.join("\n")}</code></blockquote>
                 <p><strong>"What to do: "</strong>{refused.view.fix}</p>
                 {refused.view.command.map(command)}
             </div>
+            <div class="request screen-only">{button("primary", "Copy reply", move || client.copy(reply.clone()))}</div>
         </section>
     }
     .into_any()

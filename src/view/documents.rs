@@ -24,6 +24,14 @@ pub struct Refused {
     pub view: RefusalView,
 }
 
+impl Refused {
+    /// For the person who submitted it.
+    pub fn reply(&self) -> String {
+        let command = self.view.command.as_ref().map(|command| format!("\n    {command}\n")).unwrap_or_default();
+        format!("Slurm refused the job. {}\n\n{}\n{command}", self.view.explanation, self.view.fix)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LooseScript {
     pub name: String,

@@ -3,6 +3,7 @@
 use crate::invent::{self, Job, date};
 use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_job, assert_lacks, fixtures};
+use jobscope::session::documents::DocumentsQuery;
 use jobscope::session::export::ReplyQuery;
 use jobscope::session::files::{SourceQuery, SourceText};
 use jobscope::view::findings::Finding;
@@ -259,4 +260,30 @@ fn the_samples_show_what_they_promise() {
     assert!(failed.overview(48120).script.is_some());
     assert_has(open("pipeline", &["sacct.txt", "align-2_3.out"]).overview(5).verdict, "2_3");
     assert!(open("cluster", &["sacct.txt", "sinfo.txt"]).jobs().len() > 500);
+}
+
+#[test]
+fn a_refusal_is_explained_whoever_printed_it_and_is_no_job() {
+    for (text, words) in [
+        (
+            "salloc: error: QOSMaxSubmitJobPerUserLimit\nsalloc: error: Job submit/allocate failed: Job violates\n",
+            "TooManyJobs",
+        ),
+        ("srun: error: Unable to allocate resources: Requested node configuration is not available\n", "NoNodeFits"),
+        ("I get `sbatch: error: Invalid --mem specification` each time.\n", "BadMemory"),
+    ] {
+        let loaded = load(text);
+        assert_eq!((loaded.jobs().len(), loaded.ask(DocumentsQuery).refusals.len()), (0, 1), "{text}");
+        assert_has(jobscope::slurm::sbatch::Refusal::classify(text.lines()), words);
+    }
+}
+
+#[test]
+fn a_framed_seff_report_and_a_wrapped_squeue_are_read() {
+    let seff = "# Job ID:   9\n# State:   COMPLETED (exit code 0)\n# Cores:   8\n\
+                # CPU Efficiency:  50.00% of 00:08:00 core-walltime\n# Wall-clock time: 00:01:00\n";
+    assert_job!(load(seff).only_job(), { "id": "9", "cpus": 8, "run_seconds": 60 });
+    let squeue = "             JOBID PARTITION     NAME     USER ST       TIME  NODES\nNODELIST(REASON)\n               \
+                  463      main     post      ada PD       0:00      1\n(Resources)\n";
+    assert_job!(load(squeue).only_job(), { "id": "463", "reason": "Resources" });
 }

@@ -75,7 +75,7 @@ fn each_kind_of_term_comes_to_what_slurm_made_of_it() {
 fn a_victim_names_the_root_and_links_the_chain() {
     let loaded = load(PIPELINE);
     let page = loaded.overview(427);
-    assert_eq!(page.verdict, "Will never start: 425_2 (split) failed with exit code 1.");
+    assert_eq!(page.verdict, "Will never start: 425_2 (split) failed.");
     assert_eq!(page.findings[0].links.iter().map(|link| &link.address).collect::<Vec<_>>(), ["425_2", "426_2"]);
     assert!(page.findings.iter().all(|finding| finding.topic != "Wait"));
     assert_has(loaded.overview(431).verdict, "Slurm cancelled it before it started: 425_2 (split)");

@@ -1,6 +1,6 @@
 //! A loaded script with its check.
 
-use super::{Changes, ScriptCheck, ScriptContext, check};
+use super::{Changes, FaultKind, ScriptCheck, ScriptContext, check};
 use crate::analysis::advice::NextRequest;
 use crate::slurm::sbatch::Request;
 use crate::slurm::sbatch::request::MemoryRequest;
@@ -17,7 +17,11 @@ pub struct CheckedScript<'a> {
 
 impl<'a> CheckedScript<'a> {
     pub fn new(loaded: ScriptRef<'a>, context: &ScriptContext) -> Self {
-        let check = check(loaded.script.text.as_written(), context);
+        let mut check = check(loaded.script.text.as_written(), context);
+        // People often paste only their #SBATCH lines.
+        if !loaded.script.is_whole_file {
+            check.faults.retain(|fault| fault.kind != FaultKind::NoInterpreter);
+        }
         Self { loaded, directives: check.script.request(), check }
     }
 

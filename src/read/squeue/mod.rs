@@ -55,10 +55,19 @@ impl Reader for SqueueReader {
         if input.lines_after(input.whole_line()).next().is_some_and(|next| next.text.trim_ascii().starts_with("--")) {
             return None;
         }
-        self.header = Some(Header::parse(&input.line.text)?);
+        let mut taken = input.whole_line();
+        let mut titles = input.line.text.to_string();
+        // Mail breaks the header before its last title, such as `NODELIST(REASON)`.
+        if let Some(next) = input.lines_after(taken).next()
+            && is_rest_of_header(&next.text)
+        {
+            titles = format!("{} {}", titles.trim_ascii_end(), next.text.trim_ascii());
+            taken = taken.and(&next);
+        }
+        self.header = Some(Header::parse(&titles)?);
         context.file.problems.end_run();
         context.file.why_empty.get_or_insert(NothingRead::TableWithoutRows);
-        Some(input.whole_line().then(Next::Line))
+        Some(taken.then(Next::Line))
     }
 
     fn read_on(&mut self, input: &Input, context: &mut Context) -> Option<Taken> {
@@ -91,6 +100,11 @@ impl Reader for SqueueReader {
         context.file.check_encoding(input, taken);
         Some(taken)
     }
+}
+
+fn is_rest_of_header(line: &str) -> bool {
+    let is_title = |word: &str| word != "JOBID" && columns::find_title(word).is_some();
+    !line.trim_ascii().is_empty() && line.split_ascii_whitespace().all(is_title)
 }
 
 /// Whether a line may be a row of the default layout, copied without its header.

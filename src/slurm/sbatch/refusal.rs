@@ -104,18 +104,18 @@ const PHRASES: &[(Refusal, &[&str])] = &[
     (Refusal::ControllerDisk, &["error writing script/environment"]),
 ];
 
-/// The message in a line such as `sbatch: error: Invalid --time specification`.
+/// What starts a message of refusal. `sbatch --test-only` words it as an allocation failure. srun's other errors are
+/// about steps.
+pub const OPENINGS: [&str; 4] =
+    ["sbatch: ", "salloc: error: ", "allocation failure: ", "Unable to allocate resources: "];
+
+/// The message in a line such as `sbatch: error: Invalid --time specification`, which a tool or a person may have put
+/// other words before.
 pub fn message(line: &str) -> Option<&str> {
-    let line = line.trim();
-    // `sbatch --test-only` words it this way.
-    if let Some(message) = line.strip_prefix("allocation failure: ") {
-        return Some(message);
-    }
-    let (program, rest) = line.split_once(": ")?;
-    if program.rsplit('/').next() != Some("sbatch") {
-        return None;
-    }
-    if ["unrecognized option", "invalid option", "option "].iter().any(|start| rest.starts_with(start)) {
+    let (opening, rest) = OPENINGS.iter().find_map(|opening| Some((*opening, line.trim().split_once(opening)?.1)))?;
+    let is_about_an_option =
+        ["unrecognized option", "invalid option", "option "].iter().any(|start| rest.starts_with(start));
+    if opening != "sbatch: " || is_about_an_option {
         return Some(rest);
     }
     rest.strip_prefix("error: ").or_else(|| rest.strip_prefix("fatal: "))
@@ -129,7 +129,7 @@ impl Refusal {
         let is_said = |phrase: &&str| messages.iter().any(|message| message.contains(phrase));
         match PHRASES.iter().find(|(_, phrases)| phrases.iter().any(is_said)) {
             Some((refusal, _)) => Some(*refusal),
-            None if is_said(&"submission failed") => Some(Self::Other),
+            None if is_said(&"submission failed") || is_said(&"submit/allocate failed") => Some(Self::Other),
             None => None,
         }
     }

@@ -171,6 +171,7 @@ fn ending_in_words(index: JobIndex, cause: Option<CauseKind>, job: &JobView) -> 
             "failed before it was requeued"
         }
         (Some(State::OutOfMemory), _) | (_, Some(CauseKind::Memory)) => "ran out of memory",
+        (_, Some(CauseKind::Crash)) => "crashed",
         (_, Some(CauseKind::GpuMemory)) => "ran out of GPU memory",
         (Some(State::Timeout), _) => "reached its time limit",
         (Some(State::Deadline), _) => "missed its deadline",
@@ -179,7 +180,7 @@ fn ending_in_words(index: JobIndex, cause: Option<CauseKind>, job: &JobView) -> 
         (Some(State::Requeued), _) => "was requeued",
         (Some(State::Cancelled), _) => "was cancelled",
         _ => match parent.exit {
-            Some(Exit { status: status @ 1.., .. }) => return format!("failed with exit code {status}"),
+            // sacct may have taken 128 off the code, so only the job's own page explains it.
             Some(Exit { signal: 9, .. }) => "was killed",
             _ => "failed",
         },
