@@ -14,6 +14,10 @@ pub fn header() -> String {
             members => columns.extend(members.iter().map(|member| format!("{key}.{member}"))),
         }
     }
+    header_line(&columns)
+}
+
+pub fn header_line(columns: &[String]) -> String {
     // Without the byte order mark, Excel reads UTF-8 as the system's old code page.
     format!("\u{feff}{}\r\n", columns.join(","))
 }
@@ -25,6 +29,15 @@ pub fn write_job(job: &JobView, row: &mut String) {
             members => members.iter().for_each(|member| write_cell(&value[member], row)),
         }
     }
+    end_row(row);
+}
+
+pub fn write_row(values: impl Iterator<Item = Value>, row: &mut String) {
+    values.for_each(|value| write_cell(&value, row));
+    end_row(row);
+}
+
+fn end_row(row: &mut String) {
     // The last cell's comma.
     row.pop();
     *row += "\r\n";

@@ -3,8 +3,9 @@
 use super::Breakdown;
 use super::record;
 use crate::query::Jobs;
-use crate::query::groups::{self, Group, Grouping};
+use crate::query::groups::Grouping;
 use crate::query::totals::Totals;
+use crate::query::usage::table::Table;
 use crate::slurm::field::Field;
 use crate::view::job::JobView;
 use crate::view::problem::FileProblem;
@@ -68,33 +69,13 @@ impl Sums {
     }
 }
 
-#[derive(Serialize)]
-struct GroupSums {
-    name: Option<String>,
-    #[serde(flatten)]
-    sums: Sums,
-    completed: i64,
-    failed: i64,
-    cancelled: i64,
-    running: i64,
-    pending: i64,
-}
-
-impl GroupSums {
-    fn new(jobs: Jobs, Group { key, totals }: &Group) -> Self {
-        let Totals { completed, failed, cancelled, running, pending, .. } = *totals;
-        Self { name: key.name(jobs), sums: Sums::new(totals), completed, failed, cancelled, running, pending }
-    }
-}
-
 /// Ends the list of jobs, and writes the keys that stand beside it.
 pub fn write_closing(jobs: Jobs, order: &[u32], breakdown: Breakdown, text: &mut String) {
     *text += "\n]";
     write_key("totals", &Sums::new(&Totals::new(jobs.each(order), breakdown.period)), text);
-    if breakdown.grouping != Grouping::None {
-        let mut groups = groups::gather(jobs, order, breakdown.grouping, breakdown.period);
-        groups::sort_largest_first(&mut groups);
-        write_key("groups", &groups.iter().map(|group| GroupSums::new(jobs, group)).collect::<Vec<_>>(), text);
+    if breakdown.groupings.first != Some(Grouping::None) {
+        let table = Table::new(jobs, order, breakdown.groupings, breakdown.period);
+        write_key("groups", &super::usage::groups(jobs, &table, &table.top), text);
     }
     let mut problems = Vec::new();
     for source in jobs.store.committed_sources() {

@@ -8,9 +8,10 @@ mod record;
 pub mod reply;
 pub mod report;
 mod trace;
+pub mod usage;
 
 use crate::query::Jobs;
-use crate::query::groups::Grouping;
+use crate::query::usage::table::Groupings;
 use crate::store::history::History;
 use crate::store::summary::Period;
 use crate::view::job::JobView;
@@ -50,7 +51,7 @@ pub struct Part {
 /// How the list adds its jobs up.
 #[derive(Clone, Copy)]
 pub struct Breakdown {
-    pub grouping: Grouping,
+    pub groupings: Groupings,
     /// The period that hours are counted in.
     pub period: Option<Period>,
 }

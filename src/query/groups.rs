@@ -1,48 +1,14 @@
 //! Groups jobs, and lays the groups and their opened members out as lines.
 
+pub use crate::query::keys::{Grouping, Key};
+
+use crate::query::Jobs;
+use crate::query::keys::{Grouper, rows_in};
 use crate::query::totals::Totals;
-use crate::query::{Jobs, terms};
 use crate::store::summary::nodes::{NodeId, merged};
-use crate::store::summary::{Hours, Label, Period, SegmentRow, Summary};
-use crate::text::TextId;
+use crate::store::summary::{Hours, Label, Period};
 use rustc_hash::FxHashMap as HashMap;
-use serde::{Deserialize, Serialize};
 use std::ops::Range;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Grouping {
-    #[default]
-    None,
-    Array,
-    By(Label),
-}
-
-impl Grouping {
-    /// Each with its name, which is also its key in a filter.
-    pub const ALL: [(&str, Self); 9] = [
-        ("none", Self::None),
-        ("array", Self::Array),
-        ("name", Self::By(Label::Title)),
-        ("rule", Self::By(Label::Rule)),
-        ("script", Self::By(Label::Script)),
-        ("user", Self::By(Label::User)),
-        ("account", Self::By(Label::Account)),
-        ("partition", Self::By(Label::Partition)),
-        ("node", Self::By(Label::NodeList)),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(_, grouping)| *grouping == self).map_or("", |(name, _)| name)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
-    Array(u32),
-    /// `None` for the jobs that have no such text.
-    Text(Label, Option<TextId>),
-    Node(NodeId),
-}
 
 pub struct Group {
     pub key: Key,
@@ -55,74 +21,16 @@ pub enum Line {
     Group(u32),
 }
 
-impl Key {
-    /// As it is shown. `None` for the jobs that have no such text.
-    pub fn name(self, jobs: Jobs) -> Option<String> {
-        match self {
-            Self::Array(number) => Some(number.to_string()),
-            Self::Text(_, text) => text.map(|text| jobs.redactor.text(text).into()),
-            Self::Node(node) => Some(jobs.node_name(node)),
-        }
-    }
-
-    /// The filter term that picks out its members.
-    pub fn term(self, jobs: Jobs) -> String {
-        let key = match self {
-            Self::Array(_) => "id",
-            Self::Text(label, _) => Grouping::By(label).name(),
-            Self::Node(_) => "node",
-        };
-        terms::exact(key, &self.name(jobs).unwrap_or_default())
-    }
-
-    fn holds(self, jobs: Jobs, job: &Summary, period: Option<Period>) -> bool {
-        let mut rows = rows_in(job, period);
-        match self {
-            Self::Array(number) => job.array() == Some(number),
-            Self::Text(Label::Partition, text) => rows.any(|row| row.partition == text),
-            Self::Text(Label::NodeList, _) => rows.all(|row| row.node_list.is_none()),
-            Self::Text(label, text) => job.label(label) == text,
-            Self::Node(node) => {
-                rows.any(|row| jobs.store.nodes().ranges(row.node_list).iter().any(|range| range.contains(&node)))
-            }
-        }
-    }
-}
-
-/// An attempt from outside the period puts its job in no group.
-fn rows_in(job: &Summary, period: Option<Period>) -> impl Iterator<Item = &SegmentRow> + Clone {
-    job.rows().filter(move |row| period.is_none_or(|period| row.is_active_in(period)))
-}
-
 /// In order of their first members in `order`, but nodes in order of name. Hours are those inside `period`.
 pub fn gather(jobs: Jobs, order: &[u32], grouping: Grouping, period: Option<Period>) -> Vec<Group> {
-    let mut groups = Gathered::default();
-    match grouping {
-        Grouping::None => {}
-        Grouping::Array => {
-            for job in jobs.each(order) {
-                if let Some(number) = job.array() {
-                    groups.totals(Key::Array(number)).add(job, job.rows(), period);
-                }
-            }
-        }
-        Grouping::By(Label::NodeList) => return by_node(jobs, order, period),
-        Grouping::By(Label::Partition) => {
-            let mut partitions = Vec::new();
-            for job in jobs.each(order) {
-                partitions.extend(rows_in(job, period).map(|row| row.partition));
-                partitions.sort_unstable();
-                partitions.dedup();
-                for partition in partitions.drain(..) {
-                    let rows = job.rows().filter(|row| row.partition == partition);
-                    groups.totals(Key::Text(Label::Partition, partition)).add(job, rows, period);
-                }
-            }
-        }
-        Grouping::By(label) => {
-            for job in jobs.each(order) {
-                groups.totals(Key::Text(label, job.label(label))).add(job, job.rows(), period);
-            }
+    if grouping == Grouping::By(Label::NodeList) {
+        return by_node(jobs, order, period);
+    }
+    let (mut groups, mut grouper) = (Gathered::default(), Grouper::new(jobs, grouping, period));
+    for index in order {
+        let job = jobs.get(*index);
+        for key in grouper.keys(*index) {
+            groups.totals(*key).add(job, job.rows().filter(|row| key.share(jobs, row) > 0.0), period);
         }
     }
     groups.groups
@@ -204,18 +112,18 @@ pub fn lines(
     let heads = match grouping {
         Grouping::None => return order.iter().map(|index| Line::Job(*index)).collect(),
         Grouping::Array => arrays_among_jobs(jobs, order, groups),
-        Grouping::By(_) => (0..groups.len() as u32).map(Line::Group).collect(),
+        _ => (0..groups.len() as u32).map(Line::Group).collect(),
     };
     if opened.is_empty() {
         return heads;
     }
-    let mut lines = Vec::new();
+    let (mut lines, mut grouper) = (Vec::new(), Grouper::new(jobs, grouping, period));
     for head in heads {
         lines.push(head);
         let Line::Group(place) = head else { continue };
         let key = groups[place as usize].key;
         if opened.contains(&key.term(jobs)) {
-            let members = order.iter().filter(|index| key.holds(jobs, jobs.get(**index), period));
+            let members = order.iter().filter(|index| grouper.holds(key, **index));
             lines.extend(members.map(|index| Line::Job(*index)));
         }
     }

@@ -11,6 +11,17 @@ pub enum LoadUnit {
     Gpus,
 }
 
+impl LoadUnit {
+    /// What the row was allocated or, if it never started, what it asked for.
+    pub fn amount(self, row: &SegmentRow) -> Option<i64> {
+        match self {
+            Self::Jobs => Some(1),
+            Self::Cores => row.cpus.get(),
+            Self::Gpus => row.gpus.get(),
+        }
+    }
+}
+
 /// The running work or the waiting work.
 #[derive(Debug, PartialEq)]
 pub struct Series {
@@ -37,12 +48,7 @@ pub fn series<'a>(
     let mut steps: Vec<(i64, i64)> = Vec::new();
     for job in jobs {
         for row in job.rows() {
-            let each = match unit {
-                LoadUnit::Jobs => Some(1),
-                LoadUnit::Cores => row.cpus.get(),
-                LoadUnit::Gpus => row.gpus.get(),
-            };
-            let (Some(each), Some(period)) = (each, period_of(row)) else { continue };
+            let (Some(each), Some(period)) = (unit.amount(row), period_of(row)) else { continue };
             let (weight, period) = (each.saturating_mul(job.job_count().into()), period.intersection(span));
             if weight > 0 && period.seconds() > 0 {
                 steps.extend([(period.from.since(span.from), weight), (period.to.since(span.from), -weight)]);

@@ -4,6 +4,7 @@ pub mod causes;
 pub mod failures;
 pub mod filter;
 pub mod groups;
+pub mod keys;
 pub mod load;
 pub mod order;
 mod patterns;
@@ -15,6 +16,7 @@ pub mod selection;
 pub mod suggest;
 pub mod terms;
 pub mod totals;
+pub mod usage;
 
 use crate::privacy::Redactor;
 use crate::slurm::field::Field;

@@ -31,6 +31,8 @@ pub enum Figure {
     CpuShare,
     GpuShare,
     TimeShare,
+    /// CPU time over run time, to the nearest core.
+    BusyCores,
     Attempts,
 }
 
@@ -71,6 +73,7 @@ pub const PROPERTIES: &[(&str, Property)] = &[
     ("peak", Property::Figure(Figure::Of(Measure::PeakBytes))),
     ("held", Property::Figure(Figure::Of(Measure::MemoryBytes))),
     ("cpu", Property::Figure(Figure::CpuShare)),
+    ("busy_cores", Property::Figure(Figure::BusyCores)),
     ("gpu_use", Property::Figure(Figure::GpuShare)),
     ("nodes", Property::Figure(Figure::Of(Measure::Nodes))),
     ("cpus", Property::Figure(Figure::Of(Measure::Cpus))),
@@ -127,7 +130,7 @@ impl Figure {
             Self::Of(Measure::Submit | Measure::Start | Measure::End) => Unit::Time,
             Self::Of(Measure::MemoryBytes | Measure::PeakBytes) => Unit::Bytes,
             Self::Of(Measure::RunSeconds) | Self::Wait | Self::Limit => Unit::Seconds,
-            Self::Of(_) | Self::Attempts => Unit::Count,
+            Self::Of(_) | Self::BusyCores | Self::Attempts => Unit::Count,
             Self::MemoryShare | Self::CpuShare | Self::GpuShare | Self::TimeShare => Unit::Share,
         }
     }
@@ -138,6 +141,7 @@ impl Figure {
             Self::Wait => job.get(Measure::WaitSeconds).or_else(|| job.get(Measure::WaitedSoFar)),
             Self::Limit if job.is_unlimited => Some(UNLIMITED),
             Self::Limit => job.get(Measure::LimitSeconds),
+            Self::BusyCores => Some((job.cpu_share()? * job.get(Measure::Cpus)? as f64).round() as i64),
             Self::Attempts => Some(job.attempts.into()),
             _ => self.share(job).map(|share| (share * WHOLE as f64).round() as i64),
         }

@@ -1,12 +1,13 @@
 //! The jobs that pass a filter, and what is worked out from all of them.
 
 use crate::query::failures::{self, FailureGroup, FailureKind};
+use crate::query::property::Property;
 use crate::query::rerun::{Rerun, Sweeps};
-use crate::query::terms::{self, FilterError, Term};
+use crate::query::terms::{self, FilterError, Term, Test};
 use crate::query::totals::Totals;
 use crate::query::{Jobs, filter};
 use crate::slurm::state::State;
-use crate::store::summary::Period;
+use crate::store::summary::{Label, Period};
 use std::cell::OnceCell;
 
 pub struct Selection {
@@ -42,6 +43,11 @@ impl Selection {
     /// The jobs that would pass if the filter had no period.
     pub fn without_period(&self, jobs: Jobs) -> Vec<u32> {
         filter::select(jobs, self.terms.iter().filter(|term| term.period().is_none()))
+    }
+
+    /// Whether the filter picks jobs by their partition.
+    pub fn names_partition(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term.test, Test::Text { of: Property::Text(Label::Partition), .. }))
     }
 
     fn failed(&self, jobs: Jobs) -> Vec<u32> {

@@ -265,6 +265,12 @@ pub fn period_term(from: Time, to: Time) -> String {
     format!("{PERIOD_KEY}:{from}..{to}")
 }
 
+/// Puts `term` in place of the filter's period. An empty one leaves it with none.
+pub fn with_period(filter: &str, term: &str) -> String {
+    let is_period = |word| Comparison::split(word).is_some_and(|it| it.key.eq_ignore_ascii_case(PERIOD_KEY));
+    words(filter).filter(|word| !is_period(*word)).chain(words(term)).collect::<Vec<_>>().join(" ")
+}
+
 /// Adds `terms` to a filter, in place of any with the same keys. If they are all there already, takes them out.
 pub fn toggled(filter: &str, terms: &str) -> String {
     let key = |word| Comparison::split(word).map(|comparison| comparison.key.to_ascii_lowercase());

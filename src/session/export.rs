@@ -52,7 +52,7 @@ impl Query for ExportQuery {
         }
         let (jobs, list) = state.list();
         let period = list.select(jobs, &self.list.filter)?.period;
-        let breakdown = Breakdown { grouping: self.list.grouping, period };
+        let breakdown = Breakdown { groupings: self.list.groupings(), period };
         Ok(export::part(jobs, &list.chosen(jobs, &self.list, &self.ticked)?, breakdown, self.format, self.from))
     }
 }

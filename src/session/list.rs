@@ -2,6 +2,7 @@
 
 use super::State;
 use crate::query::selection::Selection;
+use crate::query::usage::table::Groupings;
 
 use super::protocol::{Answer, Query, requests};
 use crate::export::arguments::{self, Arguments};
@@ -21,6 +22,27 @@ pub struct ListView {
     pub grouping: Grouping,
     /// The terms of the groups that are open.
     pub opened: Vec<String>,
+    pub tab: Tab,
+    /// The Usage tab's own, so that its links lead to a plain list of jobs.
+    pub usage: Groupings,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Tab {
+    #[default]
+    Jobs,
+    Usage,
+    Nodes,
+}
+
+impl ListView {
+    /// Those of the tab that is open.
+    pub fn groupings(&self) -> Groupings {
+        match self.tab {
+            Tab::Usage => self.usage,
+            _ => Groupings { first: Some(self.grouping), second: Grouping::None },
+        }
+    }
 }
 
 requests!(List: RowsQuery, NextFailureQuery, DashboardQuery, DistributionsQuery, LoadQuery, SuggestQuery, AdviceQuery, IdsQuery, LogPathsQuery);

@@ -14,6 +14,7 @@ pub mod nodes;
 pub mod pipeline;
 pub mod protocol;
 pub mod reread;
+pub mod usage;
 
 pub use protocol::{Answer, Query, Request};
 
@@ -33,6 +34,7 @@ use list_cache::ListCache;
 use nodes::NodesCache;
 use reread::RecentFiles;
 use std::cell::RefCell;
+use usage::UsageCache;
 
 /// Its methods take `&self`, since queries are answered between the chunks of a file that is still loading.
 pub struct Session {
@@ -50,6 +52,7 @@ pub struct State {
     list: ListCache,
     recent_files: RecentFiles,
     nodes: Option<NodesCache>,
+    usage: Option<UsageCache>,
 }
 
 impl Session {
@@ -64,6 +67,7 @@ impl Session {
             list: ListCache::default(),
             recent_files: RecentFiles::default(),
             nodes: None,
+            usage: None,
         };
         Self { state: RefCell::new(state) }
     }
@@ -132,6 +136,7 @@ impl State {
         self.open_job = None;
         self.list = ListCache::default();
         self.nodes = None;
+        self.usage = None;
         self.revision += 1;
     }
 }

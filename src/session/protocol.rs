@@ -1,7 +1,7 @@
 //! What the page can ask. A query is a struct with a typed reply, defined and listed beside the code that answers it.
 
 use super::State;
-use super::{documents, export, files, hiding, job, list, log, nodes, pipeline};
+use super::{documents, export, files, hiding, job, list, log, nodes, pipeline, usage};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,7 @@ pub enum Request {
     Log(log::Requests),
     Nodes(nodes::Requests),
     Pipeline(pipeline::Requests),
+    Usage(usage::Requests),
     Export(export::Requests),
 }
 
@@ -40,6 +41,7 @@ impl Request {
             Self::Log(request) => request.answer(state),
             Self::Nodes(request) => request.answer(state),
             Self::Pipeline(request) => request.answer(state),
+            Self::Usage(request) => request.answer(state),
             Self::Export(request) => request.answer(state),
         }
     }

@@ -4,7 +4,7 @@ use super::field::{About, Group, Kind, Who};
 
 macro_rules! fields {
     ($($field:ident $keys:literal $columns:literal $group:ident $kind:ident $(($who:ident))? $meaning:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Field { $($field),* }
 
         impl Field {

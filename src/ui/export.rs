@@ -9,7 +9,7 @@ use super::parts::{Menu, button};
 use super::route::{Page, Router};
 use crate::export::{ListFormat, Part};
 use crate::session::export::{ExportCount, ExportCountQuery, ExportQuery, Subject, SvgQuery};
-use crate::session::list::ListView;
+use crate::session::list::{ListView, Tab};
 use crate::view::draw::axis::Span;
 use crate::view::format::{counted, with_commas};
 use js_sys::{Array, Promise};
@@ -20,7 +20,7 @@ use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElemen
 
 /// Sharp on a dense screen and in print.
 const PNG_SCALE: u32 = 2;
-const STILL_LOADING: &str = "Not exported: files are still loading. Wait for them, or cancel.";
+pub const STILL_LOADING: &str = "Not exported: files are still loading. Wait for them, or cancel.";
 
 async fn save_list(client: Client, scope: ExportCountQuery, format: ListFormat) -> Result<String, String> {
     if client.progress.read_untracked().is_some() {
@@ -96,9 +96,11 @@ fn Choices(is_open: RwSignal<bool>) -> impl IntoView {
         }
         // Ticks count only where they can be seen.
         match router.page.get() {
-            Page::List => ExportCountQuery { list: router.list.get(), ticked: list.selected.get() },
+            Page::List if router.list.read().tab == Tab::Jobs => {
+                ExportCountQuery { list: router.list.get(), ticked: list.selected.get() }
+            }
             Page::Compare(addresses) => ExportCountQuery { list: ListView::default(), ticked: addresses },
-            Page::Job(_) => ExportCountQuery { list: router.list.get(), ticked: Vec::new() },
+            _ => ExportCountQuery { list: router.list.get(), ticked: Vec::new() },
         }
     });
     let count: Query<ExportCount> = query(move || Some(scope.get()));

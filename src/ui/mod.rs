@@ -25,6 +25,7 @@ mod report;
 mod route;
 mod script;
 mod source;
+mod usage;
 mod zoom;
 
 use crate::session::documents::DocumentsQuery;

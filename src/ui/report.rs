@@ -14,6 +14,10 @@ fn block(block: Block) -> AnyView {
         Block::Paragraph(text) => view! { <p>{text}</p> }.into_any(),
         Block::List(items) => list(items),
         Block::Code(code) => view! { <pre>{code}</pre> }.into_any(),
+        Block::Table { header, rows } => {
+            let line = |cells: Vec<String>| view! { <tr>{cells.into_iter().map(|it| view! { <td>{it}</td> }).collect_view()}</tr> };
+            view! { <div class="table"><table>{[header].into_iter().chain(rows).map(line).collect_view()}</table></div> }.into_any()
+        }
         Block::Picture(drawing) => view! { <Chart label="Chart" drawing /> }.into_any(),
     }
 }

@@ -20,6 +20,7 @@ pub mod problem;
 pub mod script;
 pub mod timeline;
 pub mod tone;
+pub mod usage;
 pub mod verdict;
 pub mod words;
 pub mod workflow;

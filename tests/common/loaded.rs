@@ -2,15 +2,22 @@
 
 use jobscope::export::ListFormat;
 use jobscope::export::report::ReportFormat;
+use jobscope::export::usage::UsageFormat;
 use jobscope::query::groups::Grouping;
 use jobscope::query::property::{PROPERTIES, field_key};
+use jobscope::query::usage::table::Groupings;
 use jobscope::session::Query;
+use jobscope::session::usage::{
+    CapacityQuery, LeadsQuery, PeriodsQuery, Scope, UsageChartQuery, UsageExportQuery, UsageTableQuery,
+};
 use jobscope::store::record::SourceId;
+use jobscope::store::summary::Label;
 use jobscope::view::fields::FieldQuery;
 use jobscope::view::fields::table::Options;
 use jobscope::view::list::load::LoadUnit;
 use jobscope::view::list::rows::{Content, Rows, Window};
 use jobscope::view::overview::Overview;
+use jobscope::view::usage;
 use std::fmt::Debug;
 
 use jobscope::session::Session;
@@ -117,7 +124,7 @@ impl Loaded {
 
     /// All that the page could show, export or copy of the first few jobs.
     pub fn everything(&self) -> String {
-        [self.all_of_files(), self.all_of_list(), self.all_of_jobs()].concat().join("\n")
+        [self.all_of_files(), self.all_of_list(), self.all_of_usage(), self.all_of_jobs()].concat().join("\n")
     }
 
     fn all_of_files(&self) -> Vec<String> {
@@ -153,6 +160,23 @@ impl Loaded {
             [ListFormat::Json, ListFormat::Csv, ListFormat::Trace].map(|format| self.export_list(format, &list)),
         );
         shown.extend(self.reports(&Subject::Filter(String::new())));
+        shown
+    }
+
+    fn all_of_usage(&self) -> Vec<String> {
+        let first = Some(Grouping::By(Label::Account));
+        let scope = Scope { groupings: Groupings { first, second: Grouping::By(Label::User) }, ..Scope::default() };
+        let options = usage::table::Options { limit: 20, ..Default::default() };
+        let mut shown = vec![
+            self.shown(PeriodsQuery),
+            self.shown(UsageTableQuery { scope: scope.clone(), options }),
+            self.shown(UsageChartQuery { scope: scope.clone(), unit: None, width: 200 }),
+            self.shown(CapacityQuery { scope: scope.clone() }),
+            self.shown(LeadsQuery { scope: scope.clone() }),
+        ];
+        for format in [UsageFormat::Csv, UsageFormat::Json, UsageFormat::Report] {
+            shown.push(self.ask(UsageExportQuery { scope: scope.clone(), format }));
+        }
         shown
     }
 

@@ -2,6 +2,7 @@
 
 mod group;
 mod job;
+mod usage;
 mod write;
 
 use crate::view::advice::Advice;
@@ -17,6 +18,10 @@ pub enum Block {
     Paragraph(String),
     List(Vec<String>),
     Code(String),
+    Table {
+        header: Vec<String>,
+        rows: Vec<Vec<String>>,
+    },
     /// Left out of the forms that are only text, in which a list says the same.
     Picture(Drawing),
 }

@@ -24,6 +24,25 @@ fn indented(code: &str) -> String {
     code.lines().map(|line| format!("    {}", on_one_line(line))).collect::<Vec<_>>().join("\n")
 }
 
+fn table(header: &[String], rows: &[Vec<String>], format: ReportFormat) -> String {
+    let line = |cells: &[String], tag: &str| {
+        let cells = cells.iter();
+        match format {
+            ReportFormat::Markdown => format!("| {} |", cells.map(|it| markdown(it)).collect::<Vec<_>>().join(" | ")),
+            ReportFormat::Text => cells.map(|it| on_one_line(it)).collect::<Vec<_>>().join("\t"),
+            ReportFormat::Html => {
+                format!("<tr>{}</tr>", cells.map(|it| format!("<{tag}>{}</{tag}>", escaped(it))).collect::<String>())
+            }
+        }
+    };
+    let (head, body) = (line(header, "th"), rows.iter().map(|row| line(row, "td")).collect::<Vec<_>>().join("\n"));
+    match format {
+        ReportFormat::Markdown => format!("{head}\n{}|\n{body}", "|---".repeat(header.len())),
+        ReportFormat::Text => format!("{head}\n{body}"),
+        ReportFormat::Html => format!("<div class=\"table\"><table>\n{head}\n{body}\n</table></div>"),
+    }
+}
+
 impl Report {
     pub fn write(&self, format: ReportFormat) -> String {
         let title = [
@@ -67,6 +86,7 @@ impl Block {
             }
             (Self::Code(code), ReportFormat::Html) => format!("<pre>{}</pre>", escaped(code)),
             (Self::Code(code), _) => indented(code),
+            (Self::Table { header, rows }, _) => table(header, rows, format),
             (Self::Picture(drawing), ReportFormat::Html) => {
                 svg(drawing, "Chart, described in the text that follows", "")
             }

@@ -175,15 +175,16 @@ impl SegmentRow {
     }
 
     /// Only the part inside `period`, if there is one. Time spent suspended is taken as spread evenly over the run.
+    pub fn seconds_run(&self, period: Option<Period>) -> Option<f64> {
+        let run_seconds = if self.never_started { 0 } else { self.run_seconds.get()? };
+        let Some(period) = period else { return Some(run_seconds as f64) };
+        let ran = self.ran()?;
+        Some(run_seconds as f64 * (ran.intersection(period).seconds() as f64 / ran.seconds().max(1) as f64))
+    }
+
+    /// What it was allocated, times `seconds_run`.
     pub fn hours(&self, period: Option<Period>) -> Hours {
-        let run_seconds = if self.never_started { Some(0) } else { self.run_seconds.get() };
-        let Some(run_seconds) = run_seconds else { return Hours::default() };
-        let share_inside = match (period, self.ran()) {
-            (None, _) => 1.0,
-            (Some(period), Some(ran)) => ran.intersection(period).seconds() as f64 / ran.seconds().max(1) as f64,
-            (Some(_), None) => return Hours::default(),
-        };
-        let seconds = run_seconds as f64 * share_inside;
+        let Some(seconds) = self.seconds_run(period) else { return Hours::default() };
         let hours = |count: Small| count.get().map(|count| count as f64 * seconds / HOUR as f64);
         Hours { core: hours(self.cpus), gpu: hours(self.gpus), billing: hours(self.billing) }
     }

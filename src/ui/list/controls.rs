@@ -25,15 +25,13 @@ pub fn Controls(
     has_many: Memo<bool>,
 ) -> impl IntoView {
     let (client, router, state): (Client, Router, ListState) = (expect_context(), expect_context(), expect_context());
-    let grouping = Signal::derive(move || {
-        Grouping::ALL.iter().position(|(_, grouping)| *grouping == router.list.read().grouping).unwrap_or(0)
-    });
-    let group = move |index: usize| {
+    let grouping = Signal::derive(move || router.list.read().grouping);
+    let group = Callback::new(move |grouping: Grouping| {
         router.change_list(|list| {
-            list.grouping = Grouping::ALL[index].1;
+            list.grouping = grouping;
             list.opened.clear();
         });
-    };
+    });
     let compare = move || match state.selected.get() {
         jobs if (2..=MAX_COMPARED).contains(&jobs.len()) => router.go(Page::Compare(jobs)),
         _ => client.tell(format!("Tick 2 to {MAX_COMPARED} jobs to compare them.")),
@@ -44,7 +42,7 @@ pub fn Controls(
     };
     let is_shown = state.shows_distributions;
     view! {
-        {select("Group", Grouping::ALL.map(|(name, _)| format!("Group: {name}")).into(), grouping, group)}
+        {grouping_choice("Group", grouping, group)}
         <ColumnMenu columns />
         {button("", "Compare", compare)}
         <CopyMenu />
@@ -58,6 +56,18 @@ pub fn Controls(
             </button>
         </Show>
     }
+}
+
+/// A select whose options are `label` and then a key or one of the loaded fields: `Group: account`.
+pub fn grouping_choice(label: &'static str, chosen: Signal<Grouping>, choose: Callback<Grouping>) -> AnyView {
+    let client: Client = expect_context();
+    let choices = Memo::new(move |_| Grouping::choices(&client.status.read().fields));
+    let place = Signal::derive(move || choices.read().iter().position(|it| *it == chosen.get()).unwrap_or(0));
+    let build = move || {
+        let options = choices.read().iter().map(|grouping| format!("{label}: {}", grouping.name())).collect();
+        select(label, options, place, move |place| choose.run(choices.get_untracked()[place]))
+    };
+    build.into_any()
 }
 
 #[component]

@@ -11,34 +11,32 @@ mod scroll;
 mod summary;
 mod table;
 
+pub use controls::grouping_choice;
+pub use load::PeriodDrag;
+
 use super::browser::focus;
 use super::client::{Query, query};
 use super::nodes::NodesTab;
 use super::parts::tabs;
 use super::route::Router;
+use super::usage::period::PeriodPicker;
+use super::usage::{UsageState, UsageTab};
 use crate::query::terms;
-use crate::session::list::DashboardQuery;
+use crate::session::list::{DashboardQuery, Tab};
 use crate::view::draw::axis::Span;
 use crate::view::list::bars::Alignment;
 use crate::view::list::dashboard::Dashboard;
 use crate::view::list::load::LoadUnit;
 use leptos::prelude::*;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
-    #[default]
-    Jobs,
-    Nodes,
-}
-
-const TABS: [(&str, Tab); 2] = [("Jobs", Tab::Jobs), ("Nodes", Tab::Nodes)];
+const TABS: [(&str, Tab); 3] = [("Jobs", Tab::Jobs), ("Usage", Tab::Usage), ("Nodes", Tab::Nodes)];
 
 /// What stays as it is while a job's page is open.
 #[derive(Clone, Copy, Default)]
 pub struct ListState {
     /// The addresses of the jobs that are ticked.
     pub selected: RwSignal<Vec<String>>,
-    tab: RwSignal<Tab>,
+    usage: UsageState,
     /// Empty until the user chooses some.
     columns: RwSignal<Vec<String>>,
     /// `None` until the user chooses one.
@@ -67,7 +65,7 @@ impl FilterState {
     }
 }
 
-fn toggle(items: &mut Vec<String>, item: &str) {
+pub fn toggle(items: &mut Vec<String>, item: &str) {
     match items.iter().position(|known| known == item) {
         Some(index) => _ = items.remove(index),
         None => items.push(item.into()),
@@ -90,8 +88,8 @@ pub fn ListPage() -> impl IntoView {
     document().set_title("All jobs · Jobscope");
     let typed = Memo::new(move |_| router.list.read().filter.clone());
     let filter = FilterState { typed, answered: RwSignal::new(None), error: RwSignal::new(None) };
-    let ListState { tab, .. } = expect_context();
-    let shown_tab = Memo::new(move |_| tab.get());
+    let ListState { usage, .. } = expect_context();
+    let tab = Memo::new(move |_| router.list.read().tab);
     // Only the Jobs tab has rows to wait for, and to learn from what is wrong with the filter.
     let dashboard: Query<Dashboard> = query(move || {
         Some(DashboardQuery { filter: if tab.get() == Tab::Jobs { filter.settled()? } else { typed.get() } })
@@ -108,8 +106,10 @@ pub fn ListPage() -> impl IntoView {
     });
     let banner = |error: String| view! { <p class="banner" role="alert">{error}</p> };
     let show_jobs = Callback::new(move |filter: String| {
-        router.change_list(|list| list.filter = filter);
-        tab.set(Tab::Jobs);
+        router.change_list(|list| {
+            list.filter = filter;
+            list.tab = Tab::Jobs;
+        });
         focus(".tabs > button");
     });
     let names = Signal::stored(TABS.iter().map(|(name, _)| name.to_string()).collect());
@@ -118,13 +118,15 @@ pub fn ListPage() -> impl IntoView {
         <h1 class="unseen">"All jobs"</h1>
         <div class="bar filters">
             <filter::FilterBox filter=typed />
+            <PeriodPicker filter=typed />
             <summary::Outcomes dashboard />
             <summary::Hours dashboard />
         </div>
         {move || filter.error.get().map(banner)}
-        {tabs("Views of the jobs", names, place, move |place| tab.set(TABS[place].1))}
-        {move || match shown_tab.get() {
+        {tabs("Views of the jobs", names, place, move |place| router.change_list(|list| list.tab = TABS[place].1))}
+        {move || match tab.get() {
             Tab::Jobs => view! { <JobsTab filter dashboard /> }.into_any(),
+            Tab::Usage => view! { <UsageTab state=usage show_jobs /> }.into_any(),
             Tab::Nodes => view! { <NodesTab filter=typed show_jobs /> }.into_any(),
         }}
     }

@@ -37,6 +37,7 @@ pub fn title(property: Property) -> &'static str {
             Figure::CpuShare => "CPU",
             Figure::GpuShare => "GPU",
             Figure::TimeShare => "Of limit",
+            Figure::BusyCores => "Busy cores",
             Figure::Attempts => "Attempts",
             Figure::Of(Measure::Submit) => "Submitted",
             Figure::Of(Measure::Start) => "Started",

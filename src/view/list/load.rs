@@ -57,7 +57,8 @@ pub fn chart<'a>(
     }
     for (bin, (running, waiting)) in running.means.iter().zip(&waiting.means).enumerate() {
         let time = Time((span.from + span.length() * (bin as f64 + 0.5) / bins as f64) as i64);
-        let (day, clock, running, waiting) = (time.day(), time.short_clock(), readable(*running), readable(*waiting));
+        let (day, clock, running, waiting) =
+            (time.day(), time.short_clock(), readable_mean(*running), readable_mean(*waiting));
         let target =
             Path::default().rect(left_of(&axis, bin, bins), left_of(&axis, bin + 1, bins), 18.0, BOTTOM - 18.0);
         let tip = format!("Around {day} {clock}: {running} running, {waiting} waiting on average");
@@ -87,10 +88,10 @@ fn draw_areas(axis: &Axis, running: &Series, waiting: &Series, unit: LoadUnit, d
     drawing.label("quiet small", axis.left, TOP - 4.0, format!("{}: {}", unit.name(), with_commas(highest as u64)));
 }
 
-fn left_of(axis: &Axis, bin: usize, bins: usize) -> f64 {
+pub fn left_of(axis: &Axis, bin: usize, bins: usize) -> f64 {
     axis.left + (axis.right - axis.left) * bin as f64 / bins as f64
 }
 
-fn readable(mean: f64) -> String {
+pub fn readable_mean(mean: f64) -> String {
     if mean < 9.95 { format!("{mean:.1}") } else { with_commas(mean.round() as u64) }
 }

@@ -1,10 +1,11 @@
 //! The rows that are on screen.
 
 use crate::query::Jobs;
-use crate::query::groups::{Group, Grouping, Key, Line};
+use crate::query::groups::{Group, Key, Line};
 use crate::query::property::Property;
 use crate::query::selection::Selection;
 use crate::store::history::History;
+use crate::view::cause::cause_title;
 use crate::view::draw::Drawing;
 use crate::view::draw::axis::{Axis, Span};
 use crate::view::format::counted;
@@ -195,16 +196,25 @@ fn job_row(jobs: Jobs, index: u32, properties: &[Property], has_verdict: bool, h
     }
 }
 
+pub fn group_title(jobs: Jobs, key: Key) -> String {
+    match (key, key.name(jobs)) {
+        (Key::Array(number), _) => format!("Array {number}"),
+        (Key::Cause(Some(kind)), _) => cause_title(kind).into(),
+        (Key::State(None) | Key::Count(_, None), _) => "Unknown".into(),
+        (_, Some(name)) => name,
+        (_, None) => format!("No {}", key.grouping().name()),
+    }
+}
+
 fn group_row(jobs: Jobs, group: &Group, listing: &Listing) -> GroupRow {
-    let (name, term) = (group.key.name(jobs).unwrap_or_default(), group.key.term(jobs));
+    let term = group.key.term(jobs);
     let (title, rerun) = match group.key {
         Key::Array(number) => {
             let reruns = listing.selection.reruns(jobs);
             let place = reruns.binary_search_by_key(&number, |rerun| rerun.array).ok();
-            (format!("Array {name}"), place.and_then(|place| ArrayLine::new(jobs, &reruns[place])))
+            (group_title(jobs, group.key), place.and_then(|place| ArrayLine::new(jobs, &reruns[place])))
         }
-        Key::Text(label, None) => (format!("No {}", Grouping::By(label).name()), None),
-        _ => (name, None),
+        _ => (group_title(jobs, group.key), None),
     };
     let mut figures = vec![counted(group.totals.jobs as u64, "job")];
     figures.extend(totals::hours(&group.totals).iter().map(Total::in_words));

@@ -174,7 +174,7 @@ fn other_node_failures(count: u32, has_bad_nodes: bool, filter: &str) -> Sentenc
 }
 
 /// `on 23 Nov`, `on 23–25 Nov` or `from 28 Nov to 2 Dec`
-fn on_days(period: Period) -> String {
+pub fn on_days(period: Period) -> String {
     let (first, last) = (period.from, period.to.plus(-1).max(period.from));
     let (start, end) = (first.civil(), last.civil());
     if start.year() != end.year() {
