@@ -52,7 +52,7 @@ pub fn select<'a>(jobs: Jobs<'a>, terms: impl Iterator<Item = &'a Term>) -> Vec<
 }
 
 /// For the terms on where and when, which differ from one attempt to the next.
-fn row_test<'a>(jobs: Jobs<'a>, test: &'a Test) -> Option<RowTest<'a>> {
+pub(super) fn row_test<'a>(jobs: Jobs<'a>, test: &'a Test) -> Option<RowTest<'a>> {
     match test {
         Test::During(period) => Some(Box::new(|row| row.is_active_in(*period))),
         Test::Running(period) => Some(Box::new(|row| row.ran().is_some_and(|ran| ran.overlaps(*period)))),

@@ -7,7 +7,7 @@ use crate::query::terms::{self, FilterError, Term, Test};
 use crate::query::totals::Totals;
 use crate::query::{Jobs, filter};
 use crate::slurm::state::State;
-use crate::store::summary::{Label, Period};
+use crate::store::summary::{Label, Period, SegmentRow};
 use std::cell::OnceCell;
 
 pub struct Selection {
@@ -45,9 +45,16 @@ impl Selection {
         filter::select(jobs, self.terms.iter().filter(|term| term.period().is_none()))
     }
 
-    /// Whether the filter picks jobs by their partition.
-    pub fn names_partition(&self) -> bool {
-        self.terms.iter().any(|term| matches!(term.test, Test::Text { of: Property::Text(Label::Partition), .. }))
+    /// Tells the rows in the partitions that the filter picks. `None` if it says nothing about partitions.
+    pub fn partition_test<'a>(&'a self, jobs: Jobs<'a>) -> Option<impl Fn(&SegmentRow) -> bool + 'a> {
+        let is_on_partition =
+            |term: &&Term| matches!(term.test, Test::Text { of: Property::Text(Label::Partition), .. });
+        let with_test = |term: &'a Term| Some((term, filter::row_test(jobs, &term.test)?));
+        let tests: Vec<_> = self.terms.iter().filter(is_on_partition).filter_map(with_test).collect();
+        if tests.is_empty() {
+            return None;
+        }
+        Some(move |row: &SegmentRow| tests.iter().all(|(term, test)| test(row) != term.is_negated))
     }
 
     fn failed(&self, jobs: Jobs) -> Vec<u32> {

@@ -255,7 +255,7 @@ fn each_kind_of_waste_names_its_user_and_leads_to_its_jobs() {
 }
 
 #[test]
-fn a_queue_is_put_down_to_a_user_only_if_the_partition_was_full() {
+fn a_queue_says_who_had_the_partition_and_whether_it_was_full() {
     let waiting = Batch { user: "bea", start: 10, ..ON_GPU };
     let sweep = Batch { user: "ada", count: 8, ..ON_GPU };
     let start = "4 jobs waited over 1 h for partition gpu on 1 May, 40 hours in all. Allocated GPUs were at";
@@ -265,5 +265,5 @@ fn a_queue_is_put_down_to_a_user_only_if_the_partition_was_full() {
         [format!("{start} 100% of their peak, and ada's jobs had 100% of those. [4, 8]")]
     );
     let quiet = leads(&[Batch { count: 1, ..sweep }, waiting], "");
-    assert!(quiet[0].starts_with(&format!("{start} 25% of their peak, so look at")), "{quiet:?}");
+    assert!(quiet[0].starts_with(&format!("{start} 25% of their peak")) && quiet[0].contains("not full"), "{quiet:?}");
 }

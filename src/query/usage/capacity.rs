@@ -70,16 +70,18 @@ impl Capacity {
     /// Of the partitions that the jobs ran in and, unless the filter picks partitions, the cluster's others too.
     pub fn new(jobs: Jobs, selection: &Selection, typed: &[Typed]) -> Self {
         let cluster = jobs.store.cluster();
+        // A requeued job passes `partition:cpu` even if it first ran in another.
+        let is_picked = selection.partition_test(jobs);
         let mut used: HashMap<Option<TextId>, (Supply, Supply)> = HashMap::default();
         for row in jobs.each(&selection.jobs).flat_map(Summary::rows) {
             let hours = row.hours(selection.period);
-            if hours.core > Some(0.0) {
+            if hours.core > Some(0.0) && is_picked.as_ref().is_none_or(|is_picked| is_picked(row)) {
                 let (cores, gpus) = used.entry(row.partition).or_default();
                 cores.hours += hours.core.unwrap_or(0.0);
                 gpus.hours += hours.gpu.unwrap_or(0.0);
             }
         }
-        if !selection.names_partition() {
+        if is_picked.is_none() {
             for (id, _) in cluster.partitions() {
                 used.entry(Some(id)).or_default();
             }

@@ -6,7 +6,7 @@ use super::waste::Common;
 use crate::query::Jobs;
 use crate::query::load::LoadUnit;
 use crate::query::selection::Selection;
-use crate::slurm::time::HOUR;
+use crate::slurm::time::{HOUR, Time};
 use crate::store::summary::{Label, Period, Summary};
 use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
@@ -68,6 +68,10 @@ fn bin_count(span: Period) -> usize {
 
 /// The most hours of waiting first.
 pub fn find(jobs: Jobs, selection: &Selection, span: Period, capacity: &Capacity) -> Vec<Queue> {
+    // Queues then begin and end on the hour.
+    let hour_of = |time: Time| time.plus(-time.0.rem_euclid(HOUR));
+    let span = Period { from: hour_of(span.from), to: hour_of(span.to.plus(HOUR - 1)) };
+    let span = selection.period.map_or(span, |period| period.intersection(span));
     let mut waiting: HashMap<Option<TextId>, Bins> = HashMap::default();
     let long: Vec<_> = jobs.each(&selection.jobs).filter_map(|job| Some((job, long_wait(job)?))).collect();
     for (job, wait) in &long {

@@ -137,17 +137,18 @@ fn explain(usage: Usage, lead: Lead, cause: &Cause, running: String) -> Lead {
     } else {
         format!(" Allocated {noun}s were at {fullness} of their peak")
     });
-    if !cause.is_full() {
-        return lead.say(", so look at memory, limits, reservations, and jobs that these files leave out.");
-    }
     let user = Key::Text(Label::User, cause.user);
-    match user.name(usage.jobs) {
+    let lead = match user.name(usage.jobs) {
         Some(name) if cause.user_share >= DOMINANT_SHARE => {
             let holder = cause.array.map_or(format!("{name}'s jobs"), |array| format!("{name}'s array {array}"));
             let filter = format!("{} {running}", user.term(usage.jobs));
             lead.say(", and ").link(holder, filter).say(format!(" had {} of those.", percent(cause.user_share)))
         }
-        Some(_) => lead.say(", to ").link("several users' jobs".into(), running).say(". No one had a third."),
-        None => lead.say(", to ").link("these jobs".into(), running).say("."),
+        Some(_) => lead.say(", and ").link("several users' jobs".into(), running).say(" shared them."),
+        None => lead.say(", and ").link("these jobs".into(), running).say(" had them."),
+    };
+    if cause.is_full() {
+        return lead;
     }
+    lead.say(" That is not full, so also check whole-node requests, memory, limits and reservations.")
 }
