@@ -13,6 +13,7 @@ use crate::store::source::Source;
 use crate::store::summary::{Label, Summary};
 use crate::view::format::readable_size;
 use crate::view::job::JobView;
+use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 
 const SUGGESTED_JOBS: usize = 50;
@@ -35,14 +36,16 @@ pub struct LogFile {
 }
 
 pub fn list(job: &JobView) -> JobLogs {
-    let has_namesake =
-        |log: &Source| job.logs.iter().any(|other| other.id != log.id && other.base_name() == log.base_name());
+    let mut name_counts: HashMap<_, u32> = HashMap::default();
+    for log in &job.logs {
+        *name_counts.entry(log.base_name()).or_default() += 1;
+    }
     let cause_line = |index| job.log_cause.as_ref().filter(|cause| cause.log == index).map(|cause| cause.line);
     let mut logs: Vec<_> = job.logs.iter().enumerate().collect();
     logs.sort_by_key(|(index, log)| (cause_line(*index).is_none(), log.bytes == 0));
     let describe = |(index, log): (usize, &&Source)| LogFile {
         source: log.id,
-        name: if has_namesake(log) { job.redactor.show(&log.name) } else { job.file_name(log.id) },
+        name: if name_counts[&log.base_name()] > 1 { job.redactor.show(&log.name) } else { job.file_name(log.id) },
         size: readable_size(log.bytes),
         cause_line: cause_line(index),
     };
