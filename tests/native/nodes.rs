@@ -233,6 +233,21 @@ fn the_map_shows_each_nodes_share_of_its_own_peak() {
 }
 
 #[test]
+fn a_nodes_capacity_replaces_its_peak_where_it_is_known() {
+    let node = |name| format!("NodeName={name} Arch=x86_64 CoresPerSocket=16\n   CPUAlloc=0 CPUTot=32\n   State=IDLE\n\n");
+    let shares = |nodes: String| map(&load(nodes + TEN_HOURS), "", Order::Name, Colouring::Share);
+
+    let both = shares(node("n1") + &node("n2"));
+    assert_eq!(stripes(&both), ["0: 0..4 40%", "0: 4..6 up to 20%", "1: 0..4 40%", "1: 9..10 40%"]);
+    assert_eq!(both.rows[0].note, "mean 4.0 of 32 cores");
+    assert_lacks(&both.caption, "most ever");
+
+    let one = shares(node("n1"));
+    assert_eq!(stripes(&one)[2], "1: 0..4 100% of its capacity or peak");
+    assert_eq!(one.rows[1].note, "mean 4.0, peak 8 cores");
+}
+
+#[test]
 fn unknown_cores_are_not_drawn_as_none() {
     let shown = map(&load(TEN_HOURS.replace("NCPUS", "Priority")), "", Order::Name, Colouring::Share);
     assert_eq!((stripes(&shown)[0].as_str(), shown.rows[0].note.as_str()), ("0: 0..6 cores not given", ""));

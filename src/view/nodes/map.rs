@@ -2,12 +2,13 @@
 
 use super::Nodes;
 use super::grid::{BINS_PER_CELL, CELL_PIXELS, Grid, ROW_PIXELS};
-use super::paint::{Colouring, Swatch};
+use super::paint::{Colouring, Scale, Swatch};
 use super::report;
 use crate::query::nodes::bins::{self, Amount, Bin};
 use crate::query::nodes::rows::Order;
 use crate::query::nodes::runs::Run;
 use crate::slurm::time::Time;
+use crate::slurm::tres::Resources;
 use crate::store::summary::Period;
 use crate::store::summary::nodes::NodeId;
 use crate::view::draw::axis::Span;
@@ -74,6 +75,38 @@ enum Mark {
     NodeFailed,
 }
 
+/// How much a node has, as far as the files tell.
+#[derive(Clone, Copy)]
+struct Size {
+    /// From `sinfo` or `scontrol show node`.
+    capacity: Resources,
+    peak: Amount,
+}
+
+impl Size {
+    /// What counts as full. The peak stands in for a capacity that is not known.
+    fn whole(self) -> Amount {
+        Amount {
+            cores: self.capacity.cpus.map_or(self.peak.cores, |cores| cores as f64),
+            gpus: self.capacity.gpus.map_or(self.peak.gpus, |gpus| gpus as f64),
+        }
+    }
+
+    fn scale(self) -> Scale {
+        match (self.capacity.cpus, self.capacity.gpus) {
+            (Some(_), Some(_)) => Scale::Capacity,
+            (Some(_), None) if self.peak.gpus == 0.0 => Scale::Capacity,
+            (None, None) => Scale::Peak,
+            _ => Scale::Mixed,
+        }
+    }
+}
+
+fn scale(sizes: &[Size]) -> Scale {
+    let scales = sizes.iter().map(|size| size.scale());
+    scales.reduce(|a, b| if a == b { a } else { Scale::Mixed }).unwrap_or(Scale::Peak)
+}
+
 impl Map {
     /// `peaks` keeps each node's peak, which takes a sort to find, from one call to the next.
     pub fn draw(nodes: Nodes, window: &Window, peaks: &mut HashMap<NodeId, Amount>) -> Self {
@@ -82,26 +115,36 @@ impl Map {
         let ordered = nodes.rows.nodes(window.order);
         let first_row = (window.first_row as usize).min(ordered.len());
         let visible = &ordered[first_row..ordered.len().min(first_row + MAX_ROWS.min(window.row_count as usize))];
-        let swatches = window.colouring.swatches(nodes);
+        let runs_by_row = nodes.runs.on_nodes(visible);
+        let mut sizes = Vec::new();
+        for (node, ids) in visible.iter().zip(&runs_by_row) {
+            let store = nodes.jobs.store;
+            sizes.push(Size {
+                capacity: store.cluster().node_capacity(&store.nodes().name(*node)),
+                peak: *peaks.entry(*node).or_insert_with(|| bins::peak(nodes.runs, ids)),
+            });
+        }
+        let scale = scale(&sizes);
+        let swatches = window.colouring.swatches(nodes, scale);
         let mut map = Self {
             span: grid.span,
             cells: grid.cells,
             first_row: first_row as u32,
             layers: swatches.into_iter().map(|swatch| Layer { swatch, stripes: Vec::new() }).collect(),
-            caption: window.colouring.caption().into(),
+            caption: window.colouring.caption(scale).into(),
             ..Self::default()
         };
         let bad_nodes = nodes.rows.bad_nodes(nodes.bad);
-        for ((node, ids), row) in visible.iter().zip(nodes.runs.on_nodes(visible)).zip(0..) {
-            let peak = *peaks.entry(*node).or_insert_with(|| bins::peak(nodes.runs, &ids));
+        for ((node, ids), row) in visible.iter().zip(runs_by_row).zip(0..) {
+            let size = sizes[row as usize];
             let shown = || ids.iter().map(|id| nodes.runs.get(*id)).filter(|run| nodes.rows.shows(run));
             let bins = bins::bins(shown(), grid.span.from, grid.span.to, (grid.cells * BINS_PER_CELL) as usize);
-            let colours: Vec<_> = bins.iter().map(|bin| window.colouring.pick(nodes, bin, peak)).collect();
+            let colours: Vec<_> = bins.iter().map(|bin| window.colouring.pick(nodes, bin, size.whole())).collect();
             map.add_stripes(row, &colours);
             map.add_marks(row, grid, *node, shown());
             let troubles: Vec<_> = bad_nodes.iter().filter(|bad| bad.nodes.contains(node)).collect();
             troubles.iter().for_each(|bad| map.add_frame(row, grid, bad.period));
-            let note = troubles.first().map_or_else(|| allocation_note(&bins, peak), |bad| report::short_note(bad));
+            let note = troubles.first().map_or_else(|| allocation_note(&bins, size), |bad| report::short_note(bad));
             map.rows.push(RowLabel { name: nodes.jobs.node_name(*node), note, is_bad: !troubles.is_empty() });
         }
         map.layers.pop_if(|rest| rest.stripes.is_empty());
@@ -157,19 +200,25 @@ pub fn diamond(x: u32, y: u32) -> String {
     format!("M{x} {y}m.5-5.5l4.5 5.5-4.5 5.5-4.5-5.5z")
 }
 
-/// `mean 2.6 GPUs, peak 4`. The mean is of what is in view.
-fn allocation_note(bins: &[Bin], peak: Amount) -> String {
+/// `mean 2.6 of 8 GPUs`, or `mean 2.6, peak 4 GPUs` if the capacity is not known. The mean is of what is in view.
+fn allocation_note(bins: &[Bin], Size { capacity, peak }: Size) -> String {
     if bins.iter().all(|bin| bin.largest.is_none()) {
         return "none of these jobs".into();
     }
     let Some(mean) = bins::mean(bins).filter(|_| peak.cores > 0.0) else { return String::new() };
-    let (mean, peak, unit) =
-        if peak.gpus >= 0.5 { (mean.gpus, peak.gpus, "GPU") } else { (mean.cores, peak.cores, "core") };
+    let (mean, peak, capacity, unit) = if peak.gpus >= 0.5 {
+        (mean.gpus, peak.gpus, capacity.gpus, "GPU")
+    } else {
+        (mean.cores, peak.cores, capacity.cpus, "core")
+    };
     let mean = match mean {
         0.0 => "0".into(),
         ..0.05 => "under 0.1".into(),
         ..9.95 => format!("{mean:.1}"),
         _ => format!("{mean:.0}"),
     };
-    format!("mean {mean}, peak {}", counted(peak.round() as u64, unit))
+    match capacity {
+        Some(capacity) if capacity > 0 => format!("mean {mean} of {}", counted(capacity, unit)),
+        _ => format!("mean {mean}, peak {}", counted(peak.round() as u64, unit)),
+    }
 }

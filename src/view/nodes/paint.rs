@@ -15,6 +15,14 @@ pub enum Colouring {
     Outcome,
 }
 
+/// What the shares of the rows on screen are shares of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    Capacity,
+    Peak,
+    Mixed,
+}
+
 /// One blue, from faint to solid.
 const SHARE_COLOURS: [&str; 5] = ["#3474e038", "#3474e066", "#3474e099", "#3474e0cc", "#3474e0"];
 /// Okabe and Ito's, which stay apart with the common kinds of colour blindness.
@@ -33,22 +41,34 @@ fn swatch(colour: &str, text: impl Into<String>) -> Swatch {
 
 impl Colouring {
     /// What the colours stand for.
-    pub fn caption(self) -> &'static str {
+    pub fn caption(self, scale: Scale) -> &'static str {
         match self {
-            Self::Share => {
-                "Cores or GPUs allocated, whichever is fuller, as a share of the most ever allocated on that node in \
-                 these files. Its capacity may be more."
-            }
+            Self::Share => match scale {
+                Scale::Capacity => "Cores or GPUs allocated, whichever is fuller, as a share of the node's capacity.",
+                Scale::Peak => {
+                    "Cores or GPUs allocated, whichever is fuller, as a share of the most ever allocated on that node \
+                     in these files. Add the output of scontrol show node to use its capacity."
+                }
+                Scale::Mixed => {
+                    "Cores or GPUs allocated, whichever is fuller, as a share of the node's capacity. Where the files \
+                     don't give that, it is a share of the most ever allocated there."
+                }
+            },
             Self::User => "Where jobs shared a node, the colour is that of the largest job's user.",
             Self::Outcome => "Where jobs shared a node, the colour is the largest job's.",
         }
     }
 
     /// The last is for all that the others leave out.
-    pub fn swatches(self, nodes: Nodes) -> Vec<Swatch> {
+    pub fn swatches(self, nodes: Nodes, scale: Scale) -> Vec<Swatch> {
         match self {
             Self::Share => {
-                let texts = ["up to 20%", "40%", "60%", "80%", "100% of its peak"];
+                let full = match scale {
+                    Scale::Capacity => "100% of its capacity",
+                    Scale::Peak => "100% of its peak",
+                    Scale::Mixed => "100% of its capacity or peak",
+                };
+                let texts = ["up to 20%", "40%", "60%", "80%", full];
                 let steps = SHARE_COLOURS.into_iter().zip(texts).map(|(colour, text)| swatch(colour, text));
                 steps.chain([swatch(GREY, "cores not given")]).collect()
             }
@@ -69,13 +89,13 @@ impl Colouring {
     }
 
     /// A place among the `swatches`. `None` if nothing ran.
-    pub fn pick(self, nodes: Nodes, bin: &Bin, peak: Amount) -> Option<usize> {
+    pub fn pick(self, nodes: Nodes, bin: &Bin, whole: Amount) -> Option<usize> {
         let largest = bin.largest?;
         Some(match self {
             Self::Share if bin.is_partial => SHARE_COLOURS.len(),
             Self::Share => {
                 // Rounding must not lift exactly 20% into the next step.
-                let step = (bin.allocated.share_of(peak) * SHARE_COLOURS.len() as f64 - 1e-6) as usize;
+                let step = (bin.allocated.share_of(whole) * SHARE_COLOURS.len() as f64 - 1e-6) as usize;
                 step.min(SHARE_COLOURS.len() - 1)
             }
             Self::User => {
