@@ -298,3 +298,15 @@ fn an_export_counts_its_jobs_and_those_with_no_times() {
     let count = loaded.ask(ExportCountQuery { list: ListView::default(), ticked: vec!["1".into(), "3".into()] });
     assert_eq!((count.jobs, count.listed, count.untimed), (2, 3, 1));
 }
+
+#[test]
+fn a_run_is_drawn_from_its_end_and_its_length_but_an_end_alone_is_not() {
+    let log = "slurmstepd: error: *** JOB 14 ON node1 CANCELLED AT 2026-03-01T10:01:28 DUE TO TIME LIMIT ***\n";
+    let seff = "Job ID: 14\nCluster: lab\nUser/Group: ada/ada\nState: TIMEOUT (exit code 0)\nCores: 1\n\
+                CPU Utilized: 00:00:04\nJob Wall-clock time: 00:01:28\n";
+    assert_eq!(timeline(&load(log), "14").picture, None);
+    let both = timeline(&load(log).with("seff.txt", seff), "14");
+    assert!(both.picture.is_some());
+    assert_has(&both.in_words[0], "Ran 1 min 28 s");
+    assert_has(&both.in_words[0], "10:00:00 to");
+}

@@ -153,7 +153,7 @@ impl Lane {
         }
 
         lane.add_wait(attempt, attempt.start.unwrap_or(now));
-        if let Some(start) = attempt.start {
+        if let Some(start) = attempt.start.or_else(|| start_by_run_time(attempt)) {
             lane.add_run(attempt, start, now.max(start));
             lane.add_after_run(attempt, now.max(start));
         }
@@ -257,6 +257,14 @@ impl Lane {
             self.add(Phase::new(Kind::Completing, "Completing for at least", until, seen));
         }
     }
+}
+
+/// A log gives the end and `seff` the run time, and neither gives the start.
+fn start_by_run_time(attempt: &Attempt) -> Option<Time> {
+    if attempt.never_started {
+        return None;
+    }
+    Some(attempt.end?.plus(-attempt.run_seconds?))
 }
 
 /// SuspendTime is the last suspension or resumption, and SecsPreSuspend is how long the job had run by then.

@@ -7,7 +7,7 @@
 use super::canvas::Canvas;
 use super::phases::{Milestone, Phase};
 use super::{Timeline, charts, marks, steps, track};
-use crate::slurm::time::Time;
+use crate::slurm::time::{MINUTE, Time};
 use crate::view::draw::Drawing;
 use crate::view::draw::axis::Span;
 use serde::{Deserialize, Serialize};
@@ -82,10 +82,19 @@ impl Timeline {
         lens(Span::around(self.capture_times())?, view)
     }
 
-    /// `None` if the files give no time that can be placed.
+    /// Whether the files give one moment at most, as with a log whose last lines say when the job was killed.
+    fn is_blank(&self, past: Span) -> bool {
+        let has_shapes = self.phases().next().is_some() || self.use_times().next().is_some() || !self.marks.is_empty();
+        !has_shapes && past.length() < MINUTE as f64
+    }
+
+    /// `None` if there is nothing to draw.
     pub fn picture(&self, view: Option<Span>, width: u32, chosen: Option<u32>) -> Option<Picture> {
         let past_times = self.past_times();
         let past = Span::around(past_times.iter().copied())?;
+        if self.is_blank(past) {
+            return None;
+        }
         let all = Span::around(past_times.into_iter().chain(self.phases().flat_map(|phase| [phase.from, phase.to])))?;
         let span = match view {
             Some(view) if view.length() > 0.0 => view,

@@ -1,5 +1,6 @@
 //! The charts of use over time: which there are, and what their lines and values are called.
 
+use crate::privacy::Redactor;
 use crate::analysis::series::{self, Point, Series};
 use crate::read::gpu_samples::GpuSample;
 use crate::store::attempt::Attempt;
@@ -41,9 +42,9 @@ impl Measure {
         }
     }
 
-    fn lines(self, attempt: &Attempt) -> Vec<Line> {
+    fn lines(self, attempt: &Attempt, redactor: Redactor) -> Vec<Line> {
         let sample = |read: fn(Usage) -> Option<f64>| series::sample(attempt, |record| read(Usage::of_record(record)));
-        let lines = |all: Vec<Series>, what| all.into_iter().map(|series| Line::new(series, what, self)).collect();
+        let lines = |all: Vec<Series>, what| all.into_iter().map(|series| Line::new(series, what, self, redactor)).collect();
         match self {
             Self::Memory => lines(series::memory(attempt), ""),
             Self::Gpu => lines(sample(|usage| Some(usage.gpu_percent? as f64)), ""),
@@ -76,9 +77,10 @@ pub struct Line {
 }
 
 impl Line {
-    fn new(series: Series, what: &str, measure: Measure) -> Self {
+    fn new(series: Series, what: &str, measure: Measure, redactor: Redactor) -> Self {
+ let step = series.step.map(|step| redactor.show(&step.into()));
         // Captures name no step, and their figures are for one task.
-        let name = match (series.step, measure) {
+        let name = match (step, measure) {
             (Some(step), _) if step.starts_with(|c: char| c.is_ascii_digit()) => format!("step {step} {what}"),
             (Some(step), _) => format!("{step} {what}"),
             (None, Measure::Memory) => "top task".into(),
@@ -160,7 +162,7 @@ fn gpu_lines(job: &JobView, read: fn(&GpuSample) -> Option<f64>) -> Vec<Line> {
 
 pub fn charts(job: &JobView, attempts: &[&Attempt]) -> Vec<Chart> {
     let from_slurm = |measure: Measure| {
-        let lines = attempts.iter().flat_map(|attempt| measure.lines(attempt)).collect();
+        let lines = attempts.iter().flat_map(|attempt| measure.lines(attempt, job.redactor)).collect();
         Chart::new(measure, lines, attempts.last().and_then(|attempt| measure.ceiling(attempt)))
     };
     let sampled = Chart::new(Measure::Gpu, gpu_lines(job, |sample| sample.percent.map(f64::from)), Some(100.0));
