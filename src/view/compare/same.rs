@@ -10,6 +10,7 @@ const UNMISTAKABLE_ID_LENGTH: usize = 4;
 
 /// One spelling for all the values that mean the same. It is for comparing, and is never shown.
 /// `ids` are the job's own, the longest first.
+#[allow(clippy::disallowed_methods, reason = "the text is compared, and never shown")]
 pub fn normal_form(located: &Located, ids: &[String]) -> String {
     if located.is_unset() {
         return String::new();

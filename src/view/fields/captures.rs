@@ -25,39 +25,46 @@ fn drifts(field: Field) -> bool {
         || field.about().group == Group::Usage
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Difference {
     None,
     Drift,
     Real,
 }
 
+
 fn difference(before: &Record, after: &Record) -> Difference {
     if std::ptr::eq(before.shape, after.shape) {
-        let changed =
-            before.values.iter().zip(after.values).zip(after.shape.slots.iter()).filter(|((old, new), _)| old != new);
-        let weigh = |field: Field| match field.about().group {
-            Group::Capture => Difference::None,
-            _ if drifts(field) => Difference::Drift,
-            _ => Difference::Real,
-        };
-        return changed.map(|(_, slot)| weigh(slot.field)).max().unwrap_or(Difference::None);
+        difference_by_position(before, after)
+    } else if have_same_values(before, after, |_| true) {
+        Difference::None
+    } else if have_same_values(before, after, |field| !drifts(field)) {
+        Difference::Drift
+    } else {
+        Difference::Real
     }
-    let same = |is_counted: fn(Field) -> bool| {
-        let counted = |record: &Record| {
-            record
-                .slots()
-                .filter(|(slot, _)| is_counted(slot.field))
-                .map(|(slot, value)| (slot.name, value))
-                .collect::<Vec<_>>()
-        };
-        counted(before) == counted(after)
-    };
-    match (same(|_| true), same(|field| !drifts(field))) {
-        (true, _) => Difference::None,
-        (_, true) => Difference::Drift,
-        _ => Difference::Real,
+}
+
+/// For records with the same fields in the same order, as nearly all polls of one job are.
+fn difference_by_position(before: &Record, after: &Record) -> Difference {
+    let mut largest = Difference::None;
+    for (slot, (old, new)) in after.shape.slots.iter().zip(before.values.iter().zip(after.values)) {
+        // The time of the capture itself is no change in the job.
+        if old == new || slot.field.about().group == Group::Capture {
+            continue;
+        }
+        if !drifts(slot.field) {
+            return Difference::Real;
+        }
+        largest = Difference::Drift;
     }
+    largest
+}
+
+fn have_same_values(before: &Record, after: &Record, counts: fn(Field) -> bool) -> bool {
+    let [old, new] = [before, after]
+        .map(|record| record.slots().filter(|(slot, _)| counts(slot.field)).map(|(slot, value)| (slot.name, value)));
+    old.eq(new)
 }
 
 impl Captures {
@@ -72,19 +79,27 @@ impl Captures {
 
     /// Polls come first, so that their numbers don't depend on what else is loaded.
     fn new<'a>(job: Job<'a>, runs: impl Iterator<Item = Records<'a>>) -> Self {
-        let is_poll = |record: &Record| matches!(record.format(), Format::Scontrol | Format::Sstat);
-        let (mut records, others): (Vec<_>, Vec<_>) =
-            runs.flat_map(Records::iter).map(|record| record.meta).partition(|entry| is_poll(&job.record(entry)));
-        let polls = records.len() as u32;
-        let has_more_than_a_log = polls > 0 || others.iter().any(|entry| job.record(entry).format() != Format::Log);
-        records.extend(
-            others.into_iter().filter(|entry| !has_more_than_a_log || job.record(entry).format() != Format::Log),
-        );
-        let mut captures = Self { entries: records.into_iter().cloned().collect(), ..Self::default() };
+        let (mut entries, mut reports, mut logs) = (Vec::new(), Vec::new(), Vec::new());
+        for record in runs.flat_map(Records::iter) {
+            match record.format() {
+                Format::Scontrol | Format::Sstat => entries.push(record.meta.clone()),
+                Format::Log => logs.push(record.meta.clone()),
+                _ => reports.push(record.meta.clone()),
+            }
+        }
+        let polls = entries.len() as u32;
+        entries.extend(reports);
+        // The little that a log says gets a column only if there is nothing else.
+        if entries.is_empty() {
+            entries = logs;
+        }
+
+        let mut captures = Self { entries, ..Self::default() };
         for index in 0..captures.count() {
-            let change = index.checked_sub(1).map_or(Difference::Real, |before| {
-                difference(&captures.record(job, before), &captures.record(job, index))
-            });
+            let change = match index {
+                0 => Difference::Real,
+                _ => difference(&captures.record(job, index - 1), &captures.record(job, index)),
+            };
             match captures.folds.last_mut() {
                 Some(fold) if change == Difference::None => fold.end += 1,
                 _ => captures.folds.push(index..index + 1),
@@ -104,7 +119,11 @@ impl Captures {
 
     /// The record asked for if there is such a one, or else the usual one.
     pub fn chosen(&self, asked: Option<u32>) -> Option<u32> {
-        asked.filter(|index| *index < self.count()).or((self.count() > 0).then_some(self.usual_choice))
+        match asked {
+            Some(index) if index < self.count() => Some(index),
+            _ if self.entries.is_empty() => None,
+            _ => Some(self.usual_choice),
+        }
     }
 
     pub fn record<'a>(&'a self, job: Job<'a>, index: u32) -> Record<'a> {
@@ -113,11 +132,16 @@ impl Captures {
 
     /// The captures that have a time.
     pub fn marks(&self, job: Job) -> Vec<Mark> {
-        let mark = |fold: &Range<u32>, index: u32| {
-            let record = Some(self.record(job, index)).filter(|record| record.format() == Format::Scontrol)?;
-            let is_change = index == fold.start && self.changes.binary_search(&index).is_ok();
-            Some(Mark { time: record.captured()?, index, state: record.meta.state, is_change })
-        };
-        self.folds.iter().flat_map(|fold| fold.clone().filter_map(move |index| mark(fold, index))).collect()
+        let mut marks = Vec::new();
+        for index in 0..self.count() {
+            let record = self.record(job, index);
+            if record.format() == Format::Scontrol
+                && let Some(time) = record.captured()
+            {
+                let is_change = self.changes.binary_search(&index).is_ok();
+                marks.push(Mark { time, index, state: record.meta.state, is_change });
+            }
+        }
+        marks
     }
 }

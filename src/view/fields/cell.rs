@@ -53,6 +53,7 @@ impl Cell {
 }
 
 /// Slurm's JSON writes a time that has not come as 0.
+#[allow(clippy::disallowed_methods, reason = "the text is compared, and never shown")]
 pub fn is_unset(field: Field, value: Value, record: &Record) -> bool {
     value.is_unset() || (field.kind() == Kind::Time && value.raw(record.pool) == "0")
 }
