@@ -1,7 +1,7 @@
 //! Scripts that belong to no job, and submissions that sbatch refused.
 
 use super::client::Client;
-use super::parts::{button, command, tabs};
+use super::parts::{button, command, sentence, tabs};
 use super::script::script;
 use crate::view::documents::{Documents, LooseScript, Refused};
 use crate::view::format::with_commas;
@@ -25,9 +25,9 @@ fn refusal(refused: Refused) -> AnyView {
         <section class="card answer bad">
             <div class="account">
                 <h2 class="verdict">"Slurm refused the job."</h2>
-                <p>{refused.view.explanation}</p>
+                <p>{sentence(&refused.view.explanation)}</p>
                 <blockquote><code>{refused.messages.join("\n")}</code></blockquote>
-                <p><strong>"What to do: "</strong>{refused.view.fix}</p>
+                <p><strong>"What to do: "</strong>{sentence(&refused.view.fix)}</p>
                 {refused.view.command.map(command)}
             </div>
             <div class="request screen-only">{button("primary", "Copy reply", move || client.copy(reply.clone()))}</div>

@@ -151,10 +151,11 @@ fn value(cell: Cell, remark: String) -> AnyView {
         _ => cell.text.into_any(),
     };
     let delta = cell.is_changed.then(|| view! { <span class="delta" role="img" aria-label="changed">"▸"</span> });
+    let note = (!cell.note.is_empty()).then(|| view! { <span class="quiet">{cell.note}</span> });
     let remark = (!remark.is_empty()).then(|| view! { <span class="remark">{remark}</span> });
     view! {
         <td class:changed=cell.is_changed class:unset=cell.is_unset>
-            {delta} {text} " " <span class="quiet">{cell.note}</span> " " {remark}
+            {delta} {text} " " {note} " " {remark}
         </td>
     }
     .into_any()

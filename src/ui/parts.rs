@@ -154,8 +154,25 @@ pub fn source_link(class: &'static str, text: String, place: Place) -> AnyView {
     button(class, text, move || dialogs.show(Shown::Source(place)))
 }
 
+/// Prose in which an option such as `--time=00:30:00` stays whole. A browser would break the line after its dashes.
+pub fn sentence(text: &str) -> AnyView {
+    let is_option = |word: &str| word.starts_with('-') || word.contains("--");
+    let mut pieces = Vec::new();
+    let mut prose = String::new();
+    for word_and_space in text.split_inclusive(' ') {
+        let word = word_and_space.trim_end_matches(' ');
+        if is_option(word) {
+            pieces.push(view! { {std::mem::take(&mut prose)}<span class="unbroken">{word.to_string()}</span> });
+            prose += &word_and_space[word.len()..];
+        } else {
+            prose += word_and_space;
+        }
+    }
+    view! { {pieces}{prose} }.into_any()
+}
+
 pub fn list(items: Vec<String>) -> AnyView {
-    view! { <ul>{items.into_iter().map(|item| view! { <li>{item}</li> }).collect_view()}</ul> }.into_any()
+    view! { <ul>{items.into_iter().map(|item| view! { <li>{sentence(&item)}</li> }).collect_view()}</ul> }.into_any()
 }
 
 pub fn advice(advice: Advice) -> AnyView {

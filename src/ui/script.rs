@@ -1,7 +1,7 @@
 //! A batch script with its faults marked, what it asked for, and its correction.
 
 use super::client::Client;
-use super::parts::button;
+use super::parts::{button, sentence};
 use crate::view::script::{CorrectionView, DiffRow, FaultView, LineRole, LineView, RequestRow, ScriptView};
 use leptos::prelude::*;
 
@@ -22,7 +22,7 @@ fn line(line: LineView) -> AnyView {
     let fault = |fault: FaultView| {
         view! {
             <p class=format!("fault {}", fault.tone.class())>
-                <strong>{fault.label}": "</strong>{fault.what}" "{fault.fix}
+                <strong>{fault.label}": "</strong>{sentence(&fault.what)}" "{sentence(&fault.fix)}
             </p>
         }
     };
@@ -84,7 +84,7 @@ fn correction(correction: CorrectionView) -> AnyView {
                 {button("link push screen-only", "Copy script", move || client.copy(correction.text.clone()))}
             </div>
             {diff}
-            {correction.remarks.into_iter().map(|remark| view! { <p class="note">{remark}</p> }).collect_view()}
+            {correction.remarks.into_iter().map(|remark| view! { <p class="note">{sentence(&remark)}</p> }).collect_view()}
         </div>
     }
     .into_any()

@@ -5,7 +5,7 @@ use crate::analysis::pipeline::Pipeline;
 use crate::analysis::steps::Step;
 use crate::slurm::field::Field;
 use crate::store::record::SourceId;
-use crate::store::source::Source;
+
 use crate::store::summary::Label;
 use crate::view::advice::Advice;
 use crate::view::figures::{self, Figure};
@@ -24,6 +24,7 @@ const LISTED_STEPS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
+    /// For a log that names no job, the name of its file.
     pub id: String,
     pub name: String,
     pub badge: Badge,
@@ -43,7 +44,9 @@ pub struct Overview {
     pub step_count: u32,
     /// How many other jobs its pipeline has.
     pub related_jobs: u32,
-    pub logs: Vec<LogTail>,
+    pub logs: Vec<SourceId>,
+    /// False for a job that is known only from what it printed.
+    pub has_fields: bool,
     /// Whether a file that it comes from was not read to its end.
     pub is_partial: bool,
 }
@@ -58,12 +61,6 @@ pub struct StepRow {
     pub cells: [String; 3],
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LogTail {
-    pub source: SourceId,
-    pub name: String,
-    pub lines: Vec<(u32, String)>,
-}
 
 /// For the page, which may name the other users that a job waited for.
 pub fn describe(job: &JobView) -> Overview {
@@ -99,10 +96,9 @@ pub fn describe_for_sharing(case: &JobView) -> Overview {
         ]
         .map(|cell| cell.unwrap_or_else(|| "–".into())),
     };
-    let log_tail = |source: &&Source| {
-        let lines =
-            source.log.tail.iter().map(|line| (line.line, case.redactor.show(&line.text.as_str().into()))).collect();
-        LogTail { source: source.id, name: case.redactor.show(&source.name), lines }
+    let id = match case.logs.first() {
+        Some(log) if !case.summary.id.is_known() => case.file_name(log.id),
+        _ => case.summary.written_id(pool),
     };
     let labelled = |(word, label)| Some(format!("{word} {}", case.shown(case.summary.label(label)?)));
     let context = [("user", Label::User), ("account", Label::Account), ("partition", Label::Partition)]
@@ -110,7 +106,7 @@ pub fn describe_for_sharing(case: &JobView) -> Overview {
         .filter_map(labelled);
     let cluster = case.field(Field::Cluster).map(|cluster| format!("cluster {cluster}"));
     Overview {
-        id: case.summary.written_id(pool),
+        id,
         name: case.summary.label(Label::Title).map(|title| case.shown(title)).unwrap_or_default(),
         badge: Badge::new(case.latest.state, case.latest.exit),
         verdict: verdict.headline,
@@ -123,7 +119,8 @@ pub fn describe_for_sharing(case: &JobView) -> Overview {
         steps: steps.iter().map(step_row).collect(),
         step_count,
         related_jobs: Pipeline::count_related(case.store, case.summary) as u32,
-        logs: case.logs.iter().map(log_tail).collect(),
+        logs: case.logs.iter().map(|log| log.id).collect(),
+ has_fields: case.job.attempt_records().next().is_some(),
         is_partial: case.job.is_partial(),
     }
 }

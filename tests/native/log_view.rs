@@ -21,6 +21,12 @@ const JOBS: &str = "JobID|JobName|User|State|ExitCode|Start|End\n\
                     702|plot|mwangi|COMPLETED|0:0|2026-03-01T10:00:00|2026-03-01T11:00:00\n";
 const TRACEBACK: &str = "Traceback (most recent call last):\n  File \"fit.py\", line 9, in <module>\nKeyError: 'lr'\n";
 
+/// Of a log that is small enough to be kept.
+pub fn last_rows(loaded: &Loaded, source: SourceId) -> Vec<Row> {
+    let query = WindowQuery { source, anchor: Anchor::End, pinned: Vec::new(), opened: Vec::new(), search: String::new() };
+    loaded.ask(query).rows
+}
+
 /// A log beside `JOBS`, read again as the worker would.
 struct Log {
     loaded: Loaded,

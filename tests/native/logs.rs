@@ -50,7 +50,7 @@ fn a_log_attaches_by_the_id_in_its_name_or_by_the_job_s_path() {
         let loaded = load(record).with(name, log);
         let overview = loaded.overview(8);
         assert_eq!(loaded.problems(), [""; 0]);
-        assert_eq!(overview.logs[0].lines.last(), Some(&(5, "done".into())));
+        assert_has(crate::log_view::last_rows(&loaded, overview.logs[0]), "done");
         assert_eq!(overview.findings[0].quote.as_deref(), Some("KeyError: 'rate'"));
     }
 }

@@ -113,7 +113,7 @@ fn a_short_group_number_or_account_leaves_nodes_and_figures_alone() {
     let loaded = load(job.scontrol(job.end())).with("slurm-1.out", "step 900: 900%\n").hiding();
     assert_job!(loaded.only_job(), { "account": "account1", "node_list": job.node });
     assert_eq!(loaded.only_job()["fields"]["GroupId"], "group1(gid1)");
-    assert_has(loaded.overview(1).logs, "step 900: 900%");
+    assert_has(crate::log_view::last_rows(&loaded, loaded.overview(1).logs[0]), "step 900: 900%");
 }
 
 #[test]

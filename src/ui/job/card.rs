@@ -1,10 +1,12 @@
 //! The card that answers first, and the strip of figures under it.
 
+use super::ShownJob;
 use crate::session::export::{ReplyQuery, Subject};
+use crate::store::record::SourceId;
 use crate::ui::browser::copy;
 use crate::ui::client::Client;
 use crate::ui::dialog::{Dialogs, Shown};
-use crate::ui::parts::{self, button, command, source_link};
+use crate::ui::parts::{self, button, command, sentence, source_link};
 use crate::ui::route::{Link, Page};
 use crate::view::advice::Advice;
 use crate::view::figures::Figure;
@@ -22,14 +24,16 @@ pub fn card(job: String, overview: Overview) -> AnyView {
         _ => overview.badge.tone,
     };
     let corrected_script = overview.script.and_then(|script| script.correction).map(|correction| correction.text);
-    let partial = overview.is_partial.then(|| view! { <p class="quiet">"Its file was read only in part."</p> });
+    let lead = lead.map(|lead| lead_finding(lead, &overview.logs));
+ let others = findings.map(|finding| other_finding(finding, &overview.logs)).collect_view();
+ let partial = overview.is_partial.then(|| view! { <p class="quiet">"Its file was read only in part."</p> });
     view! {
         <section class=format!("card answer {}", tone.class()) aria-label="What happened">
             <div class="account">
-                <h2 class="verdict">{overview.verdict}</h2>
+                <h2 class="verdict">{sentence(&overview.verdict)}</h2>
                 {partial}
-                {lead.map(lead_finding)}
-                <ul class="findings">{findings.map(other_finding).collect_view()}</ul>
+                {lead}
+                <ul class="findings">{others}</ul>
             </div>
             <div class="request">{next_request(overview.advice, corrected_script)} {actions(job)}</div>
         </section>
@@ -37,25 +41,25 @@ pub fn card(job: String, overview: Overview) -> AnyView {
     .into_any()
 }
 
-fn lead_finding(finding: Finding) -> AnyView {
+fn lead_finding(finding: Finding, logs: &[SourceId]) -> AnyView {
     view! {
         <div class="lead">
-            <p>{finding.text.clone()} {links(&finding.links)} " " <span class="quiet">{finding.detail.clone()}</span> {evidence(&finding.evidence)}</p>
-            {quote(&finding)}
+            <p>{sentence(&finding.text)} {links(&finding.links)} " " <span class="quiet">{sentence(&finding.detail)}</span> {evidence(&finding.evidence)}</p>
+            {quote(&finding, logs)}
             {what_to_do(finding)}
         </div>
     }
     .into_any()
 }
 
-fn other_finding(finding: Finding) -> AnyView {
+fn other_finding(finding: Finding, logs: &[SourceId]) -> AnyView {
     view! {
         <li>
             <details>
-                <summary><span class=format!("badge {}", finding.tone.class())>{finding.topic.clone()}</span> " " {finding.text.clone()}</summary>
+                <summary><span class=format!("badge {}", finding.tone.class())>{finding.topic.clone()}</span> " " {sentence(&finding.text)}</summary>
                 <div class="more">
-                    <p>{finding.detail.clone()} {links(&finding.links)} {evidence(&finding.evidence)}</p>
-                    {quote(&finding)}
+                    <p>{sentence(&finding.detail)} {links(&finding.links)} {evidence(&finding.evidence)}</p>
+                    {quote(&finding, logs)}
                     {what_to_do(finding)}
                 </div>
             </details>
@@ -74,18 +78,23 @@ fn evidence(evidence: &[Evidence]) -> AnyView {
     view! { <span class="evidence screen-only">{evidence.iter().map(link).collect_view()}</span> }.into_any()
 }
 
-fn quote(finding: &Finding) -> Option<AnyView> {
+
+/// A line of one of the job's `logs` leads to the Log tab, and any other to its file's text.
+fn quote(finding: &Finding, logs: &[SourceId]) -> Option<AnyView> {
     let (text, from) = (finding.quote.clone()?, finding.quoted_from.as_ref()?);
-    Some(
-        view! { <blockquote><code>{text}</code> {source_link("link", from.in_words(), from.place)}</blockquote> }
-            .into_any(),
-    )
+    let (shown, place): (ShownJob, _) = (expect_context(), from.place);
+    let link = if logs.contains(&place.source) {
+        button("link", from.in_words(), move || shown.show_log(place))
+    } else {
+        source_link("link", from.in_words(), place)
+    };
+    Some(view! { <blockquote><code>{text}</code> {link}</blockquote> }.into_any())
 }
 
 fn what_to_do(finding: Finding) -> AnyView {
     let hint = view! { <p class="quiet screen-only">"Drop or paste its output here to add it."</p> };
     view! {
-        {(!finding.next.is_empty()).then(|| view! { <p class="next"><strong>"What to do: "</strong>{finding.next}</p> })}
+        {(!finding.next.is_empty()).then(|| view! { <p class="next"><strong>"What to do: "</strong>{sentence(&finding.next)}</p> })}
         {finding.command.map(command)}
         {finding.command_adds_data.then_some(hint)}
     }
@@ -102,17 +111,17 @@ fn next_request(advice: Advice, corrected_script: Option<String>) -> Option<AnyV
         corrected_script.map(|script| button("link screen-only", "Copy script", move || client.copy(script.clone())));
     let removed = advice.replaced.into_iter().map(|line| view! { <del>{line}</del> }).collect_view();
     let added = advice.lines.into_iter().map(|line| view! { <ins>{line}</ins> }).collect_view();
-    let notes = advice.notes.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view();
+    let notes = advice.notes.into_iter().map(|note| view! { <p class="note">{sentence(&note)}</p> }).collect_view();
     Some(
         view! {
             <div class="advice">
                 <div class="bar">
                     <h3>"Next request"</h3>
                     {button("link push screen-only", "Copy lines", move || client.copy(text.clone()))}
-                {copy_script}
+                    {copy_script}
                 </div>
                 <div class="diff">{removed} {added}</div>
-            {notes}
+                {notes}
                 <details><summary>"Why"</summary>{parts::list(advice.reasons)}</details>
             </div>
         }

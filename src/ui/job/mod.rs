@@ -32,6 +32,12 @@ impl ShownJob {
     pub fn show_log(self, place: Place) {
         self.log_line.set(Some(place));
         self.tab.set(tabs::LOG);
+        // The tab may be far below the link that led to it.
+        request_animation_frame(|| {
+            if let Ok(Some(tabs)) = document().query_selector(".card.details") {
+                tabs.scroll_into_view();
+            }
+        });
     }
 }
 

@@ -20,7 +20,7 @@ struct Tab {
 
 /// A new tab is one entry here.
 static TABS: &[Tab] = &[
-    Tab { name: FIELDS, count: |_| 1, shows_count: false, body: fields::tab },
+    Tab { name: FIELDS, count: |overview| overview.has_fields.into(), shows_count: false, body: fields::tab },
     Tab { name: LOG, count: |overview| overview.logs.len(), shows_count: false, body: log::tab },
     Tab { name: "Script", count: |overview| overview.script.iter().len(), shows_count: false, body: script_tab },
     Tab { name: "Steps", count: |overview| overview.step_count as usize, shows_count: true, body: steps::tab },

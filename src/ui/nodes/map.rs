@@ -169,7 +169,7 @@ pub fn NodeMap(filter: Memo<String>, report: Query<Report>, show_jobs: Callback<
                 <h2>"Nodes over time"</h2>
                 {choice("Colour", COLOURINGS, colouring)}
                 {choice("Order", ORDERS, order)}
-                <span class="quiet push wide-only">"Click a cell for the jobs that ran there"</span>
+                <span class="quiet push wide-only screen-only">"Click a cell for the jobs that ran there"</span>
                 {zoom.buttons()}
             </div>
             <Legend map />

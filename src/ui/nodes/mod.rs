@@ -5,7 +5,7 @@ mod map;
 mod picture;
 
 use super::client::{Query, query};
-use super::parts::{badge, button};
+use super::parts::{badge, button, sentence};
 use crate::session::nodes::NodeReportQuery;
 use crate::view::nodes::report::{Report, Sentence};
 use leptos::prelude::*;
@@ -43,7 +43,7 @@ fn findings(mut report: Report, shows_all: RwSignal<bool>, show_jobs: Callback<S
         view! {
             <li>
                 {badge(label)}
-                <p>{button("link", subject, move || show_jobs.run(filter.clone()))}" "{rest}</p>
+                <p>{button("link", subject, move || show_jobs.run(filter.clone()))}" "{sentence(&rest)}</p>
             </li>
         }
     };
@@ -51,7 +51,7 @@ fn findings(mut report: Report, shows_all: RwSignal<bool>, show_jobs: Callback<S
     view! {
         <div class="bar">
             <h2>"Bad nodes"</h2>
-            <span class="quiet">{report.scope}</span>
+            <span class="quiet">{sentence(&report.scope)}</span>
             {is_cut.then(|| button("link", format!("Show all {count}"), move || shows_all.set(true)))}
         </div>
         <ul>{lines}</ul>
