@@ -61,7 +61,6 @@ pub struct StepRow {
     pub cells: [String; 3],
 }
 
-
 /// For the page, which may name the other users that a job waited for.
 pub fn describe(job: &JobView) -> Overview {
     let mut overview = describe_for_sharing(job);
@@ -120,7 +119,7 @@ pub fn describe_for_sharing(case: &JobView) -> Overview {
         step_count,
         related_jobs: Pipeline::count_related(case.store, case.summary) as u32,
         logs: case.logs.iter().map(|log| log.id).collect(),
- has_fields: case.job.attempt_records().next().is_some(),
+        has_fields: case.job.attempt_records().next().is_some(),
         is_partial: case.job.is_partial(),
     }
 }

@@ -3,6 +3,7 @@
 use crate::driver::Driver;
 use crate::page::{FILTER, Page, sample};
 use crate::site::{Site, dist};
+use crate::tabs::{PIPELINE, SCRIPT, timed_out};
 use serde_json::json;
 
 /// Calls `check` on each view in turn.
@@ -41,6 +42,22 @@ fn tour(page: &Page, check: impl Fn(&str)) {
     look("groups", ".rows", "Array 481200");
     page.press("Compare");
     look("compare", ".fields", "Different");
+    page.back();
+    page.press("Nodes");
+    look("nodes", ".node-map", "gpu07");
+
+    page.press("Start over");
+    page.expect("h1", "See what happened");
+    let log = page.file("slurm-14.out", "module: command not found\n");
+    page.open(&[page.file("job", timed_out()), page.file("relax.sbatch", SCRIPT), log], "1 job from 3 files");
+    page.press("Script");
+    look("script", ".script-lines", "gromacs");
+    page.press("Log");
+    look("log", ".log-rows", "command not found");
+    page.open(&[page.file("pipeline", PIPELINE)], "3 jobs");
+    page.run("location.hash = '#job=22'");
+    page.press("Related jobs");
+    look("related jobs", ".pipeline", "Blocked");
 }
 
 fn passes_axe(is_dark: bool) {

@@ -79,12 +79,18 @@ fn a_restarted_worker_does_not_undo_cancel() {
     let page = Page::of(preceded(
         "boot.js",
         "window.Worker = class extends Worker {
-           constructor(url) { super(url); window.first ??= this; }
+           constructor(url) {
+             super(url);
+             window.first ??= this;
+             this.addEventListener('message', () => (window.isReady = true));
+           }
            postMessage(parts) { if (this !== window.first) super.postMessage(parts); }
          };",
     ));
     page.driver.choose_files(&[sample("59010")]);
     page.press("Cancel");
+    // A worker that is still starting would miss the message.
+    page.expect_true("window.isReady");
     page.run("Object.getPrototypeOf(Worker.prototype).postMessage.call(window.first, [new Uint8Array([255])])");
     page.expect("[role=status]", "0 jobs from 1 file");
     page.expect(".banner", "Loading was cancelled");

@@ -154,3 +154,32 @@ fn a_value_s_direction_is_isolated() {
         page.expect_true(&format!("getComputedStyle(document.querySelector('{selector}')).unicodeBidi === 'isolate'"));
     }
 }
+
+#[test]
+fn the_field_table_s_sections_are_tables_with_their_title_on_top() {
+    let page = Page::with_sample("59010");
+    page.expect(".fields", "MinCPUsNode");
+    page.expect_true(
+        "[...document.querySelectorAll('.fields table')].every(({ tHead, tBodies }) =>
+           tHead.getBoundingClientRect().bottom <= tBodies[0].getBoundingClientRect().top + 1)",
+    );
+}
+
+#[test]
+fn a_log_with_no_id_is_headed_by_its_name_and_has_nothing_empty() {
+    let page = Page::new();
+    page.open(&[page.file("train.log", "Traceback (most recent call last):\nKeyError: 'lr'\n")], "1 job");
+    page.expect("h1", "train.log");
+    assert_eq!(page.text("[role=tab]"), "Log");
+    page.expect_true("document.querySelector('.timeline').clientHeight === 0");
+}
+
+#[test]
+fn a_quote_from_a_log_leads_to_its_line_in_the_log_tab() {
+    let (page, job) = (Page::new(), Job { state: "FAILED", exit: (1, 0), ..Job::plain(8) });
+    let log = page.file("slurm-8.out", "Traceback (most recent call last):\nKeyError: 'lr'\n");
+    page.open(&[page.file("job", job.scontrol(job.end())), log], "1 job");
+    page.press("slurm-8.out, line 2");
+    page.expect("[role=tab][aria-selected=true]", "Log");
+    page.expect(".log-rows .current", "KeyError");
+}

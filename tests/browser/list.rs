@@ -153,7 +153,7 @@ fn ticked_jobs_are_copied_and_compared() {
     assert_eq!(page.copied_by("//button[.='Copy ids']"), "481200_0,481200_2");
     page.expect(".notice", "Copied 2 ids.");
     page.press("Compare");
-    page.expect(".fields", "Different in how they went");
+    page.expect(".fields", "Different outcome");
 }
 
 #[test]

@@ -20,3 +20,4 @@ mod list;
 mod log;
 mod opening;
 mod privacy;
+mod tabs;

@@ -23,7 +23,8 @@ const TRACEBACK: &str = "Traceback (most recent call last):\n  File \"fit.py\", 
 
 /// Of a log that is small enough to be kept.
 pub fn last_rows(loaded: &Loaded, source: SourceId) -> Vec<Row> {
-    let query = WindowQuery { source, anchor: Anchor::End, pinned: Vec::new(), opened: Vec::new(), search: String::new() };
+    let query =
+        WindowQuery { source, anchor: Anchor::End, pinned: Vec::new(), opened: Vec::new(), search: String::new() };
     loaded.ask(query).rows
 }
 

@@ -234,7 +234,8 @@ fn the_map_shows_each_nodes_share_of_its_own_peak() {
 
 #[test]
 fn a_nodes_capacity_replaces_its_peak_where_it_is_known() {
-    let node = |name| format!("NodeName={name} Arch=x86_64 CoresPerSocket=16\n   CPUAlloc=0 CPUTot=32\n   State=IDLE\n\n");
+    let node =
+        |name| format!("NodeName={name} Arch=x86_64 CoresPerSocket=16\n   CPUAlloc=0 CPUTot=32\n   State=IDLE\n\n");
     let shares = |nodes: String| map(&load(nodes + TEN_HOURS), "", Order::Name, Colouring::Share);
 
     let both = shares(node("n1") + &node("n2"));

@@ -25,8 +25,8 @@ pub fn card(job: String, overview: Overview) -> AnyView {
     };
     let corrected_script = overview.script.and_then(|script| script.correction).map(|correction| correction.text);
     let lead = lead.map(|lead| lead_finding(lead, &overview.logs));
- let others = findings.map(|finding| other_finding(finding, &overview.logs)).collect_view();
- let partial = overview.is_partial.then(|| view! { <p class="quiet">"Its file was read only in part."</p> });
+    let others = findings.map(|finding| other_finding(finding, &overview.logs)).collect_view();
+    let partial = overview.is_partial.then(|| view! { <p class="quiet">"Its file was read only in part."</p> });
     view! {
         <section class=format!("card answer {}", tone.class()) aria-label="What happened">
             <div class="account">
@@ -77,7 +77,6 @@ fn evidence(evidence: &[Evidence]) -> AnyView {
     let link = |evidence: &Evidence| view! { " " {source_link("link", evidence.name.clone(), evidence.place)} };
     view! { <span class="evidence screen-only">{evidence.iter().map(link).collect_view()}</span> }.into_any()
 }
-
 
 /// A line of one of the job's `logs` leads to the Log tab, and any other to its file's text.
 fn quote(finding: &Finding, logs: &[SourceId]) -> Option<AnyView> {

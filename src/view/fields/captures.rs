@@ -32,7 +32,6 @@ enum Difference {
     Real,
 }
 
-
 fn difference(before: &Record, after: &Record) -> Difference {
     if std::ptr::eq(before.shape, after.shape) {
         difference_by_position(before, after)

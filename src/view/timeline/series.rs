@@ -1,7 +1,7 @@
 //! The charts of use over time: which there are, and what their lines and values are called.
 
-use crate::privacy::Redactor;
 use crate::analysis::series::{self, Point, Series};
+use crate::privacy::Redactor;
 use crate::read::gpu_samples::GpuSample;
 use crate::store::attempt::Attempt;
 use crate::store::usage::Usage;
@@ -44,7 +44,8 @@ impl Measure {
 
     fn lines(self, attempt: &Attempt, redactor: Redactor) -> Vec<Line> {
         let sample = |read: fn(Usage) -> Option<f64>| series::sample(attempt, |record| read(Usage::of_record(record)));
-        let lines = |all: Vec<Series>, what| all.into_iter().map(|series| Line::new(series, what, self, redactor)).collect();
+        let lines =
+            |all: Vec<Series>, what| all.into_iter().map(|series| Line::new(series, what, self, redactor)).collect();
         match self {
             Self::Memory => lines(series::memory(attempt), ""),
             Self::Gpu => lines(sample(|usage| Some(usage.gpu_percent? as f64)), ""),
@@ -78,7 +79,7 @@ pub struct Line {
 
 impl Line {
     fn new(series: Series, what: &str, measure: Measure, redactor: Redactor) -> Self {
- let step = series.step.map(|step| redactor.show(&step.into()));
+        let step = series.step.map(|step| redactor.show(&step.into()));
         // Captures name no step, and their figures are for one task.
         let name = match (step, measure) {
             (Some(step), _) if step.starts_with(|c: char| c.is_ascii_digit()) => format!("step {step} {what}"),
