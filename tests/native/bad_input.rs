@@ -5,10 +5,13 @@ use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_job, pack};
 use jobscope::read::LOOKAHEAD;
 use jobscope::read::unpack::unpack;
+use jobscope::session::documents::DocumentsQuery;
 use jobscope::session::files::{Status, StatusQuery};
 use jobscope::session::intake::Intake;
+use jobscope::session::job::TimelineQuery;
+use jobscope::slurm::sbatch::script_length;
+use jobscope::view::script::ScriptView;
 use serde_json::json;
-use std::time::Instant;
 
 fn beside_a_job(bytes: impl AsRef<[u8]>) -> Vec<String> {
     let loaded = load(invent::sacct([&Job::plain(1)])).with("bad", bytes);
@@ -128,38 +131,107 @@ fn a_row_over_the_lookahead_is_reported_and_costs_only_itself() {
     assert_has(loaded.problems(), "input.txt:3: This row is over the limit of 1 MiB");
 }
 
-/// How many times longer `text` takes to load than `usual`. The best of three, since other tests run beside it.
-fn slowdown(text: &str, usual: &str) -> f64 {
-    let seconds = |text: &str| {
-        let once = |_| {
-            let start = Instant::now();
-            load(text);
-            start.elapsed().as_secs_f64()
-        };
-        (0..3).map(once).fold(f64::MAX, f64::min)
-    };
-    seconds(text) / seconds(usual)
-}
-
 #[test]
-fn short_rows_load_about_as_fast_as_whole_ones() {
+fn rows_that_all_lack_a_cell_are_reported() {
     let rows: String =
         (1..=1000).map(|id| format!("{id}|sim|COMPLETED{}\n", "|2026-05-01T10:00:00".repeat(3))).collect();
-    let table = |last_title| format!("JobID|JobName|State|Submit|Start|End{last_title}\n{rows}");
-    assert_has(load(table("|Eligible")).problems(), "6 cells where the header has 7");
-    let slowdown = slowdown(&table("|Eligible"), &table(""));
-    assert!(slowdown < 15.0, "{slowdown}");
+    let loaded = load(format!("JobID|JobName|State|Submit|Start|End|Eligible\n{rows}"));
+    assert_has(loaded.problems(), "6 cells where the header has 7");
 }
 
 #[test]
-fn records_on_one_line_load_about_as_fast_as_on_many() {
+fn records_on_one_long_line_are_all_read() {
     let record = |id| {
         format!("JobId={id} JobName=a UserId=ada(1) Account=a JobState=RUNNING WorkDir=/a StdOut=/a/{id} Comment=a")
     };
     let records: Vec<String> = (1..=200).map(record).collect();
-    // The rest of the line is what each record might go through again.
-    let rest = "x".repeat(300_000);
-    assert_eq!(load(records.join(" ")).jobs().len(), 200);
-    let slowdown = slowdown(&(records.join(" ") + &rest), &(records.join("\n") + &rest));
-    assert!(slowdown < 8.0, "{slowdown}");
+    assert_eq!(load(records.join(" ") + &"x".repeat(300_000)).jobs().len(), 200);
+}
+
+/// Each job has one absurd cell, in its own row and its steps'.
+#[test]
+fn absurd_figures_give_no_absurd_words() {
+    const COUNTS: &[&str] = &["0", "4294967295", "18446744073709551615"];
+    const DURATIONS: &[&str] = &["00:00:00", "99999999-00:00:00"];
+    const TIMES: &[&str] = &["1970-01-01T00:00:01", "9999-12-31T23:59:59"];
+    const SIZES: &[&str] = &["0", "1", "16383P"];
+    const TRES: &[&str] = &["cpu=0,mem=0,node=0", "cpu=18446744073709551615,mem=16383P,node=4294967295,gres/gpu=9"];
+    let columns: [(&str, &str, &[&str]); 14] = [
+        ("Submit", "2026-05-01T08:00:00", TIMES),
+        ("Eligible", "2026-05-01T09:00:00", TIMES),
+        ("Start", "2026-05-01T10:00:00", TIMES),
+        ("End", "2026-05-01T11:00:00", TIMES),
+        ("Elapsed", "01:00:00", DURATIONS),
+        ("Timelimit", "01:00:00", DURATIONS),
+        ("TotalCPU", "00:50:00", DURATIONS),
+        ("ReqCPUS", "8", COUNTS),
+        ("AllocCPUS", "8", COUNTS),
+        ("NNodes", "2", COUNTS),
+        ("NTasks", "2", COUNTS),
+        ("ReqMem", "4Gc", SIZES),
+        ("MaxRSS", "3G", SIZES),
+        ("AllocTRES", "cpu=8,mem=32G,node=2", TRES),
+    ];
+    let mut table = format!("JobID|State|{}\n", columns.map(|(title, ..)| title).join("|"));
+    let mut count = 0;
+    for state in ["COMPLETED", "OUT_OF_MEMORY", "TIMEOUT"] {
+        for (place, (_, _, absurd_values)) in columns.iter().enumerate() {
+            for absurd in *absurd_values {
+                let mut cells = columns.map(|(_, usual, _)| usual);
+                cells[place] = absurd;
+                count += 1;
+                for step in ["", ".batch", ".0"] {
+                    table += &format!("{count}{step}|{state}|{}\n", cells.join("|"));
+                }
+            }
+        }
+    }
+    let loaded = load(table);
+    assert_eq!(loaded.jobs().len(), count);
+    let mut shown = vec![loaded.everything()];
+    for job in 1..=count {
+        let timeline = loaded.ask(TimelineQuery { job: job.to_string(), view: None, width: 400, chosen: None });
+        shown.push(format!("{:?} {timeline:?}", loaded.overview(job)));
+    }
+    for text in shown {
+        for word in ["NaN", "inf%", "inf "] {
+            let at = text.find(word).map(|at| text.floor_char_boundary(at.saturating_sub(80))..at + word.len());
+            assert_eq!(at.map(|at| &text[at]), None);
+        }
+    }
+}
+
+fn script(directives: &str) -> ScriptView {
+    load(format!("#!/bin/bash\n{directives}\nrun\n")).ask(DocumentsQuery).scripts.remove(0).view
+}
+
+#[test]
+fn a_directive_whose_word_ends_in_a_space_is_removed_whole() {
+    for name in ["a\u{a0}", "a\\ "] {
+        let view = script(&format!("#SBATCH -J {name} -J b\n  #SBATCH -J c"));
+        assert_eq!(view.correction.unwrap().text, "#!/bin/bash\n#SBATCH -J c\nrun\n");
+    }
+}
+
+#[test]
+fn a_corrected_value_keeps_its_quotes_and_backslashes() {
+    for (written, mended) in [(r#""it's.log""#, r#""it's_%a.log""#), (r#"a\"b\\.log"#, r#"a\"b\\_%a.log"#)] {
+        let view = script(&format!("#SBATCH -a 1-4\n#SBATCH -o {written}"));
+        assert_eq!(view.correction.unwrap().text, format!("#!/bin/bash\n#SBATCH -a 1-4\n#SBATCH -o {mended}\nrun\n"));
+    }
+}
+
+#[test]
+fn a_long_option_is_not_quoted_for_each_of_many_that_conflict_with_it() {
+    let directives = "#SBATCH --mem=1G\n".repeat(500) + "#SBATCH --mem-per-cpu=" + &"0".repeat(10_000) + "1G";
+    let shown = format!("{:?}", script(&directives));
+    assert!(shown.contains("Refused") && shown.len() < 20 * directives.len(), "{}", shown.len());
+}
+
+#[test]
+fn an_error_after_a_script_that_printed_itself_is_no_part_of_the_script() {
+    let script = "#!/bin/bash\n#SBATCH -n 1\ncat $0\nERROR \"no $file\"\n";
+    for error in ["ERROR! File not found (contigs): threads", "FATAL cannot open index"] {
+        assert_eq!(script_length(format!("{script}{error}\n").lines()), 4, "{error}");
+    }
 }

@@ -1,6 +1,5 @@
 //! Faults that lie between options.
 
-use super::directives::is_same;
 use super::{Checker, Fault, FaultKind, Severity};
 use crate::slurm::sbatch::Request;
 use crate::slurm::sbatch::arguments::Setting;
@@ -62,6 +61,7 @@ impl Checker<'_> {
             directives.binary_search_by_key(&setting.word.line, |it| it.line).is_ok_and(|at| directives[at].is_taken())
         };
         let mut superseded = Vec::new();
+        let mut conflicting_options = Vec::new();
         for setting in &settings {
             let Some(winner) = request.setting(subject(setting)).filter(|winner| *winner != setting) else { continue };
             let fault = |severity, kind| Fault::new(setting.word.line, severity, kind, setting);
@@ -72,8 +72,12 @@ impl Checker<'_> {
             if !was_taken(winner) || !was_taken(setting) {
                 superseded.push(setting.clone());
             } else if subject(setting) == "mem" && setting.option != winner.option {
-                self.faults.push(fault(Severity::Refused, conflict_with(winner)));
-            } else if !is_same(setting, winner) {
+                // Each such fault quotes the winner, so one for every repeat would take quadratic memory.
+                if !conflicting_options.contains(&setting.option) {
+                    conflicting_options.push(setting.option);
+                    self.faults.push(fault(Severity::Refused, conflict_with(winner)));
+                }
+            } else if !setting.means_the_same(winner) {
                 self.faults.push(fault(Severity::Note, FaultKind::Overridden { by_line: winner.word.line }));
             }
         }

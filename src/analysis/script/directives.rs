@@ -113,7 +113,7 @@ impl Checker<'_> {
         let makes_no_difference = |setting: &Setting| {
             let winner = taken.setting(subject(setting));
             self.command_line.setting(subject(setting)).is_some()
-                || winner.is_some_and(|winner| winner.word.line > directive.line || is_same(winner, setting))
+                || winner.is_some_and(|winner| winner.word.line > directive.line || winner.means_the_same(setting))
         };
         if !settings.is_empty() && settings.iter().all(makes_no_difference) {
             return Some(fault(Severity::Note));
@@ -133,10 +133,6 @@ impl Checker<'_> {
             _ => self.context.lacked_gpu() && Request::new([setting]).gpus().is_some(),
         }
     }
-}
-
-pub fn is_same(a: &Setting, b: &Setting) -> bool {
-    a.option == b.option && a.value == b.value
 }
 
 fn parse(arguments: &str, line: usize) -> Arguments {

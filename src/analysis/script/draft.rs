@@ -144,7 +144,9 @@ impl Draft {
         for setting in settings.iter().rev().filter(|setting| !setting.shares_word()) {
             let line = setting.word.line;
             let Some(directive) = self.directives.get_mut(&line) else { continue };
-            let start = directive.arguments[..setting.span().start].trim_end().len();
+            // Only the one blank before it goes too. Any others may be the end of the word before, as in `-J a\ `.
+            let before = &directive.arguments[..setting.span().start];
+            let start = before.strip_suffix(words::is_blank).unwrap_or(before).len();
             directive.arguments.replace_range(start..setting.span().end, "");
             if directive.arguments.trim_start().chars().next().is_none_or(|first| first == '#') {
                 self.directives.remove(&line);

@@ -4,7 +4,7 @@
 
 use super::options::{self, SbatchOption, Takes};
 use super::values;
-use super::words::Word;
+use super::words::{self, Word};
 use std::ops::Range;
 
 /// One option with its value.
@@ -31,6 +31,11 @@ impl Setting {
         self.value.as_ref().is_none_or(|value| values::is_valid(self.name(), value))
     }
 
+    /// Whether both give one option one value, however they spell it: `-t 10` and `--time=10`.
+    pub fn means_the_same(&self, other: &Self) -> bool {
+        self.option == other.option && self.value == other.value
+    }
+
     /// Whether its word names other options too, as `-Hs` does.
     pub fn shares_word(&self) -> bool {
         let mut letters = self.word.text.chars().skip(1);
@@ -45,8 +50,7 @@ impl Setting {
 
     /// The same option with another value, spelled as the user spelled it: `-t 10` or `--time=10`.
     pub fn with_value(&self, value: &str) -> String {
-        let needs_quotes = value.contains([' ', '#']);
-        let value = if needs_quotes { format!("\"{value}\"") } else { value.to_owned() };
+        let value = words::quoted(value);
         match &self.value_word {
             Some(_) => format!("{} {value}", self.word.text),
             None => format!("{}{value}", self.word.text.strip_suffix(self.text()).unwrap_or(&self.word.text)),

@@ -74,11 +74,15 @@ fn is_other_output(text: &str) -> bool {
     let first_word = text.split_whitespace().next().unwrap_or_default();
     // `sbatch: error: ...`, `slurmstepd-node1: error: ...`, `/var/spool/slurm_script: line 5: ...`
     let is_message = first_word.len() > 1 && first_word.ends_with(':') && text.len() > first_word.len();
+    // `ERROR! File not found` or `Error in library(x)`, but not a call of the script's own `ERROR "no $file"`.
+    let is_alarm = matches!(first_word.trim_end_matches('!'), "ERROR" | "Error" | "FATAL" | "WARNING")
+        && (first_word.ends_with('!') || !text.contains(['"', '\'', '$', '{']));
     let is_stamped_message = first_word.starts_with("[20") && text.contains("] error: ");
     !text.starts_with('#')
         && (text == "--"
             || STARTS.iter().any(|start| text.starts_with(start))
             || is_message
+            || is_alarm
             || is_stamped_message
             || is_prompt(text))
 }

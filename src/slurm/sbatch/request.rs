@@ -5,9 +5,6 @@ use super::values::{self, ArraySize, TimeLimit};
 use crate::slurm::amount::Per;
 use crate::slurm::tres::gres_gpus;
 
-/// The three ways to ask for memory. They exclude each other.
-pub const MEMORY_OPTIONS: [&str; 3] = ["mem", "mem-per-cpu", "mem-per-gpu"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemoryRequest {
     /// Zero asks for all of a node's memory.

@@ -56,3 +56,9 @@ pub fn split(text: &str, line: usize) -> Split {
         split.words.push(word);
     }
 }
+
+/// `text` written so that `split` gives it back as one word: `"it's.log"`.
+pub fn quoted(text: &str) -> String {
+    let escaped = text.replace('\\', r"\\").replace('"', "\\\"");
+    if text.contains(|c| is_blank(c) || matches!(c, '#' | '\'')) { format!("\"{escaped}\"") } else { escaped }
+}

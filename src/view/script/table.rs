@@ -59,8 +59,7 @@ fn row(check: &ScriptCheck, name: &str, label: &str, redactor: Redactor) -> Opti
         }
         Some(setting) => meaning(&check.taken, setting, redactor),
     };
-    let is_taken =
-        |asked: &Setting| taken.is_some_and(|taken| taken.option == asked.option && taken.value == asked.value);
+    let is_taken = |asked: &Setting| taken.is_some_and(|taken| taken.means_the_same(asked));
     Some(RequestRow {
         label: label.into(),
         asked: asked.map(|setting| as_asked(check, setting, redactor)),
