@@ -152,7 +152,7 @@ fn chain(store: &Store, graph: &Graph, job: JobIndex, block: Block) -> Chain {
         id: graph.root_id(store, root),
         index: root.job,
         kind: root.kind,
-        cause: root.job.and_then(|job| cause_of(store, job)),
+        cause: root.job.and_then(|job| graph.root_cause(job, || cause_of(store, job))),
     });
     Chain { root, between, is_cut, missing }
 }

@@ -11,12 +11,13 @@ pub use mentions::Canceller;
 
 use super::Store;
 use super::job::Job;
+use crate::read::errors::CauseKind;
 use crate::slurm::dependency::Kind;
 use crate::slurm::id::JobId;
 use crate::slurm::time::Time;
 use mentions::Mentions;
 use rustc_hash::FxHashMap as HashMap;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 /// A place in `Store::jobs`.
 pub type JobIndex = usize;
@@ -56,6 +57,7 @@ pub struct Graph {
     pub parents: Vec<Parent>,
     /// The parents that each job is a member of.
     memberships: HashMap<JobIndex, Vec<ParentIndex>>,
+    root_causes: RefCell<HashMap<JobIndex, Option<CauseKind>>>,
 }
 
 /// A job that has, or had, a dependency.
@@ -182,8 +184,32 @@ impl Graph {
         root.job.map_or(self.parents[root.parent].id, |job| store.jobs[job].id)
     }
 
+    /// Why a root failed. `find` replays the root, so it is called once and not for each job that the root blocks.
+    pub fn root_cause(&self, root: JobIndex, find: impl FnOnce() -> Option<CauseKind>) -> Option<CauseKind> {
+        if let Some(known) = self.root_causes.borrow().get(&root) {
+            return *known;
+        }
+        let cause = find();
+        self.root_causes.borrow_mut().insert(root, cause);
+        cause
+    }
+
     /// The job at the root of the chain that keeps this one from ever starting.
     pub fn blocked_by(&self, store: &Store, job: JobIndex) -> Option<JobId> {
         Some(self.root_id(store, self.block(job)?.root?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_root_is_examined_once() {
+        let graph = Graph::default();
+        assert_eq!(graph.root_cause(1, || Some(CauseKind::Memory)), Some(CauseKind::Memory));
+        assert_eq!(graph.root_cause(2, || None), None);
+        assert_eq!(graph.root_cause(1, || panic!("examined again")), Some(CauseKind::Memory));
+        assert_eq!(graph.root_cause(2, || panic!("examined again")), None);
     }
 }
