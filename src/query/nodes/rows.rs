@@ -9,6 +9,7 @@ use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Order {
@@ -68,12 +69,14 @@ impl NodeRows {
             }
         }
         let node_failures = || failed.iter().copied().filter(|run| run.is_node_failure());
-        let mut ranks = HashMap::default();
+        let mut ranks = BTreeMap::new();
         for (rank, bad) in bad.found.iter().enumerate().rev().filter(|(_, bad)| is_inside(bad, period)) {
             ranks.extend(bad.nodes.iter().map(|node| (*node, rank)));
         }
-        let is_on_bad_node =
-            |run: &Run| runs.nodes(run).any(|node| ranks.contains_key(&node) && run.may_have_failed_on(node));
+        let is_on_bad_node = |run: &Run| {
+            let mut bad_nodes = runs.ranges(run).iter().flat_map(|range| ranks.range(range.clone()));
+            bad_nodes.any(|(node, _)| run.may_have_failed_on(*node))
+        };
         let other_node_failures = node_failures().filter(|run| !is_on_bad_node(run)).count() as u32;
 
         let (crashes, failures) = (count_by_node(runs, node_failures()), count_by_node(runs, failed.iter().copied()));
