@@ -45,9 +45,9 @@ impl Serialize for Fields<'_> {
     }
 }
 
-pub fn write_job(case: &JobView, is_first: bool, text: &mut String) {
+pub fn write_job(job: &JobView, is_first: bool, text: &mut String) {
     *text += if is_first { "\n" } else { ",\n" };
-    text.extend(serde_json::to_string(&Job(case)));
+    text.extend(serde_json::to_string(&Job(job)));
 }
 
 #[derive(Serialize)]

@@ -1,9 +1,12 @@
 //! Writers for what people take away. The lists of jobs are written a part at a time, so that a million fit.
 
+#![deny(clippy::disallowed_methods)]
+
 pub mod arguments;
 mod csv;
 mod json;
 pub mod markup;
+mod plain;
 mod record;
 pub mod reply;
 pub mod report;
@@ -67,11 +70,16 @@ pub fn part(jobs: Jobs, order: &[u32], breakdown: Breakdown, format: ListFormat,
         };
     }
     while let Some(index) = order.get(next).filter(|_| text.len() < PART_BYTES) {
-        let case = JobView::replay(jobs.store, *index as usize, &mut history, jobs.redactor);
+        let (store, index) = (jobs.store, *index as usize);
         match format {
-            ListFormat::Json => json::write_job(&case, next == 0, &mut text),
-            ListFormat::Csv => csv::write_job(&case, &mut text),
-            ListFormat::Trace => trace::write_job(&case, next, &mut text),
+            ListFormat::Json => {
+                json::write_job(&JobView::replay(store, index, &mut history, jobs.redactor), next == 0, &mut text);
+            }
+            ListFormat::Csv => csv::write_job(&JobView::replay(store, index, &mut history, jobs.redactor), &mut text),
+            // A trace needs only the records, and not the job's logs or script.
+            ListFormat::Trace => {
+                trace::write_job(store.replay(index, &mut history), &store.jobs[index], jobs.redactor, next, &mut text);
+            }
         }
         next += 1;
     }

@@ -1,9 +1,12 @@
 //! Chrome's trace format, which Perfetto opens: one track for each job, in microseconds on the cluster's clock.
 
 use crate::analysis::steps::Step;
+use crate::privacy::Redactor;
 use crate::slurm::time::Time;
+use crate::store::job::Job;
+use crate::store::summary::{Label, Summary};
 use crate::view::format::counted;
-use crate::view::job::JobView;
+
 use crate::view::timeline::phases::Lane;
 use serde_json::json;
 use std::cmp::Reverse;
@@ -46,23 +49,24 @@ impl Writer<'_> {
     }
 }
 
-pub fn write_job(job: &JobView, number: usize, text: &mut String) {
+/// `number` is the job's place in the trace.
+pub fn write_job(job: Job, summary: &Summary, redactor: Redactor, number: usize, text: &mut String) {
     let (mut phases, mut steps) = (Vec::new(), Vec::new());
-    for attempt in job.attempts() {
+    for attempt in &job.attempts() {
         for phase in Lane::new(attempt, None).phases.into_iter().filter(|phase| phase.kind.has_happened()) {
             phases.push(Slice { from: phase.from, to: phase.to, name: phase.name.into() });
         }
         for step in Step::all(attempt) {
             if let Some((from, to)) = step.span() {
-                steps.push(Slice { from, to, name: format!("Step {}", step.title(job.redactor)) });
+                steps.push(Slice { from, to, name: format!("Step {}", step.title(redactor)) });
             }
         }
     }
     phases.sort_by_key(|slice| (slice.from, Reverse(slice.to)));
     steps.sort_by_key(|slice| (slice.from, Reverse(slice.to)));
 
-    let name = job.title().map(|name| format!(" {name}")).unwrap_or_default();
-    let title = job.summary.written_id(job.job.pool()) + &name;
+    let name = summary.label(Label::Title).map(|name| format!(" {}", redactor.text(name))).unwrap_or_default();
+    let title = summary.written_id(job.pool()) + &name;
     let mut writer = Writer { text, first_thread: number * TRACKS + 1 };
     if phases.is_empty() && steps.is_empty() {
         return writer.name_track(0, &format!("{title} (not drawn: its files give no times)"));

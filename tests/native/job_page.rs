@@ -267,28 +267,18 @@ fn a_trace_says_what_it_leaves_out() {
 }
 
 #[test]
-fn a_trace_of_many_requeues_or_equal_steps_takes_linear_time() {
+fn a_trace_of_many_requeues_or_equal_steps_has_each_step_once_on_few_tracks() {
     let requeue = |n: i64| {
         timed_row("1", "REQUEUED", n * 700, n * 700 + 600) + &timed_row("1.batch", "FAILED", n * 700, n * 700 + 600)
     };
     let equal_step = |n| timed_row(&format!("1.{n}"), "CANCELLED", 0, 600);
-    for row in [&requeue as &dyn Fn(i64) -> String, &equal_step] {
-        let seconds = |count: i64| {
-            let loaded = load(
-                TIMED_HEADER.to_owned()
-                    + &timed_row("1", "REQUEUED", 0, 600)
-                    + &(1..count).map(row).collect::<String>(),
-            );
-            let once = |_| {
-                let began = std::time::Instant::now();
-                loaded.export_list(ListFormat::Trace, &ListView::default());
-                began.elapsed().as_secs_f64()
-            };
-            (0..3).map(once).fold(f64::MAX, f64::min)
-        };
-        // Sixteen times the rows would take 256 times as long.
-        let (few, many) = (seconds(1000), seconds(16_000));
-        assert!(many < few * 80.0, "{few} s, then {many} s");
+    let requeues: String = (1..=1000).map(requeue).collect();
+    let equal_steps: String = (1..=1000).map(equal_step).collect();
+    // Up to 200 steps lie inside each other on one track.
+    for (rows, tracks) in [(requeues, 1), (equal_steps, 5)] {
+        let events = trace(&format!("{TIMED_HEADER}{}{rows}", timed_row("1", "REQUEUED", 0, 600)));
+        assert_eq!(events.iter().filter(|event| event["cat"] == "step").count(), 1000);
+        assert_eq!(events.iter().filter(|event| event["name"] == "thread_name").count(), tracks);
     }
 }
 

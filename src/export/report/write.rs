@@ -2,13 +2,9 @@
 
 use super::{Block, Report, ReportFormat};
 use crate::export::markup::{CHART_STYLE, COLOURS, escaped, svg};
+use crate::export::plain::{indented, on_one_line};
 
 const PAGE_STYLE: &str = include_str!("../../../style/report.css");
-
-/// A name with a newline in it must not start a block of its own.
-fn on_one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
 
 fn markdown(text: &str) -> String {
     let marks = on_one_line(text)
@@ -17,11 +13,6 @@ fn markdown(text: &str) -> String {
         .collect::<String>();
     // Addresses would turn into links.
     marks.replace("://", "\\://").replace("www.", "www\\.")
-}
-
-/// Indented code has no closing fence that its text could imitate.
-fn indented(code: &str) -> String {
-    code.lines().map(|line| format!("    {}", on_one_line(line))).collect::<Vec<_>>().join("\n")
 }
 
 fn table(header: &[String], rows: &[Vec<String>], format: ReportFormat) -> String {
@@ -45,13 +36,13 @@ fn table(header: &[String], rows: &[Vec<String>], format: ReportFormat) -> Strin
 
 impl Report {
     pub fn write(&self, format: ReportFormat) -> String {
-        let title = [
-            format!("# {}", markdown(&self.title)),
-            on_one_line(&self.title),
-            format!("<h1>{}</h1>", escaped(&self.title)),
-        ];
+        let title = match format {
+            ReportFormat::Markdown => format!("# {}", markdown(&self.title)),
+            ReportFormat::Text => on_one_line(&self.title),
+            ReportFormat::Html => format!("<h1>{}</h1>", escaped(&self.title)),
+        };
         let blocks = self.blocks.iter().filter_map(|block| block.write(format));
-        let body = [title[format as usize].clone()].into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n") + "\n";
+        let body = std::iter::once(title).chain(blocks).collect::<Vec<_>>().join("\n\n") + "\n";
         if format != ReportFormat::Html {
             return body;
         }
