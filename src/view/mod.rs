@@ -1,5 +1,7 @@
 //! Facts in, words and charts out. All wording is here.
 
+#![deny(clippy::disallowed_methods)]
+
 pub mod advice;
 pub mod cause;
 pub mod compare;

@@ -4,8 +4,15 @@ use crate::invent::{self, Job, json_document};
 use crate::loaded::{Loaded, filtered, load};
 use crate::{assert_has, assert_job, assert_lacks, pack};
 use jobscope::export::report::ReportFormat;
-use jobscope::session::export::{ReportQuery, Subject};
+use jobscope::query::nodes::rows::Order;
+use jobscope::session::documents::DocumentsQuery;
+use jobscope::session::export::{ReplyQuery, ReportQuery, Subject};
 use jobscope::session::hiding::HideQuery;
+use jobscope::session::nodes::{NodeCellQuery, NodeReportQuery};
+use jobscope::session::pipeline::PipelineQuery;
+use jobscope::slurm::time::Time;
+use jobscope::view::draw::axis::Span;
+use jobscope::view::nodes::cell::Cursor;
 use serde_json::Value;
 
 const MARKERS: [&str; 7] = ["zqlogin", "zqgrant", "zqfirst", "zqlast", "zqteam", "zqhost", "77123"];
@@ -52,6 +59,36 @@ fn a_marker_planted_in_each_format_is_found_nowhere() {
         let loaded = Loaded::new(|_| 0).with("zqlogin.txt", bytes).with("zqlogin/slurm-1.out", log);
         assert!(leaks(&loaded).contains(&"zqlogin"), "{format}");
         assert_eq!(leaks(&loaded.hiding()), [""; 0], "{format}");
+    }
+}
+
+#[test]
+fn a_marker_is_in_no_script_pipeline_node_or_reply() {
+    let child = "JobId=2 JobName=zqlogin-merge\n   UserId=zqlogin(77123)\n   \
+                 JobState=PENDING Reason=Dependency Dependency=afterok:1(unfulfilled)\n";
+    let script = "#!/bin/bash\n#SBATCH -J other -Azqgrant\n#SBATCH --mail-user = zqfirst.zqlast@example.org\n\
+                  cd /home/zqlogin\n#SBATCH -o /scratch/zqlogin/out\n./run\n\n\
+                  $ sbatch run.sh\nsbatch: error: Invalid account zqgrant for zqlogin\n";
+    let views = |loaded: &Loaded| {
+        let cursor = Cursor { row: 0, span: Span::new(Time(marked().start), Time(marked().end())) };
+        [
+            format!("{:?}", loaded.ask(DocumentsQuery)),
+            format!("{:?}", loaded.ask(PipelineQuery { job: "2".into(), width: 600, unfolded: Vec::new() })),
+            format!(
+                "{:?} {:?}",
+                loaded.ask(NodeReportQuery { filter: String::new() }),
+                loaded.ask(NodeCellQuery { filter: String::new(), order: Order::Name, cursor })
+            ),
+            loaded.ask(ReplyQuery { job: "2".into() }),
+        ]
+        .map(|view| view.to_lowercase())
+    };
+    let loaded = load(record()).with("2.txt", child).with("ticket.txt", script);
+    for view in views(&loaded) {
+        assert_has(view, "zqlogin");
+    }
+    for view in views(&loaded.hiding()) {
+        MARKERS.into_iter().for_each(|marker| assert_lacks(&view, marker));
     }
 }
 
