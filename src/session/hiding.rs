@@ -32,7 +32,6 @@ impl Hiding {
 
     /// A masker for a reply to the owner of job number `job`. It hides other people, and keeps the owner's login,
     /// name and paths. While identities are hidden, it hides the owner too.
-
     pub fn masker_sparing(&mut self, store: &Store, job: usize) -> Masker {
         if self.masker.is_some() { self.new_masker(store) } else { self.learner.masker_sparing(store, job) }
     }
