@@ -315,3 +315,86 @@ fn a_cause_says_how_much_memory_was_needed_where_more_is_the_cure() {
         assert_eq!(need(other, Some(GIB)), None, "{other}");
     }
 }
+
+#[test]
+fn a_closing_remark_gives_way_to_what_it_closes() {
+    let remark = "2026-05-02 09:40:00 [ERROR] The pipeline has failed.\n";
+    let settings: String = (b'a'..=b'z').map(|name| format!("option {0}{0} is set\n", name as char)).collect();
+    let quota = traceback("OSError: [Errno 122] Disk quota exceeded");
+    assert_eq!(
+        kind(&[&quota, &settings, "An unexpected error has occurred. See above.\n", remark]),
+        Some(CauseKind::Disk)
+    );
+    assert_eq!(told(&["Error in rule align:\n", remark]), "probably program: Error in rule align:");
+    assert_eq!(told(&[&epochs(5), remark]), format!("probably program: {}", remark.trim()));
+    assert_eq!(told(&["ERROR: SCF convergence failed\n", TASK_EXIT]), "program: ERROR: SCF convergence failed");
+}
+
+#[test]
+fn a_workflows_tidying_up_is_not_its_cause() {
+    let removing = "Removing output files of failed job align since they might be corrupted:\nout/a.bam\n";
+    let end = "Exiting because a job execution failed. Look above for error message\n";
+    assert_eq!(told(&["Error in rule align:\n", removing, end]), "probably program: Error in rule align:");
+    let step = "ERROR ~ Error executing process > 'ALIGN'\nCommand error:\n  ERROR: the index is empty\n";
+    let handler = "ERROR ~ Failed to invoke `workflow.onComplete` event handler\n";
+    assert_eq!(told(&[step, handler]), "program: ERROR: the index is empty");
+    assert_eq!(told(&["Error in rule align:\n", end, "[INFO] Finished jobid: 0 (Rule: all)\n"]), "none");
+}
+
+#[test]
+fn an_ignored_exception_is_ignored_to_the_end_of_its_chain() {
+    let link = "\nDuring handling of the above exception, another exception occurred:\n\n";
+    let chain = [&traceback("KeyError: 'lr'"), link, &traceback("OSError: the pool is closed")].concat();
+    assert_eq!(told(&["exception calling callback for <Future at 0x7f>\n", &chain]), "none");
+    assert_eq!(told(&[&chain]), "program: OSError: the pool is closed");
+}
+
+#[test]
+fn a_programs_help_is_neither_progress_nor_an_error() {
+    let help: String = (0..60).map(|number| format!("  --depth{number} N   cannot be negative\n")).collect();
+    assert_eq!(told(&["Error: no reads given\nUsage: swim [options]\n", &help]), "program: Error: no reads given");
+    assert_eq!(told(&[&epochs(5), "      0 tests ran and failed their checks\n"]), "none");
+}
+
+#[test]
+fn simulation_codes_are_quoted_where_they_tell() {
+    let gaussian = " Convergence failure -- run terminated.\n Error termination via Lnk1e in /opt/l502.exe\n";
+    assert_eq!(told(&[gaussian]), "program: Convergence failure -- run terminated.");
+    let lammps = "ERROR: Illegal fix command (src/fix.cpp:12)\nLast command: fix 1 all\n";
+    assert_eq!(told(&[lammps]), "program: ERROR: Illegal fix command (src/fix.cpp:12)");
+    assert_eq!(kind(&[" Error in routine readpp (1):\n file ./Na.UPF not found\n"]), Some(CauseKind::MissingFile));
+    assert_eq!(
+        told(&["KeyError in file Snakefile, line 9:\n'reads'\n"]),
+        "program: KeyError in file Snakefile, line 9:\n'reads'"
+    );
+}
+
+#[test]
+fn matlabs_wrapped_message_is_quoted_whole() {
+    let first = "The number of elements must not change, and the sizes that were given do";
+    let log = format!("{{\u{8}Error using reshape\n{first}\nnot agree.\n\nError in fit (line 3)\n}}\u{8}\n");
+    assert_eq!(told(&[&log]), format!("program: Error using reshape\n{first} not agree."));
+    let unwrapped = format!("Error using reshape\n{first}\nError in fit (line 3)\n");
+    assert_eq!(told(&[&unwrapped]), format!("program: Error using reshape\n{first}"));
+}
+
+#[test]
+fn a_file_that_would_not_open_is_only_probably_missing() {
+    assert!(told(&["ERROR: Cannot open dump file\n", TASK_EXIT]).starts_with("probably missing_file"));
+    assert!(told(&["ERROR: The file a.dat does not exist\n", TASK_EXIT]).starts_with("missing_file"));
+}
+
+#[test]
+fn advice_fits_the_error() {
+    let advice = |line: &str| signature_of(line).map_or("", |signature| signature.advice);
+    assert!(advice("LockException:").contains("--unlock"));
+    assert!(!advice("ERROR ~ No such variable: reads").contains("--unlock"));
+    assert!(advice("VERY BAD NEWS! internal error in subroutine SGRCON:").contains("SYMPREC"));
+    assert!(!advice("./run.sh: line 4: ./reads.gz: cannot execute binary file").contains("module"));
+    assert!(advice("gzip: a.gz: invalid compressed data--crc error").contains("checksum"));
+}
+
+#[test]
+fn a_complaint_behind_a_time_marks_a_log() {
+    assert!(LogErrors::scan("2026-05-02 09:40:00 [INFO] sh: line 1: swim: command not found\n").is_job_log);
+}

@@ -5,7 +5,7 @@ mod episode;
 mod fingerprint;
 mod memory;
 
-use crate::read::errors::signatures::KILLED;
+use crate::read::errors::signatures::{KILLED, UNREADABLE_FILE};
 use crate::read::errors::{CauseKind, ErrorBlock, LogErrors, Role, Severity, Signature};
 use crate::slurm::exit::Exit;
 use crate::slurm::state::State;
@@ -103,6 +103,7 @@ fn explain<'a>(ending: &Ending<'a>, job: &JobFacts, has_died: bool) -> Option<Ca
     let is_confirmed = has_died && ending.is_last_word(block) || job.kind_of_exit() == Some(block.kind());
     let is_certain = match block.role() {
         _ if *block.signature == KILLED => job.state == Some(State::OutOfMemory),
+        _ if *block.signature == UNREADABLE_FILE => false,
         _ if !job.has_failed() && ending.log.progress_after(block) >= episode::RECOVERED => false,
         Role::Root | Role::Setup => {
             block.severity >= Severity::Exception || block.severity == Severity::Error && is_confirmed

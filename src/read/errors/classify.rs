@@ -1,7 +1,7 @@
 //! Says what one line is, from its shape and the signatures.
 
 use super::prefix::{self, Level};
-use super::signatures::{self, Role, Severity, Signature, general};
+use super::signatures::{self, Message, Role, Severity, Signature, general};
 use super::{shape, sieve};
 
 /// Only this much of a line is examined.
@@ -16,6 +16,13 @@ const LEAD_IN: usize = 100;
 pub struct Class {
     pub signature: &'static Signature,
     pub severity: Severity,
+}
+
+impl Class {
+    /// Whether the line follows its message, as MATLAB's `Error in fit (line 12)` does.
+    pub fn is_frame(self) -> bool {
+        self.signature.message == Message::Above
+    }
 }
 
 /// Whether a line reads as an error when taken alone. Warnings, noise and mere complaints do not.
@@ -76,7 +83,7 @@ pub fn classify(line: &str) -> Option<Class> {
         return Some(Class { signature, severity: signature.severity });
     }
     let level = prefix::level(line);
-    if level == Some(Level::Warning) || shape::is_code(line, unprefixed.trim_start()) {
+    if level == Some(Level::Warning) || shape::is_code(line, unprefixed.trim_start()) || shape::is_option_help(line) {
         return None;
     }
     let shape = shape::recognise(line, message, &lower, level);

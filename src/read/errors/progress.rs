@@ -1,6 +1,6 @@
 //! Weighs ordinary lines as evidence that the job carried on after an error.
 
-use super::prefix;
+use super::{prefix, shape};
 use rustc_hash::FxHasher;
 use std::hash::Hasher;
 
@@ -16,10 +16,11 @@ const TASK_ENDINGS: &[&str] = &[
     "reached required accuracy",
     "TERMINATED NORMALLY",
     "Finished job ",
+    "Finished jobid: ",
 ];
 const FINISHED_TASK: u32 = 8;
 /// A workflow that says this has retried whatever failed.
-const WORKFLOW_ENDINGS: &[&str] = &["steps (100%) done", "Pipeline completed successfully"];
+const WORKFLOW_ENDINGS: &[&str] = &["steps (100%) done", "Finished jobid: 0 ", "Pipeline completed successfully"];
 const FINISHED_WORKFLOW: u32 = 400;
 /// A loop is seen if it prints no more than this many lines in each turn.
 const RECENT_LINES: usize = 8;
@@ -85,6 +86,10 @@ impl Weigher {
     pub fn weigh(&mut self, line: &str) -> u32 {
         let message = prefix::strip(line);
         if !has_words(line) || is_stack_frame(line.trim(), message.trim()) || is_status(line.trim()) {
+            return 0;
+        }
+        // A program prints its help when it gives up.
+        if shape::is_option_help(line) {
             return 0;
         }
         if WORKFLOW_ENDINGS.iter().any(|ending| line.contains(ending)) {

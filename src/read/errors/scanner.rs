@@ -15,6 +15,8 @@ const WATCHED_PROGRESS: u32 = 400;
 const LONGEST_QUOTE: usize = 400;
 /// A message comes within this many lines of its heading, even past a banner or other ranks' headings.
 const MOST_LINES_TO_MESSAGE: u32 = 16;
+/// MATLAB wraps at about 80 columns, so a shorter line is the end of its message.
+const SHORTEST_WRAPPED_LINE: usize = 60;
 
 /// An error whose message is still to come.
 struct Heading {
@@ -116,10 +118,11 @@ impl ErrorScanner {
             return true;
         }
         let Some(class) = class else { return false };
+        self.signs.note_complaint(text);
         if class.signature.role == Role::Noise {
             self.weigher.note_error();
             self.signs.note_line(text, 0);
-        } else if class.signature.message == Message::Above {
+        } else if class.is_frame() {
             self.read_frame_under_message(class);
         } else {
             let link = message.trim_start().starts_with("Caused by: ").then_some(Link::Cause);
@@ -160,7 +163,8 @@ impl ErrorScanner {
         let time = text.split_once(" CANCELLED AT ").and_then(|(_, time)| time.split(' ').next());
         ErrorBlock {
             line,
-            quote: shortened(text.trim(), LONGEST_QUOTE).into(),
+            // MATLAB opens an error with a brace and a backspace.
+            quote: shortened(text.trim().trim_start_matches("{\u{8}"), LONGEST_QUOTE).into(),
             signature: class.signature,
             severity: class.severity,
             progress: self.progress,
@@ -199,6 +203,12 @@ impl ErrorScanner {
             self.heading = None;
             return false;
         }
+        let is_wrapped = block.signature.message == Message::Wrapped;
+        let has_message = block.quote.as_written().contains('\n');
+        if is_wrapped && has_message && (!progress::has_words(text) || class.is_some_and(Class::is_frame)) {
+            self.close_heading();
+            return false;
+        }
         let is_repeat = progress::template(prefix::strip(text)) == block.template && progress::has_words(text);
         if is_own_error || line.saturating_sub(block.line) > MOST_LINES_TO_MESSAGE {
             self.close_heading();
@@ -213,7 +223,9 @@ impl ErrorScanner {
             block.line = line;
             block.quote = message.into();
         } else {
-            block.quote = format!("{}\n{message}", block.quote.as_written()).into();
+            let joint = if has_message { ' ' } else { '\n' };
+            let quote = format!("{}{joint}{message}", block.quote.as_written());
+            block.quote = shortened(&quote, 2 * LONGEST_QUOTE).into();
         }
         block.template ^= progress::template(text).rotate_left(1);
         if let Some(class) = class
@@ -223,7 +235,10 @@ impl ErrorScanner {
             block.signature = class.signature;
             block.severity = block.severity.max(class.severity);
         }
-        self.close_heading();
+        let goes_on = is_wrapped && text.len() >= SHORTEST_WRAPPED_LINE && !text.trim_end().ends_with('.');
+        if !goes_on {
+            self.close_heading();
+        }
         true
     }
 
@@ -250,7 +265,8 @@ impl ErrorScanner {
         self.watched_until = self.progress.saturating_add(WATCHED_PROGRESS);
     }
 
-    /// MATLAB prints its message first, and then `Error in fit (line 12)` for each frame.
+    /// MATLAB prints its message first, and then `Error in fit (line 12)` for each frame. Gaussian closes
+    /// its message with `Error termination`.
     fn read_frame_under_message(&mut self, class: Class) {
         let progress = self.progress;
         match self.blocks.last_mut() {

@@ -83,6 +83,12 @@ const HINTS: &[&str] = &[
     "fail",
 ];
 
+/// What programs call their work as a whole.
+const WHOLE_RUNS: &[&str] =
+    &["run", "job", "pipeline", "workflow", "analysis", "program", "script", "execution", "command", "build", "step"];
+/// A longer sentence has something more to say.
+const LONGEST_REMARK_WORDS: usize = 6;
+
 /// A complaint is a short sentence. A longer line is data or prose.
 const LONGEST_COMPLAINT: usize = 300;
 
@@ -118,12 +124,25 @@ pub fn recognise(line: &str, message: &str, lower: &str, level: Option<Level>) -
     let is_tagged =
         level == Some(Level::Error) || ["[E::", "[error]", "[Error]", "(ERR)"].iter().any(|tag| line.contains(tag));
     if is_tagged || opens_with_error(lower) || names_error(message, lower) {
-        return usual(&general::ERROR_MESSAGE);
+        return usual(if is_closing_remark(lower) { &general::CLOSING_REMARK } else { &general::ERROR_MESSAGE });
     }
-    if complains(lower) && lower.len() <= LONGEST_COMPLAINT && !lower.contains("0 failed") && !lower.starts_with('(') {
+    // `3 passed, 0 failed`, `0 tests failed the residual check`
+    let counts_none = lower.contains("0 failed") || line.trim_start().starts_with("0 ");
+    if complains(lower) && lower.len() <= LONGEST_COMPLAINT && !counts_none && !lower.starts_with('(') {
         return usual(&general::COMPLAINT);
     }
     None
+}
+
+/// Whether an error says only that the whole has failed: `ERROR: The pipeline has failed.`
+fn is_closing_remark(lower: &str) -> bool {
+    let sentence = lower.split(". ").next().unwrap_or(lower).trim_end_matches(['.', '!']);
+    let words: Vec<&str> = sentence.split(' ').filter(|word| !matches!(*word, "has" | "have")).collect();
+    match words[..] {
+        [.., subject, "failed"] => WHOLE_RUNS.contains(&subject) && words.len() <= LONGEST_REMARK_WORDS,
+        ["an", "error", "occurred"] | ["an", _, "error", "occurred"] => true,
+        _ => false,
+    }
 }
 
 fn complains(lower: &str) -> bool {
@@ -152,6 +171,14 @@ fn exception_severity(message: &str) -> Option<Severity> {
         return Some(Severity::Fatal);
     }
     if message.starts_with("Exception in thread \"") {
+        return Some(Severity::Exception);
+    }
+    // Snakemake's `KeyError in file Snakefile, line 9:`
+    if let Some((name, place)) = message.split_once(" in ")
+        && (place.starts_with("file ") || place.starts_with("line "))
+        && leading_name(name) == Some(name)
+        && is_exception_name(name)
+    {
         return Some(Severity::Exception);
     }
     let name = leading_name(message.strip_prefix("Caused by: ").unwrap_or(message))?;
@@ -276,6 +303,14 @@ pub fn is_code(line: &str, message: &str) -> bool {
         || openings.iter().any(|opening| message.starts_with(opening))
         || message.contains(" <- ") && !message.contains("rror in ")
         || message.contains("|| echo")
+}
+
+/// A line of a program's help: `  --strict   stop at an invalid read`.
+pub fn is_option_help(line: &str) -> bool {
+    let Some(option) = line.trim_start().strip_prefix('-') else { return false };
+    line.starts_with([' ', '\t'])
+        && option.trim_start_matches('-').starts_with(char::is_alphabetic)
+        && !option.starts_with("--")
 }
 
 /// Whether the program says that it carries on: `request failed, retrying`.

@@ -42,6 +42,14 @@ const SURE_SIGNS: &[&str] = &[
     "elapsed time",
     "wall time",
     "walltime",
+    "wall-time",
+    "mpi process",
+    "mpi-ranks",
+    "openmp thread",
+    "program started",
+    "program pwscf",
+    "entering gaussian system",
+    "www.openfoam.",
 ];
 /// What programs count as they run.
 const COUNTERS: &[&str] = &["epoch", "step", "iter", "loss", "rank", "batch", "elapsed", "process", "thread"];
@@ -81,6 +89,11 @@ impl Signs {
 
     pub fn note_error(&mut self) {
         self.is_sure = true;
+    }
+
+    /// Prose complains too, but not behind a time.
+    pub fn note_complaint(&mut self, line: &str) {
+        self.is_sure |= is_timed_message(line);
     }
 
     pub fn note_line(&mut self, line: &str, weight: u32) {

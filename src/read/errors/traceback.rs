@@ -55,6 +55,8 @@ enum Origin {
 pub struct Traceback {
     is_open: bool,
     origin: Origin,
+    /// The origin of the traceback before this one. Python names it once for a whole chain of exceptions.
+    last_origin: Origin,
     link: Option<Link>,
     /// The indentation of the last frame. Its source is indented further.
     frame_indent: usize,
@@ -83,6 +85,7 @@ impl Traceback {
         }
         if self.is_exception(text) {
             let ended = std::mem::take(self);
+            self.last_origin = ended.origin;
             let severity = match ended.origin {
                 Origin::Ignored => return Part::Inside,
                 Origin::Thread => Severity::Error,
@@ -99,19 +102,26 @@ impl Traceback {
     }
 
     fn read_heading(&mut self, text: &str) -> bool {
-        let ignored = ["Exception ignored ", "--- Logging error", "Error in atexit"];
+        let ignored = ["Exception ignored ", "--- Logging error", "Error in atexit", "exception calling callback for"];
         if ignored.iter().any(|heading| text.starts_with(heading)) {
             self.origin = Origin::Ignored;
         } else if text.starts_with("Exception in thread ") && text.ends_with(':') && !text.contains('"') {
             self.origin = Origin::Thread;
         } else if text.starts_with("The above exception was the direct cause") {
-            self.link = Some(Link::Cause);
+            self.continue_chain(Link::Cause);
         } else if text.starts_with("During handling of the above exception") {
-            self.link = Some(Link::Context);
+            self.continue_chain(Link::Context);
         } else {
             return text.contains("Traceback (most recent call last)");
         }
         true
+    }
+
+    fn continue_chain(&mut self, link: Link) {
+        self.link = Some(link);
+        if matches!(self.last_origin, Origin::Ignored | Origin::Thread) {
+            self.origin = self.last_origin;
+        }
     }
 
     fn read_frame(&mut self, text: &str, indent: usize) -> bool {

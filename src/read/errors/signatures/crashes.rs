@@ -15,14 +15,24 @@ pub const SIGNATURES: &[Signature] = &[
         example: "/var/spool/slurmd/job48/slurm_script: line 9: 4242 Illegal instruction (core dumped) ./solve",
     },
     Signature {
+        name: "bus_error",
+        patterns: &["bus error", "sigbus"],
+        kind: CauseKind::Crash,
+        role: Role::Root,
+        severity: Severity::Fatal,
+        message: Message::Here,
+        meaning: "The program touched memory or a mapped file that was no longer there.",
+        advice: "Check that the program and its input were not replaced while it ran, and raise --mem if it uses \
+                 shared memory. Otherwise run it under gdb.",
+        example: "Bus error (core dumped)",
+    },
+    Signature {
         name: "segfault",
         patterns: &[
             "segmentation fault",
             "segmentation violation",
             "sigsegv",
             "caught segfault",
-            "bus error",
-            "sigbus",
             "exitcode: -11)",
             "killed by signal: 11",
             "double free or corruption",

@@ -2,6 +2,30 @@
 
 use super::{CauseKind, Message, Role, Severity, Signature};
 
+/// The message does not say why, so the kind is a guess.
+pub const UNREADABLE_FILE: Signature = Signature {
+    name: "unreadable_file",
+    patterns: &[
+        "cannot open…file",
+        "can't open…file",
+        "could not open…file",
+        "couldn't open…file",
+        "unable to open…file",
+        "failed to open…file",
+        "error opening…file",
+        "cannot open the connection",
+        "unable to read file",
+    ],
+    kind: CauseKind::MissingFile,
+    role: Role::Root,
+    severity: Severity::Weak,
+    message: Message::Here,
+    meaning: "A file could not be opened.",
+    advice: "Check the path from the job's working directory. A file to be written needs a directory that \
+                 exists and that you may write to.",
+    example: "Cannot open dump file",
+};
+
 pub const SIGNATURES: &[Signature] = &[
     Signature {
         name: "module",
@@ -131,6 +155,18 @@ pub const SIGNATURES: &[Signature] = &[
         example: "/var/spool/slurmd/job48/slurm_script: line 2: $'\\r': command not found",
     },
     Signature {
+        name: "not_a_program",
+        patterns: &["exec format error", "cannot execute binary"],
+        kind: CauseKind::Environment,
+        role: Role::Root,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "The file is not a program that this node can run.",
+        advice: "If it is data, look for a missing backslash or an empty variable before it. If it is a program, \
+                 build it for this node's processor.",
+        example: "./run.sh: line 4: ./reads.gz: cannot execute binary file",
+    },
+    Signature {
         name: "command",
         patterns: &[
             "command not found",
@@ -143,8 +179,6 @@ pub const SIGNATURES: &[Signature] = &[
             "unable to launch the specified application",
             "executable file…not found",
             "env: …no such file",
-            "exec format error",
-            "cannot execute binary",
         ],
         kind: CauseKind::Environment,
         role: Role::Root,
@@ -332,22 +366,15 @@ pub const SIGNATURES: &[Signature] = &[
         example: "Skipping 'reads.fq.gz' which didn't exist, or couldn't be read",
     },
     Signature {
-        name: "unreadable_file",
+        name: "absent_file",
         patterns: &[
-            "cannot open…file",
-            "can't open…file",
-            "could not open…file",
-            "couldn't open…file",
-            "unable to open…file",
-            "failed to open…file",
-            "error opening…file",
             "file…does not exist",
             "file…doesn't exist",
             "path…does not exist",
             "directory…does not exist",
+            "^file …not found",
+            " file …not found",
             "file not found",
-            "cannot open the connection",
-            "unable to read file",
             "unable to find file",
             "could not find…file",
             "cannot find…file",
@@ -356,9 +383,10 @@ pub const SIGNATURES: &[Signature] = &[
         role: Role::Root,
         severity: Severity::Weak,
         message: Message::Here,
-        meaning: "A file could not be opened.",
+        meaning: "A file or directory was not found.",
         advice: "Check that the path exists from the job's working directory, and that the step that makes it \
                  succeeded.",
-        example: "ERROR: Cannot open file data.lmp",
+        example: "The file mesh.dat does not exist",
     },
+    UNREADABLE_FILE,
 ];

@@ -62,6 +62,18 @@ pub const ERROR_MESSAGE: Signature = Signature {
     example: "ERROR: Unknown pair style lj/cutt (src/force.cpp:279)",
 };
 
+pub const CLOSING_REMARK: Signature = Signature {
+    name: "closing_remark",
+    patterns: &[],
+    kind: CauseKind::Program,
+    role: Role::Wrapper,
+    severity: Severity::Exception,
+    message: Message::Here,
+    meaning: "The program says that it failed, but not why.",
+    advice: "Look higher up for its first error, and in the program's own log files.",
+    example: "ERROR: The pipeline has failed.",
+};
+
 pub const COMPLAINT: Signature = Signature {
     name: "complaint",
     patterns: &[],
@@ -74,4 +86,5 @@ pub const COMPLAINT: Signature = Signature {
     example: "Could not read the mesh",
 };
 
-pub const SIGNATURES: &[Signature] = &[EXCEPTION, R_ERROR, COMPILER_ERROR, SHELL_ERROR, ERROR_MESSAGE, COMPLAINT];
+pub const SIGNATURES: &[Signature] =
+    &[EXCEPTION, R_ERROR, COMPILER_ERROR, SHELL_ERROR, ERROR_MESSAGE, CLOSING_REMARK, COMPLAINT];

@@ -14,6 +14,7 @@ mod slurm;
 
 use super::CauseKind;
 use aho_corasick::AhoCorasick;
+pub use environment::UNREADABLE_FILE;
 pub(super) use launchers::R_HALT;
 pub use launchers::{WORKFLOW_END, WORKFLOW_STEP};
 pub use resources::{ALLOCATION, KILLED, R_VECTOR};
@@ -57,6 +58,8 @@ pub enum Message {
     Here,
     /// On this line and the next.
     Continued,
+    /// On this line and those after it, as far as a full stop or a blank line.
+    Wrapped,
     /// On the next line, under a heading that says nothing.
     Below,
     /// On the line before.

@@ -79,6 +79,7 @@ pub const SIGNATURES: &[Signature] = &[
             "cannot create directory…file exists",
             "failed to create symbolic link…file exists",
             "cannot remove",
+            "removing output files of failed job",
             "rmdir: failed",
             "are the same file",
             "omitting directory",
