@@ -116,11 +116,16 @@ fn kind_of(sample: &str) -> Kind {
         Kind::Unreadable(NothingRead::Binary)
     } else if ["<!doctype", "<html", "<head", "<body", "<pre", "<!--", "<meta", "<?xml"].iter().any(opens_with) {
         Kind::Page
-    } else if sample.trim_end().contains('\r') && !sample.contains('\n') {
+    } else if sample.trim_end().contains('\r') && !sample.contains('\n') && !is_progress_bar(sample) {
         Kind::CarriageReturns
     } else {
         Kind::Plain
     }
+}
+
+/// A bar redraws one line, so its carriage returns are not line ends: `14%|█▍ | 5/36 [8:17<65:44, 7s/it]`.
+fn is_progress_bar(sample: &str) -> bool {
+    ["%|", "it/s]", "s/it]"].iter().any(|mark| sample.contains(mark))
 }
 
 /// The text of a saved web page, with the lines that a browser would show.

@@ -1,6 +1,6 @@
 //! What a source's text and name show of the job whose log it may be.
 
-use super::log_name::{LogName, task_folder};
+use super::log_name::{LogName, is_named_as_output, task_folder};
 use super::source::Source;
 use crate::read::errors::Severity;
 use crate::read::record::Format;
@@ -53,7 +53,9 @@ impl Candidate<'_> {
     /// Whether it is a log beyond doubt, and so a job even if nothing else is known of one.
     pub fn is_plainly_a_log(&self) -> bool {
         let is_named_for_a_job = self.name.as_ref().is_some_and(|name| name.id.is_some());
-        let has_signs = self.has_job_output() || is_named_for_a_job || task_folder(self.path()).is_some();
+        let is_named_as_output = is_named_as_output(self.path()) && self.source.records() == 0;
+        let has_signs =
+            self.has_job_output() || is_named_for_a_job || is_named_as_output || task_folder(self.path()).is_some();
         // What sbatch refused never became a job.
         has_signs && self.source.bytes > 0 && self.source.refusals().is_empty()
     }

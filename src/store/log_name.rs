@@ -24,6 +24,12 @@ pub fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Whether only a job's output is called this, though it has no id: `slurm.out`, `job.err`, `.command.log`, `fit.Rout`.
+pub fn is_named_as_output(path: &str) -> bool {
+    let Some((stem, ending)) = base_name(path).rsplit_once('.') else { return false };
+    ending == "Rout" || LOG_ENDINGS.contains(&ending) && ["slurm", "job", ".command"].contains(&stem)
+}
+
 /// The id that a log's name gives its job.
 pub fn id_in_name(path: &str) -> Option<JobId> {
     LogName::parse(path)?.id

@@ -2,7 +2,10 @@
 
 use jobscope::analysis::advice::LogMemory;
 use jobscope::analysis::log_cause::{JobFacts, LogCause, find_cause, fingerprint};
+use jobscope::export::ListFormat;
 use jobscope::read::errors::{CauseKind, LogErrors, Role, is_error_line, signature_of, signatures};
+use jobscope::session::Session;
+use jobscope::session::list::ListView;
 use jobscope::slurm::exit::Exit;
 use jobscope::slurm::state::State;
 use jobscope::slurm::time::Time;
@@ -166,7 +169,7 @@ fn the_message_may_be_on_another_line() {
     let r = "Error in solve(m) : \n  the system is singular\nCalls: fit -> solve\nExecution halted\n";
     assert_eq!(told(&["Error in try(a) : caught\n", r]), "program: Error in solve(m) :\nthe system is singular");
     let matlab = "Error using load\nUnable to read file 'a.mat'.\n\nError in fit (line 3)\nload('a.mat')\n";
-    assert_eq!(told(&[matlab]), "missing_file: Error using load\nUnable to read file 'a.mat'.");
+    assert_eq!(told(&[matlab]), "probably missing_file: Error using load\nUnable to read file 'a.mat'.");
     assert_eq!(told(&["Sizes differ.\n\nError in fit (line 3)\nx = a + b;\n"]), "program: Sizes differ.");
     let gromacs = cause_given(&["Program: gmx\n\nFatal error:\nAtom OW is unknown\n"], JobFacts::default()).unwrap();
     assert_eq!((gromacs.line, gromacs.quote.as_written()), (4, "Atom OW is unknown"));
@@ -397,4 +400,55 @@ fn advice_fits_the_error() {
 #[test]
 fn a_complaint_behind_a_time_marks_a_log() {
     assert!(LogErrors::scan("2026-05-02 09:40:00 [INFO] sh: line 1: swim: command not found\n").is_job_log);
+}
+
+#[test]
+fn a_report_that_nextflow_redraws_is_not_an_error_lived_with() {
+    let report = "ERROR ~ Error executing process > 'ALIGN'\nCommand error:\n  ERROR: the index is empty\n";
+    let end = " -- Check '.nextflow.log' file for details\n";
+    let once = [report, &epochs(2), end, &epochs(4)].concat();
+    assert_eq!(told(&[&once, &once]), "program: ERROR: the index is empty");
+}
+
+/// The line of the cause that the JSON export gives for one file, or null. `None` if the file is taken for no job.
+fn exported_line(name: &str, log: &str) -> Option<serde_json::Value> {
+    let session = Session::new(|_| 0);
+    pollster::block_on(session.add_file(0, name, log.as_bytes()));
+    session.commit();
+    let export = session.export(&ListView::default(), ListFormat::Json).unwrap();
+    let export: serde_json::Value = serde_json::from_str(&export).unwrap();
+    Some(export["jobs"].get(0)?["cause"]["line"].clone())
+}
+
+#[test]
+fn a_file_named_as_a_jobs_output_needs_no_other_sign() {
+    assert_eq!(exported_line("job.out", "hello\nThe solver failed\n"), Some(2.into()));
+    assert_eq!(exported_line("notes.out", "hello\nThe solver failed\n"), None);
+}
+
+#[test]
+fn a_progress_bars_redrawings_are_one_line() {
+    let bar = "\r 14%|#    | 5/36 [8:17<65:44, 7s/it]".repeat(3000);
+    assert_eq!(exported_line("fit.err", &format!("{bar}\n{}", traceback("KeyError: 'lr'"))), Some(5.into()));
+}
+
+#[test]
+fn a_heading_is_not_quoted_for_the_banner_or_traceback_under_it() {
+    let announced = ["CRITICAL: Unhandled exception occurred:\n", &traceback("KeyError: 'lr'")];
+    assert_eq!(told(&announced), "program: KeyError: 'lr'");
+    let other_rank = "Fatal error:\n\nProgram:     mdrun_mpi, version 2024.1\nThe box is too small\n";
+    assert_eq!(told(&[other_rank]), "program: The box is too small");
+    assert_eq!(told(&["   INPUT ERROR\n   UNKNOWN KEYWORD\n"]), "program: INPUT ERROR\nUNKNOWN KEYWORD");
+}
+
+#[test]
+fn a_recurring_error_counts_if_the_log_ends_on_it() {
+    let denied = "./run.sh: line 4: ./swim: Permission denied\n";
+    assert_eq!(kind(&[denied, &epochs(9), denied]), Some(CauseKind::Permission));
+    assert_eq!(kind(&[denied, &epochs(9), denied, &epochs(1)]), None);
+}
+
+#[test]
+fn a_devices_memory_is_not_the_nodes() {
+    assert_eq!(kind(&["Error allocating 512 bytes of device memory (out of memory)\n"]), Some(CauseKind::GpuMemory));
 }

@@ -69,7 +69,11 @@ impl<'a> Ending<'a> {
     }
 
     fn is_standing(&self, block: &ErrorBlock, progress: u32, has_died: bool) -> bool {
-        let is_routine = block.is_recurring && block.severity < Severity::Fatal && !(has_died && progress < TOUCHING);
+        // An error that the job has lived with counts again if a death follows, or if the log ends on it and it is of
+        // a known kind, such as a missing file.
+        let is_known = block.severity >= Severity::Error && !block.signature.is_general();
+        let is_last = has_died && progress < TOUCHING || is_known && progress == 0;
+        let is_routine = block.is_recurring && block.severity < Severity::Fatal && !is_last;
         !is_routine && progress < reach(block, has_died)
     }
 

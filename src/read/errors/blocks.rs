@@ -1,5 +1,6 @@
 //! Keeps a log's latest errors, with repeats folded, in a list of bounded length.
 
+use super::signatures::WORKFLOW_STEP;
 use super::traceback::Link;
 use super::{ErrorBlock, Role, Severity};
 
@@ -33,7 +34,8 @@ impl Blocks {
                 twin.severity = twin.severity.max(block.severity);
                 return;
             }
-            block.is_recurring = true;
+            // Nextflow prints a failed step's report again each time that it redraws its table.
+            block.is_recurring = !self.0[place..].iter().any(|since| *since.signature == WORKFLOW_STEP);
             self.0.remove(place);
         }
         self.0.push(block);

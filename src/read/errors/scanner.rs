@@ -104,6 +104,8 @@ impl ErrorScanner {
         match self.traceback.read(message) {
             Part::Outside => {}
             Part::Inside => {
+                // `Unhandled exception occurred:` only announces the traceback.
+                self.heading.take_if(|heading| *heading.block.signature == general::ERROR_MESSAGE);
                 self.close_heading();
                 self.previous.clear();
                 return true;

@@ -91,9 +91,9 @@ impl Signs {
         self.is_sure = true;
     }
 
-    /// Prose complains too, but not behind a time.
+    /// Prose complains too, but not behind a time or a logger's level.
     pub fn note_complaint(&mut self, line: &str) {
-        self.is_sure |= is_timed_message(line);
+        self.is_sure |= is_timed_message(line) || prefix::level(line).is_some();
     }
 
     pub fn note_line(&mut self, line: &str, weight: u32) {

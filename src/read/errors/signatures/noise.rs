@@ -247,6 +247,7 @@ pub const SIGNATURES: &[Signature] = &[
             "^error stack:",
             "^the error was:",
             "^program: …gmx",
+            "^program: …version",
             "^source file: …(line ",
             "^function:    ",
             "^mpi rank: …(out of",

@@ -161,7 +161,13 @@ pub const SIGNATURES: &[Signature] = &[
     },
     Signature {
         name: "routine_error",
-        patterns: &["^error in routine", "^file input/output error:$", "^error: file: …line:", "^error …[file …]:$"],
+        patterns: &[
+            "^error in routine",
+            "^input error$",
+            "^file input/output error:$",
+            "^error: file: …line:",
+            "^error …[file …]:$",
+        ],
         kind: CauseKind::Program,
         role: Role::Root,
         severity: Severity::Fatal,
