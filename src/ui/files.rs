@@ -31,7 +31,7 @@ pub fn Problems() -> impl IntoView {
         let status = client.status.read();
         (status.problem_count, status.problems.iter().map(|problem| problem.place).collect::<Vec<_>>())
     });
-    Effect::watch(move || places.track(), move |_, _, _| is_dismissed.set(false), false);
+    Effect::watch(move || places.get(), move |_, _, _| is_dismissed.set(false), false);
     let problems = move || {
         let (first, count) = client.status.with(|status| (status.problems.clone(), status.problem_count));
         (count > 0 && !is_dismissed.get()).then(|| {
