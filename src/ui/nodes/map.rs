@@ -202,7 +202,11 @@ pub fn NodeMap(filter: Memo<String>, report: Query<Report>, show_jobs: Callback<
 
 fn ticks(span: Span, width: u32) -> AnyView {
     let axis = Axis::new(span, width);
-    let tick = |(time, text): (_, String)| view! { <span style:left=format!("{}px", axis.x(time))>{text}</span> };
+    // In percent, so that on paper they shrink with the map.
+    let tick = |(time, text): (_, String)| {
+        let left = format!("{}%", 100.0 * axis.x(time) / f64::from(width));
+        view! { <span style:left=left>{text}</span> }
+    };
     axis.clock_ticks().into_iter().map(tick).collect_view().into_any()
 }
 
