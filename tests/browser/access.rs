@@ -42,7 +42,7 @@ fn tour(page: &Page, check: impl Fn(&str)) {
     look("groups", ".rows", "Array 481200");
     page.press("Compare");
     look("compare", ".fields", "Different");
-    page.back();
+    page.press("‹ All jobs");
     page.press("Nodes");
     look("nodes", ".node-map", "gpu07");
 
