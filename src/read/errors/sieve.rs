@@ -71,13 +71,18 @@ pub fn find(line: &str) -> Option<usize> {
     None
 }
 
-/// Tries the needles of the first probe's slot at `place`.
+/// Tries the needles of the first probe's slot at `place`. Inlined, it would take the registers of the loop in `find`.
+#[inline(never)]
 fn confirm(probes: &[Probe], line: &[u8], place: usize) -> Option<usize> {
     for probe in probes.iter().take_while(|probe| probe.slot == probes[0].slot) {
         let Some(start) = place.checked_sub(probe.offset) else { continue };
         let end = start + probe.needle.len();
         let Some(found) = line.get(start..end) else { continue };
-        if !found.iter().zip(probe.needle.bytes()).all(|(found, wanted)| found.to_ascii_lowercase() == wanted) {
+        // Four bytes near the start have matched already, so the end is what tells soonest.
+        let has_same_end = found.last().map(u8::to_ascii_lowercase) == probe.needle.as_bytes().last().copied();
+        if !has_same_end
+            || !found.iter().zip(probe.needle.bytes()).all(|(found, wanted)| found.to_ascii_lowercase() == wanted)
+        {
             continue;
         }
         if probe.needle != "error" || !is_metric(&line[end..]) {
