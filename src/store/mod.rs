@@ -14,6 +14,7 @@
 //! | `run`, `resources`, `segment`, `usage`, `overlap`, `attempt_usage`, `attempt` | Say what happened: docs/meaning.md |
 //! | `links`, `replay`, `address` | Make the history of each job that has an id, and keep its address |
 //! | `summary`, `index` | Make every job's summary |
+//! | `dependencies` | Say which jobs wait for which. `index` gathers what it needs |
 //! | `log_candidate`, `log_finder`, `logs`, `scripts` | Find each log's and each script's job |
 //! | `gpu_samples` | Find the job of each file of GPU samples |
 //! | `cluster` | Join what the files say about nodes and partitions |
