@@ -22,7 +22,7 @@ pub struct JobDetail<'a> {
     pub summary: &'a Summary,
     pub latest: Attempt<'a>,
     pub earlier: Vec<Attempt<'a>>,
-    /// The sources that are its logs.
+    /// The sources that are or hold its logs, each once. `LogCause::log` is a place in this list.
     pub logs: Vec<&'a Source>,
     /// The line of those logs that explains a failure.
     pub log_cause: Option<LogCause>,
@@ -38,10 +38,16 @@ impl<'a> JobDetail<'a> {
     pub fn new(store: &'a Store, job: Job<'a>, index: usize) -> Self {
         let mut earlier = job.attempts();
         let latest = earlier.pop().unwrap_or_else(|| job.latest_attempt());
-        let logs: Vec<_> = store.logs_of(index).collect();
-        let errors: Vec<_> = logs.iter().map(|log| &log.errors).collect();
-        let log_cause =
+        let log_parts: Vec<_> = store.logs_of(index).collect();
+        let mut logs: Vec<_> = log_parts.iter().map(|(source, _)| *source).collect();
+        logs.dedup_by_key(|source| source.id);
+        let errors: Vec<_> = log_parts.iter().map(|(_, part)| &part.errors).collect();
+        let mut log_cause =
             log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
+        if let Some(cause) = &mut log_cause {
+            let (source, _) = log_parts[cause.log];
+            cause.log = logs.iter().take_while(|log| log.id != source.id).count();
+        }
         let mut detail = Self {
             store,
             job,

@@ -20,8 +20,8 @@ fn texts_of(source: &Source) -> Vec<&str> {
     texts.extend(source.text.as_deref());
     texts.extend(source.scripts().map(|(_, script)| script.text.as_written()));
     texts.extend(source.refusals().iter().flat_map(|refused| &refused.messages).map(|line| line.as_written()));
-    texts.extend(source.log.tail.iter().map(|line| line.text.as_str()));
-    texts.extend(source.errors.blocks.iter().map(|block| block.quote.as_written()));
+    texts.extend(source.logs.iter().filter_map(|log| Some(log.name.as_ref()?.as_written())));
+    texts.extend(source.logs.iter().flat_map(|log| log.kept_lines()));
     texts
 }
 

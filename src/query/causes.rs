@@ -6,6 +6,7 @@ use crate::analysis::findings::ending::kind_of_state;
 use crate::analysis::log_cause::fingerprint;
 use crate::query::Jobs;
 use crate::read::errors::CauseKind;
+use crate::read::log::LogPart;
 use crate::store::history::History;
 use crate::store::source::Source;
 use crate::text::UserText;
@@ -70,15 +71,14 @@ impl Jobs<'_> {
     pub(super) fn logs_match(self, index: u32, search: &AhoCorasick) -> bool {
         let is_shown = |line: &str| search.is_match(line) && search.is_match(&self.redactor.show(&line.into()));
         let has_match = |text: &str| search.is_match(text) && text.lines().any(is_shown);
-        self.store.logs_of(index as usize).any(|log| kept_text(log).into_iter().any(has_match))
+        self.store.logs_of(index as usize).any(|(source, part)| kept_text(source, part).into_iter().any(has_match))
     }
 }
 
-/// All of a small file. Of a large one, its last lines and its errors.
-fn kept_text(log: &Source) -> Vec<&str> {
-    if let Some(text) = &log.text {
-        return vec![text];
+/// All of a small file. Of a large one, or of one among a paste's logs, its last lines and its errors.
+fn kept_text<'a>(source: &'a Source, part: &'a LogPart) -> Vec<&'a str> {
+    match &source.text {
+        Some(text) if source.logs.len() == 1 => vec![text],
+        _ => part.kept_lines().collect(),
     }
-    let errors = log.errors.blocks.iter().map(|block| block.quote.as_written());
-    log.log.tail.iter().map(|line| line.text.as_str()).chain(errors).collect()
 }

@@ -34,7 +34,7 @@ pub struct Document {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum DocumentKind {
-    /// The lines that are in no known format. A file has at most one, and its `Log` says what is in it.
+    /// The lines that are in no known format. A file has at most one, and its `LogPart`s say what is in it.
     Log,
     Script(ScriptText),
 }

@@ -1,8 +1,10 @@
-//! The last lines of a job's own output.
+//! What is kept of a job's own output.
 
+use super::errors::LogErrors;
 use super::line::last_drawn;
 use super::problem::shortened;
-
+use crate::slurm::id::JobId;
+use crate::text::UserText;
 use std::collections::VecDeque;
 
 const TAIL_LINES: usize = 30;
@@ -13,6 +15,24 @@ pub const LINE_BYTES: usize = 1000;
 pub struct LogLine {
     pub line: u32,
     pub text: String,
+}
+
+/// One log: all of a job's own file, or one of those in a paste. Its lines are numbered as in the file.
+pub struct LogPart {
+    /// From a command such as `cat fit.out`.
+    pub name: Option<UserText<'static>>,
+    /// In a paste, the last job that its lines name.
+    pub job: Option<JobId>,
+    pub log: Log,
+    pub errors: LogErrors,
+}
+
+impl LogPart {
+    /// Its last lines, and its errors.
+    pub fn kept_lines(&self) -> impl Iterator<Item = &str> {
+        let errors = self.errors.blocks.iter().map(|block| block.quote.as_written());
+        self.log.tail.iter().map(|line| line.text.as_str()).chain(errors)
+    }
 }
 
 #[derive(Default)]

@@ -28,12 +28,25 @@ impl Reader for MessageReader {
         let near = &line[start..line.floor_char_boundary(mark.at + 2 * LINE_BYTES)];
         let at = mark.at - start;
         if mark.text.starts_with("***") {
-            read_ending(&near[at..], input.number, context);
+            read_ending(&with_wrapped_end(&near[at..], input), input.number, context);
         } else {
             read_oom_kill(near, at, input.number, context);
         }
         None
     }
+}
+
+/// A message with its end, which a mail may have moved to the next line.
+fn with_wrapped_end(text: &str, input: &Input) -> String {
+    if !text.contains(" ***")
+        && !input.is_piece
+        && let Some(next) = input.lines_after(input.whole_line()).next()
+        && next.text.len() < LINE_BYTES
+        && !next.text.contains(": ")
+    {
+        return format!("{} {}", text.trim_end(), next.text.trim());
+    }
+    text.into()
 }
 
 /// Starts the record of a message about the job or step `id`.
@@ -70,7 +83,8 @@ fn read_ending(text: &str, line: u32, context: &mut Context) -> Option<()> {
 /// `cause` is what follows `DUE`, such as `TO TIME LIMIT` or `to SIGNAL Terminated`.
 fn state_for_cause(cause: &str) -> Option<State> {
     match cause.get("TO ".len()..).unwrap_or("") {
-        "TIME LIMIT" => Some(State::Timeout),
+        // Old releases add `on node3`.
+        cause if cause.starts_with("TIME LIMIT") => Some(State::Timeout),
         "PREEMPTION" => Some(State::Preempted),
         "JOB REQUEUE" => Some(State::Requeued),
         cause if cause.starts_with("NODE FAILURE") => Some(State::NodeFail),

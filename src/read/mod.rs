@@ -16,7 +16,11 @@ mod line;
 pub mod log;
 mod mail;
 mod message;
+mod output;
+mod pasted_log;
 pub mod problem;
+mod prompt;
+mod prose;
 mod reader;
 mod readers;
 pub mod record;
@@ -30,9 +34,8 @@ mod table;
 mod text;
 pub mod unpack;
 
-use errors::LogErrors;
 use item::{Document, DocumentKind, Items};
-use log::Log;
+use output::Output;
 use problem::{NothingRead, Problem};
 use reader::{Context, FileState};
 use record::{Interner, Sink};
@@ -55,8 +58,8 @@ pub struct FileReader {
 pub struct ReadOutcome {
     pub problems: Vec<Problem>,
     pub items: Items,
-    pub log: Log,
-    pub errors: LogErrors,
+    /// What no reader took. `Output::finish` gives the logs in it.
+    pub output: Output,
     pub last_line: u32,
     /// Whether the text itself shows that jobs are missing from its end.
     pub is_cut_off: bool,
@@ -69,6 +72,16 @@ pub struct ReadOutcome {
 impl FileReader {
     pub fn new(lookahead: usize) -> Self {
         Self { text: Text::default(), scanner: Scanner::new(lookahead), state: FileState::default() }
+    }
+
+    /// Says that the file is named as a job's log is, and so is not to be searched for prose.
+    pub fn expect_log(&mut self) {
+        self.state.output.is_named_as_log = true;
+    }
+
+    /// How many files have been shown in it so far, by commands such as `cat`.
+    pub fn shown_files(&self) -> usize {
+        self.state.output.shown_count()
     }
 
     pub fn feed(&mut self, bytes: &[u8], interner: &mut Interner, sink: &mut dyn Sink) {
@@ -88,15 +101,14 @@ impl FileReader {
         }
         self.scan(true, interner, sink);
 
-        let FileState { problems, mut items, log, errors, output_lines, is_cut_off, why_empty, .. } = self.state;
+        let FileState { problems, mut items, output, output_lines, is_cut_off, why_empty, .. } = self.state;
         if let Some(lines) = output_lines {
             items.documents.push(Document { lines, kind: DocumentKind::Log });
         }
         ReadOutcome {
             problems: problems.into_list(),
             items,
-            log,
-            errors: errors.finish(),
+            output,
             last_line: self.scanner.line,
             is_cut_off,
             why_empty: self.text.fault().or(why_empty),

@@ -1,10 +1,9 @@
 //! What a reader of one format is given, and what it gives back.
 
 use super::capture::Capture;
-use super::errors::ErrorScanner;
 use super::item::Items;
 use super::line::{Line, clean_lines};
-use super::log::Log;
+use super::output::Output;
 use super::problem::{NothingRead, ProblemKind, Problems};
 use super::record::{Interner, Sink};
 use std::ops::RangeInclusive;
@@ -149,8 +148,7 @@ pub struct FileState {
     pub items: Items,
     /// The date, or the head of a capture, that the next record belongs to.
     pub capture: Capture,
-    pub log: Log,
-    pub errors: ErrorScanner,
+    pub output: Output,
     /// From the first line of program output to the last.
     pub output_lines: Option<RangeInclusive<u32>>,
     /// Whether any bytes so far were not valid in the file's encoding.
@@ -167,8 +165,7 @@ impl FileState {
         self.capture.note_output(text);
         let first = self.output_lines.as_ref().map_or(line, |lines| *lines.start());
         self.output_lines = Some(first..=line);
-        self.log.note_line(text, line);
-        self.errors.push_line(text, line);
+        self.output.push(text, line);
     }
 
     /// Reports a record that has bytes which were not UTF-8.

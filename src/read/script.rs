@@ -44,7 +44,7 @@ impl Reader for ScriptReader {
             return None;
         }
         let (mut script, taken) = take_script(input, Taken::NOTHING);
-        if let Some(command) = context.file.log.tail.back().filter(|last| last.line + 2 >= input.number) {
+        if let Some(command) = context.file.output.last_command().filter(|last| last.line + 2 >= input.number) {
             script.job = job_in_command(&command.text);
             script.path = path_in_command(&command.text).map(|path| path.to_owned().into());
         }
@@ -58,6 +58,7 @@ fn keep(script: ScriptText, first_line: u32, context: &mut Context) {
     let count = script.text.as_written().lines().count() as u32;
     let lines = first_line..=first_line.saturating_add(count.saturating_sub(1));
     context.file.items.documents.push(Document { lines, kind: DocumentKind::Script(script) });
+    context.file.output.note_script();
     context.file.problems.end_run();
     context.file.capture.forget_time();
 }

@@ -117,8 +117,7 @@ impl Store {
     /// A file is of the job whose log it is, or else whose id is in its name, or else of the only job that was running
     /// throughout its samples.
     fn place_gpu_samples(&self) -> Vec<Attachment> {
-        let job_of_log =
-            LazyCell::new(|| self.attachments.iter().map(|it| (it.source, it.job)).collect::<HashMap<_, _>>());
+        let job_of_log = LazyCell::new(|| self.jobs_of_logs());
         let runs = LazyCell::new(|| Runs::new(&self.jobs));
         // In an array's task, $SLURM_JOB_ID is the task's own number.
         let by_own_number = LazyCell::new(|| {

@@ -21,12 +21,12 @@ pub fn link_chains(sources: &[Source]) -> Vec<Link> {
     let lookup = Lookup::new(sources);
     let mut links = Vec::with_capacity(sources.iter().map(|source| source.journal.chains.len()).sum());
     for (source, source_index) in sources.iter().zip(0..) {
-        let named_task = lookup.task_in_name(source);
+        let named_tasks = lookup.tasks_by_name(source);
         let recorded_array = recorded_array(source);
         for (chain, chain_index) in source.journal.chains.iter().zip(0..) {
             let mut id = chain.id;
             if chain.is_by_own_number {
-                match lookup.by_own_number[&chain.id.number].or(named_task) {
+                match lookup.by_own_number[&chain.id.number].or(named_tasks.get(&chain.id).copied()) {
                     Some(known) => id = known,
                     None if recorded_array.is_some_and(|array| is_sibling_sample(chain, array)) => continue,
                     None => {}
@@ -54,7 +54,7 @@ impl Lookup {
         if lookup.by_own_number.is_empty() {
             return lookup;
         }
-        let in_names: HashSet<JobId> = sources.iter().filter_map(task_in_name).collect();
+        let in_names: HashSet<JobId> = sources.iter().flat_map(named_tasks).map(|named| named.task).collect();
         for chain in chains() {
             let is_first = matches!(chain.id.part, Part::Whole | Part::Component(0));
             let own_number = if is_first { chain.id.number } else { chain.own_number };
@@ -74,18 +74,30 @@ impl Lookup {
     }
 
     /// Any two numbers in a name look like a task, so it takes Slurm's own name or a record of that task.
-    fn task_in_name(&self, source: &Source) -> Option<JobId> {
-        let is_slurm_s_name = base_name(source.name.as_written()).starts_with("slurm-");
-        task_in_name(source).filter(|task| is_slurm_s_name || self.named_tasks.contains(task))
+    fn tasks_by_name(&self, source: &Source) -> HashMap<JobId, JobId> {
+        let is_sure = |named: &NamedTask| named.has_slurm_s_name || self.named_tasks.contains(&named.task);
+        named_tasks(source).filter(is_sure).map(|named| (named.in_messages, named.task)).collect()
     }
 }
 
-/// The task of a log such as `slurm-500_5.out`, all of whose messages are about one job.
-fn task_in_name(source: &Source) -> Option<JobId> {
-    if source.journal.chains.len() != 1 {
-        return None;
-    }
-    id_in_name(source.name.as_written()).filter(|id| id.part != Part::Whole)
+/// A log such as `slurm-500_5.out`, whose messages are about one job.
+struct NamedTask {
+    task: JobId,
+    in_messages: JobId,
+    has_slurm_s_name: bool,
+}
+
+fn named_tasks(source: &Source) -> impl Iterator<Item = NamedTask> {
+    source.logs.iter().filter_map(|log| {
+        let in_messages = match &source.journal.chains[..] {
+            _ if log.name.is_some() => log.job?,
+            [only] => only.id,
+            _ => return None,
+        };
+        let path = source.path_of(log);
+        let task = id_in_name(path).filter(|id| id.part != Part::Whole)?;
+        Some(NamedTask { task, in_messages, has_slurm_s_name: base_name(path).starts_with("slurm-") })
+    })
 }
 
 /// The number of the array, if this is a recording of a task whose own number it gives.

@@ -1,11 +1,13 @@
 //! A file, or a member of an archive, on its way into the store.
 
 use super::journal::Journal;
+use super::log_name::LogName;
 use super::record::SourceId;
 use super::source::Source;
 use super::{MAX_JOBS, Store};
 use crate::read::FileReader;
 use crate::read::problem::{Counted, Problem, ProblemKind, Stop};
+use crate::read::record::Format;
 
 /// Rows and records in all files: six for each job.
 const MAX_RECORDS: u64 = 30_000_000;
@@ -13,6 +15,8 @@ const MAX_RECORDS: u64 = 30_000_000;
 const MAX_RECORDS_OF_A_JOB: u32 = 1_100_000;
 /// Files and members of archives together.
 const MAX_FILES: usize = 250_000;
+/// The files that one paste shows with commands such as `cat`.
+const MAX_SHOWN_FILES: usize = 20_000;
 /// The text of a file up to this size is kept, so that it can be shown even after the file has changed.
 const SMALL_FILE_BYTES: usize = 256 << 10;
 /// For all small files together.
@@ -33,6 +37,9 @@ pub fn passed_limit(store: &Store, loading: Option<&Loading>) -> Option<Stop> {
     if store.sources.len() >= MAX_FILES {
         return over(MAX_FILES as u64, Counted::Files);
     }
+    if loading?.reader.shown_files() > MAX_SHOWN_FILES {
+        return over(MAX_SHOWN_FILES as u64, Counted::Files);
+    }
     let journal = &loading?.journal;
     if store.chains + journal.chains.len() > MAX_JOBS {
         over(MAX_JOBS as u64, Counted::Jobs)
@@ -48,12 +55,16 @@ pub fn passed_limit(store: &Store, loading: Option<&Loading>) -> Option<Stop> {
 impl Loading {
     /// For a member of an archive, `name` starts with `opened_name`.
     pub fn new(file: u32, member: u32, opened_name: &str, name: &str, lookahead: usize) -> Self {
+        let mut reader = FileReader::new(lookahead);
+        if LogName::parse(name).is_some() {
+            reader.expect_log();
+        }
         Self {
             id: SourceId { file, member },
             name: name.into(),
             opened_length: opened_name.len(),
             bytes: 0,
-            reader: FileReader::new(lookahead),
+            reader,
             journal: Journal::default(),
         }
     }
@@ -85,8 +96,7 @@ impl Loading {
             name: self.name.into(),
             opened_length: self.opened_length,
             bytes: self.bytes,
-            log: outcome.log,
-            errors: outcome.errors,
+            logs: outcome.output.finish(has_jobs && !self.journal.formats.is_only(Format::Log)),
             items: outcome.items,
             text,
             is_partial,

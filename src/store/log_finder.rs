@@ -4,6 +4,7 @@ use super::history::History;
 use super::index::Catalog;
 use super::log_candidate::Candidate;
 use super::log_name::{cromwell_job_name, task_folder, task_key};
+use super::place::LogPlace;
 use super::source::Source;
 use super::summary::{Label, Measure};
 use crate::slurm::field::Field;
@@ -26,8 +27,7 @@ struct PathFit {
 pub struct JobFinder<'a> {
     catalog: Catalog<'a>,
     by_own_number: HashMap<u32, usize>,
-    /// By the log's place among the sources.
-    by_path: HashMap<usize, PathFit>,
+    by_path: HashMap<LogPlace, PathFit>,
 }
 
 impl<'a> JobFinder<'a> {
@@ -44,7 +44,7 @@ impl<'a> JobFinder<'a> {
         finder
     }
 
-    fn note_fit(&mut self, log: usize, job: usize, parts: usize) {
+    fn note_fit(&mut self, log: LogPlace, job: usize, parts: usize) {
         let best = self.by_path.entry(log).or_insert(PathFit { parts, job: Some(job) });
         if parts > best.parts {
             *best = PathFit { parts, job: Some(job) };
@@ -54,14 +54,14 @@ impl<'a> JobFinder<'a> {
     }
 
     fn match_output_paths(&mut self, logs: &[Candidate]) {
-        let mut by_ending: HashMap<&str, Vec<usize>> = HashMap::default();
+        let mut by_ending: HashMap<&str, Vec<LogPlace>> = HashMap::default();
         for log in logs {
             // A task's log has the name of every other's, so its name alone is no match.
             let too_short = if task_folder(log.path()).is_some() { 2 } else { 0 };
             for (parts, ending) in endings(log.path()).enumerate() {
                 let fitting = by_ending.entry(ending).or_default();
                 if parts >= too_short {
-                    fitting.push(log.index);
+                    fitting.push(log.place);
                 }
             }
         }
@@ -79,11 +79,11 @@ impl<'a> JobFinder<'a> {
 
     /// A task's job has the task's folder as its WorkDir, which only a replay gives.
     fn match_task_folders(&mut self, logs: &[Candidate]) {
-        let mut by_key: HashMap<String, Vec<usize>> = HashMap::default();
+        let mut by_key: HashMap<String, Vec<LogPlace>> = HashMap::default();
         for log in logs {
             let Some(key) = task_folder(log.path()).map(task_key) else { continue };
             for key in cromwell_job_name(key).into_iter().chain([key.into()]) {
-                by_key.entry(key).or_default().push(log.index);
+                by_key.entry(key).or_default().push(log.place);
             }
         }
         if by_key.is_empty() {
@@ -114,7 +114,8 @@ impl<'a> JobFinder<'a> {
             id.part != Part::Whole || spool_id.is_none_or(|spool| spool == id)
         };
         let by_name = || log.name.as_ref()?.possible_ids.iter().find_map(|id| self.only_with_id(*id));
-        self.by_path.get(&log.index).and_then(|fit| fit.job).or_else(by_name).filter(is_possible)
+        let named = self.by_path.get(&log.place).and_then(|fit| fit.job).or_else(by_name).filter(is_possible);
+        named.or_else(|| self.with_records_from(log.source, log.job_of_paste()?))
     }
 
     fn with_records_from(&self, source: &Source, id: JobId) -> Option<usize> {

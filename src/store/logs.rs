@@ -4,7 +4,7 @@
 //! 2. Slurm's messages, records or the spool path in the log itself.
 //! 3. The job's StdOut or StdErr, or the folder of a pipeline's task.
 //! 4. An id in the log's name.
-//! 5. There being only one job.
+//! 5. There being only one job, in the same paste or at all.
 //!
 //! A log that fits no job is a job by itself.
 
@@ -14,7 +14,7 @@ use super::index::Catalog;
 use super::log_candidate::Candidate;
 use super::log_finder::JobFinder;
 use super::log_name::LogName;
-use super::place::SourceId;
+use super::place::{LogPlace, SourceId};
 use crate::slurm::id::{JobId, Part};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -34,13 +34,13 @@ pub(super) struct LogChoices {
     /// The jobs that the user gave logs to.
     pub chosen: HashMap<SourceId, JobKey>,
     /// The number in the address of each log that has been a job with no id.
-    numbers: HashMap<SourceId, u32>,
+    numbers: HashMap<(SourceId, usize), u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Placement {
-    /// Each log's job, by the log's place among the sources.
-    pub logs: Vec<(JobKey, usize)>,
+    /// Each log's job.
+    pub logs: Vec<(JobKey, LogPlace)>,
     /// The jobs that only their logs show, in order.
     pub lone_jobs: Vec<JobId>,
 }
@@ -57,10 +57,15 @@ fn place_as_chosen(catalog: Catalog, choices: &mut LogChoices) -> Placement {
     let mut placement = Placement::default();
     let mut candidates = Vec::new();
     for (index, source) in catalog.replayer.sources.iter().enumerate() {
-        if let Some(job) = choices.chosen.get(&source.id) {
-            placement.logs.push((*job, index));
-        } else if !source.log.tail.is_empty() || source.bytes == 0 {
-            candidates.push(Candidate { index, source, name: LogName::parse(source.name.as_written()) });
+        for (part_index, part) in source.logs.iter().enumerate() {
+            let place = LogPlace { source: index, part: part_index };
+            // Of a paste's several logs, the user is asked only about those that fitted no job.
+            let is_open_to_choice = source.logs.len() == 1 || choices.numbers.contains_key(&(source.id, part_index));
+            if let Some(job) = choices.chosen.get(&source.id).filter(|_| is_open_to_choice) {
+                placement.logs.push((*job, place));
+            } else if !part.log.tail.is_empty() || source.bytes == 0 {
+                candidates.push(Candidate { place, source, part, name: LogName::parse(source.path_of(part)) });
+            }
         }
     }
     if candidates.is_empty() {
@@ -70,7 +75,8 @@ fn place_as_chosen(catalog: Catalog, choices: &mut LogChoices) -> Placement {
     let mut strays = Vec::new();
     for log in &candidates {
         match finder.find(log) {
-            Some(job) => placement.logs.push((key_of(catalog, job), log.index)),
+            Some(job) => placement.logs.push((key_of(catalog, job), log.place)),
+            None if log.is_pasted_apart() => strays.push(log),
             None if log.source.records() == 0 || (!log.source.journal.has_details() && log.has_job_output()) => {
                 strays.push(log)
             }
@@ -92,7 +98,7 @@ fn place_strays(catalog: Catalog, mut strays: Vec<&Candidate>, choices: &mut Log
         let is_log = |log: &Candidate| log.is_plainly_a_log() || (log.name.is_some() && log.source.bytes > 0);
         let fits = |log: &Candidate| is_log(log) && log.may_be_of(catalog.jobs[only].id);
         if strays.iter().filter(|log| fits(log)).count() <= MAX_STRAYS_OF_ONLY_JOB {
-            placement.logs.extend(strays.extract_if(.., |log| fits(log)).map(|log| (key_of(catalog, only), log.index)));
+            placement.logs.extend(strays.extract_if(.., |log| fits(log)).map(|log| (key_of(catalog, only), log.place)));
         }
     }
 
@@ -111,19 +117,22 @@ fn place_strays(catalog: Catalog, mut strays: Vec<&Candidate>, choices: &mut Log
         let id = match lone_id(log) {
             // An empty `.err` goes with its `.out`.
             Some(id) if lone_jobs.binary_search(&id).is_ok() => id,
-            None if log.is_plainly_a_log() => only_lone_job.unwrap_or_else(|| choices.unnumbered_id(log.source.id)),
+            None if log.is_plainly_a_log() => only_lone_job.unwrap_or_else(|| choices.unnumbered_id(log)),
             _ => continue,
         };
         placement.lone_jobs.push(id);
-        placement.logs.push((JobKey { id, owner: 0 }, log.index));
+        placement.logs.push((JobKey { id, owner: 0 }, log.place));
     }
     placement.lone_jobs.sort();
     placement.lone_jobs.dedup();
 }
 
 impl LogChoices {
-    fn unnumbered_id(&mut self, source: SourceId) -> JobId {
+    fn unnumbered_id(&mut self, log: &Candidate) -> JobId {
         let next = self.numbers.len() as u32 + 1;
-        JobId { number: 0, part: Part::Unnumbered(*self.numbers.entry(source).or_insert(next)) }
+        JobId {
+            number: 0,
+            part: Part::Unnumbered(*self.numbers.entry((log.source.id, log.place.part)).or_insert(next)),
+        }
     }
 }

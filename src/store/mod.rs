@@ -53,6 +53,7 @@ pub mod summary;
 pub mod usage;
 mod values;
 
+use crate::read::log::LogPart;
 use crate::read::record::Interner;
 use crate::slurm::id::{JobId, Part};
 use crate::slurm::pool::Pool;
@@ -65,7 +66,7 @@ use index::Catalog;
 use job::{Job, TresCache};
 use links::Link;
 use logs::{JobKey, LogChoices};
-use place::SourceId;
+use place::{LogPlace, SourceId};
 use replay::Replayer;
 use rustc_hash::FxHashMap as HashMap;
 use scripts::{ScriptRef, Scripts};
@@ -77,7 +78,14 @@ use summary::Summaries;
 /// Well above a large cluster's year, and within what a 4 GiB WebAssembly memory holds.
 pub const MAX_JOBS: usize = 5_000_000;
 
-/// A job and one of its logs, by their places in `Store::jobs` and `Store::sources`.
+/// A job, by its place in `Store::jobs`, and one of its logs.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LogAttachment {
+    job: usize,
+    log: LogPlace,
+}
+
+/// A job and a file of its GPU samples, by their places in `Store::jobs` and `Store::sources`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Attachment {
     job: usize,
@@ -95,7 +103,7 @@ pub struct Store {
     /// Each job's chains, job by job.
     links: Vec<Link>,
     /// In order.
-    attachments: Vec<Attachment>,
+    attachments: Vec<LogAttachment>,
     /// The same for files of GPU samples.
     gpu_attachments: Vec<Attachment>,
     log_choices: LogChoices,
@@ -222,17 +230,27 @@ impl Store {
 
         self.attachments.clear();
         self.sources.iter_mut().for_each(|source| source.is_attached = false);
-        for (key, source) in placement.logs {
+        for (key, log) in placement.logs {
             if let Some(job) = self.catalog().find(key.id, key.owner) {
-                self.attachments.push(Attachment { job, source });
-                self.sources[source].is_attached = true;
+                self.attachments.push(LogAttachment { job, log });
+                self.sources[log.source].is_attached = true;
             }
         }
         self.attachments.sort();
     }
 
+    /// The job of each source whose logs are all of one job, or of one array.
+    fn jobs_of_logs(&self) -> HashMap<usize, usize> {
+        let mut jobs: HashMap<usize, Option<usize>> = HashMap::default();
+        for LogAttachment { job, log } in &self.attachments {
+            let first = jobs.entry(log.source).or_insert(Some(*job));
+            first.take_if(|first| self.jobs[*first].id.number != self.jobs[*job].id.number);
+        }
+        jobs.into_iter().filter_map(|(source, job)| Some((source, job?))).collect()
+    }
+
     fn attach_scripts(&mut self) {
-        let job_of_log: HashMap<usize, usize> = self.attachments.iter().map(|it| (it.source, it.job)).collect();
+        let job_of_log = self.jobs_of_logs();
         let job_of_paste = |source: usize| {
             let journal = &self.sources[source].journal;
             let recorded = journal.only_job().map(|id| self.with_id(id)).filter(|jobs| jobs.len() == 1);
@@ -303,10 +321,13 @@ impl Store {
         self.scripts.loose.iter().filter_map(|place| place.get(&self.sources))
     }
 
-    /// The sources that are this job's logs.
-    pub fn logs_of(&self, index: usize) -> impl Iterator<Item = &Source> {
+    /// This job's logs, each with the source that it is all or part of. Those of one source come together.
+    pub fn logs_of(&self, index: usize) -> impl Iterator<Item = (&Source, &LogPart)> {
         let first = self.attachments.partition_point(|attachment| attachment.job < index);
         let own = self.attachments[first..].iter().take_while(move |attachment| attachment.job == index);
-        own.map(|attachment| &self.sources[attachment.source])
+        own.map(|attachment| {
+            let source = &self.sources[attachment.log.source];
+            (source, &source.logs[attachment.log.part])
+        })
     }
 }

@@ -17,3 +17,10 @@ pub struct Place {
     pub source: SourceId,
     pub line: u32,
 }
+
+/// A log, by its places in `Store::sources` and `Source::logs`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LogPlace {
+    pub source: usize,
+    pub part: usize,
+}

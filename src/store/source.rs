@@ -4,10 +4,9 @@ use super::journal::Journal;
 use super::log_name::{base_name, id_in_name};
 use super::place::SourceId;
 use crate::read::cluster::ClusterItems;
-use crate::read::errors::LogErrors;
 use crate::read::gpu_samples::GpuSample;
 use crate::read::item::{Document, Items, RefusedSubmission, ScriptText};
-use crate::read::log::Log;
+use crate::read::log::LogPart;
 use crate::read::problem::{NothingRead, Problem, ProblemKind};
 use crate::text::UserText;
 
@@ -17,8 +16,8 @@ pub struct Source {
     /// How much of `name` is the opened file's.
     pub(super) opened_length: usize,
     pub bytes: u64,
-    pub log: Log,
-    pub errors: LogErrors,
+    /// At least one, which may be empty. Only a paste has more.
+    pub logs: Vec<LogPart>,
     /// All of it, if it is small.
     pub text: Option<String>,
     /// Whether jobs are missing from its end.
@@ -41,6 +40,11 @@ impl Source {
     /// Its name without the folders.
     pub fn base_name(&self) -> UserText<'_> {
         base_name(self.name.as_written()).into()
+    }
+
+    /// The name of one of its logs: the one that a command gave, or else its own.
+    pub(super) fn path_of<'a>(&'a self, log: &'a LogPart) -> &'a str {
+        log.name.as_ref().unwrap_or(&self.name).as_written()
     }
 
     /// How many job records it has.

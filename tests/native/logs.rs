@@ -67,7 +67,7 @@ const ERROR: &str = "Traceback (most recent call last):\n  File \"a.py\", line 3
 /// Each job's address, and its logs' names.
 fn logs_by_job(store: &Store) -> Vec<String> {
     let describe = |index: usize| {
-        let names: Vec<_> = store.logs_of(index).map(|source| source.name.as_written()).collect();
+        let names: Vec<_> = store.logs_of(index).map(|(source, _)| source.name.as_written()).collect();
         format!("{}: {}", store.jobs[index].address(), names.join(" "))
     };
     (0..store.jobs.len()).map(describe).collect()

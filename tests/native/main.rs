@@ -31,6 +31,7 @@ mod saved;
 mod scontrol;
 mod scripts;
 mod tables;
+mod tickets;
 mod usage;
 
 /// Asserts the keys given of an exported job, and no others.

@@ -96,7 +96,7 @@ fn a_script_s_file_is_kept_as_written() {
     let text = SCRIPT.replace('\n', "\r\n");
     let whole = ScriptText { text: text.clone().into(), is_whole_file: true, job: None, path: None };
     assert_eq!(scripts(&text), [(1..=5, whole)]);
-    assert!(source(&text).log.tail.is_empty());
+    assert!(source(&text).logs[0].log.tail.is_empty());
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_script_in_a_paste_ends_where_other_text_starts() {
     }
     let source = source(&paste);
     let log = source.documents().iter().find(|document| document.kind == DocumentKind::Log).unwrap();
-    assert_eq!((&log.lines, source.log.tail.len()), (&(1..=10), 3));
+    assert_eq!((&log.lines, source.logs[0].log.tail.len()), (&(1..=10), 2));
 }
 
 #[test]

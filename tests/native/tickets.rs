@@ -1,0 +1,121 @@
+//! Pasted tickets: people's words around the logs, and several logs in one paste.
+
+use crate::loaded::{Loaded, load};
+use crate::{assert_has, assert_job};
+use serde_json::Value;
+
+const KEY_ERROR: &str = "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: 'rate'\n";
+
+fn table(rows: &str) -> String {
+    format!("kim@head:~$ sacct -P\nJobID|State|ExitCode\n{rows}\n")
+}
+
+/// Each job's id, with the kind and line of a cause that a log gives.
+fn causes(loaded: &Loaded) -> Vec<String> {
+    let describe = |job: &Value| {
+        let (id, cause) = (job["id"].as_str().unwrap_or("?"), &job["cause"]);
+        match cause["line"].as_u64() {
+            Some(line) => format!("{id} {} {line}", cause["kind"].as_str().unwrap()),
+            None => id.into(),
+        }
+    };
+    loaded.jobs().iter().map(describe).collect()
+}
+
+#[test]
+fn what_people_write_is_no_cause() {
+    for prose in [
+        "I feared that it would run out of memory.",
+        "Did it run out of memory?",
+        "My labmate saw \"Disk quota exceeded\" on Monday.",
+        "The run before this one ended in a segmentation fault.",
+        "I am asking because the run that came before this one was stopped by a\nsegmentation fault.",
+    ] {
+        for before in ["", "$ cat slurm-70.out\ndone\n"] {
+            let loaded = load(format!("Hello,\n\n{}{before}\n{prose}\nThanks\nKim\n", table("70|COMPLETED|0:0")));
+            assert_job!(loaded.only_job(), { "state": "COMPLETED", "cause": null });
+            assert_eq!(loaded.overview(70).logs.is_empty(), before.is_empty(), "{prose}");
+        }
+    }
+}
+
+#[test]
+fn a_program_s_sentences_are_kept() {
+    for message in [
+        "There are not enough slots available in the system to satisfy the 8 slots",
+        "Fatal error:\nI cannot find the topology",
+        "Could not open the mesh, permission denied; do you own the file?",
+    ] {
+        let loaded = load(format!("{}\n{message}\n", table("70|FAILED|1:0")));
+        assert_has(&loaded.only_job()["cause"]["quote"], message.lines().last().unwrap());
+    }
+    let own_file = load(table("70|FAILED|1:0")).with("slurm-70.out", "I ran out of memory in the solver\n");
+    assert_eq!(causes(&own_file), ["70 memory 1"]);
+}
+
+#[test]
+fn a_message_inside_a_sentence_is_quoted_alone() {
+    let message = "slurmstepd: *** JOB 70 CANCELLED AT 2026-05-02T09:40:00 DUE TO TIME LIMIT on n4 ***";
+    let job =
+        load(format!("I left it overnight and it ended with \"{message}\". I had asked for a week.\n")).only_job();
+    assert_job!(job, { "state": "TIMEOUT" });
+    assert_eq!(job["cause"]["quote"], message);
+
+    let message = "srun: error: n4: task 0: Out Of Memory";
+    let job = load(format!("Each time I start it the log shows {message}, what should I change?\n")).only_job();
+    assert_eq!(job["cause"]["quote"], message);
+}
+
+#[test]
+fn each_file_that_a_paste_shows_finds_its_own_job() {
+    let missing = "/var/spool/slurmd/job00082/slurm_script: line 4: ./fit: No such file or directory\n";
+    let jobs = table("80_1|COMPLETED|0:0\n80_2|FAILED|127:0\n80_3|FAILED|1:0");
+    for heading in ["[kim@head run]$ cat NAME", "$ tail -n 200 /home/kim/NAME", "==> NAME <=="] {
+        let show = |task: u32| heading.replace("NAME", &format!("fit_80_{task}.log"));
+        let paste = format!("{}\nok\n{}\n{missing}{}\n{KEY_ERROR}{jobs}", show(1), show(2), show(3));
+        assert_eq!(causes(&load(paste)), ["80_1", "80_2 missing_file 4", "80_3 program 8"], "{heading}");
+    }
+}
+
+#[test]
+fn a_shown_task_is_not_a_second_job_under_its_own_number() {
+    let log = "slurmstepd: error: *** JOB 82 ON n1 CANCELLED AT 2026-05-02T09:40:00 DUE TO TIME LIMIT ***";
+    let paste = format!("$ cat slurm-80_2.out\n{log}\n{}", table("80_1|COMPLETED|0:0\n80_2|TIMEOUT|0:0"));
+    assert_eq!(causes(&load(paste)), ["80_1", "80_2 time_limit 2"]);
+}
+
+#[test]
+fn a_shown_file_is_not_the_log_of_another_job_in_the_paste() {
+    let job = table("70|FAILED|1:0");
+    assert_eq!(causes(&load(format!("$ cat slurm-71.out\n{KEY_ERROR}{job}"))), ["70", "71 program 4"]);
+    assert_eq!(causes(&load(format!("$ cat train.log\n{KEY_ERROR}{job}"))), ["70 program 4"]);
+    assert_eq!(causes(&load(format!("$ cat fit.out\ncat: fit.out: No such file or directory\n{job}"))), ["70"]);
+}
+
+#[test]
+fn lines_that_name_another_job_are_that_job_s() {
+    let paste = "slurmstepd: error: Detected 1 oom_kill event in StepId=70.0. Some of the step tasks have been OOM Killed.\n\
+        srun: error: n1: task 4: Out Of Memory\n\n\
+        srun: error: n2: task 9: Bus error\n\
+        slurmstepd: error: *** STEP 71.0 ON n2 CANCELLED AT 2026-05-02T09:40:00 ***\n";
+    assert_eq!(causes(&load(paste)), ["70 memory 1", "71 crash 4"]);
+
+    let other = "/var/spool/slurmd/job00071/slurm_script: line 4: fit: command not found\n";
+    assert_eq!(causes(&load(format!("{other}{}", table("70|FAILED|1:0")))), ["70", "71 environment 1"]);
+}
+
+#[test]
+fn messages_that_a_mail_has_wrapped_are_read_whole() {
+    let memory = "slurmstepd: error: StepId=70.batch exceeded memory limit\r\n(2048 > 1024), being killed\r\n";
+    let ending = "slurmstepd: error: *** JOB 70 ON node1 CANCELLED AT\r\n2026-05-02T09:40:00";
+    let paste = format!("$ cat slurm-70.out\r\n{memory}{ending} ***\r\n{memory}{}", table("70|FAILED|0:0"));
+    assert_eq!(causes(&load(paste)), ["70 memory 2"]);
+    assert_job!(load(format!("{ending} DUE TO TIME LIMIT ***\r\n")).only_job(), { "state": "TIMEOUT" });
+}
+
+#[test]
+fn a_long_pasted_log_keeps_its_last_error() {
+    let steps: String = (0..1500).map(|step| format!("step {step} loss 0.3\n")).collect();
+    let paste = format!("{}{steps}{KEY_ERROR}I think it ran out of memory.\n", table("70|FAILED|1:0"));
+    assert_eq!(causes(&load(paste)), ["70 program 1506"]);
+}
