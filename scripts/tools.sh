@@ -1,11 +1,10 @@
 # shellcheck shell=bash
-# Sourced by the other scripts. Finds each tool on PATH, or installs a pinned one outside the tree: from conda-forge if
-# there is a conda client, and otherwise with rustup and cargo.
+# Sourced by the other scripts. Finds each tool on PATH, or installs a pinned one outside the tree with cargo, npm or
+# a conda client.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 TOOLS=${JOBSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/jobscope}
-RUST_VERSION=1.96
-TRUNK_VERSION=0.21.14
+TRUNK_VERSION=0.22.1
 WASM_TARGET=wasm32-unknown-unknown
 CONDA=$(command -v micromamba || command -v mamba || command -v conda || true)
 
@@ -41,7 +40,7 @@ from_cargo() {
 # from_npm NAME PACKAGE...: for the checks alone. The page uses nothing from npm.
 from_npm() {
   [[ -e $TOOLS/$1/.complete ]] && return
-  has npm || from_conda nodejs-22 nodejs=22 || missing "npm to fetch ${*:2}. Install Node.js, or micromamba."
+  has npm || from_conda nodejs-26 nodejs=26 || missing "npm to fetch ${*:2}. Install Node.js 26, or micromamba."
   npm install --silent --ignore-scripts --prefix "$TOOLS/$1" "${@:2}" >&2 || missing "${*:2}, and npm could not fetch that."
   touch "$TOOLS/$1/.complete"
 }
@@ -56,17 +55,16 @@ has_wasm_target() {
   has rustc && [[ -d $(rustc --print target-libdir --target $WASM_TARGET 2>/dev/null) ]]
 }
 
+# Cargo itself refuses a Rust older than the one that Cargo.toml names.
 need_rust() {
-  has_wasm_target && return
-  from_conda "rust-$RUST_VERSION" "rust=$RUST_VERSION" "rust-std-$WASM_TARGET=$RUST_VERSION" && return
-  has rustup && rustup target add $WASM_TARGET && return
-  missing "Rust 1.95 or later with the $WASM_TARGET target. Install rustup from https://rustup.rs, or micromamba."
+  has_wasm_target || { has rustup && rustup target add $WASM_TARGET; } ||
+    missing "Rust 1.100 or later with the $WASM_TARGET target. Install rustup from https://rustup.rs."
 }
 
 # Trunk would download wasm-bindgen and wasm-opt itself, but not every machine lets it.
 need_trunk() {
   need_rust
-  has trunk || from_conda "trunk-$TRUNK_VERSION" "trunk=$TRUNK_VERSION" || from_cargo trunk $TRUNK_VERSION trunk
+  has trunk || from_cargo trunk $TRUNK_VERSION trunk
   local bindgen
   bindgen=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
   [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $bindgen" ]] ||

@@ -63,8 +63,8 @@ pub fn series<'a>(
     let (mut level, mut from) = (0_i64, 0.0);
     for (second, change) in steps {
         let to = second as f64 * bins_per_second;
-        for bin in from as usize..(to.ceil() as usize).min(bins) {
-            series.means[bin] += level as f64 * (to.min(bin as f64 + 1.0) - f64::max(from, bin as f64));
+        for (bin, mean) in series.means.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize) {
+            *mean += level as f64 * (to.min(bin as f64 + 1.0) - f64::max(from, bin as f64));
         }
         level = level.saturating_add(change);
         series.peak = series.peak.max(level);

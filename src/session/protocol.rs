@@ -49,7 +49,7 @@ impl Request {
 
 /// A reply, for the way back to the page.
 pub fn encode(reply: &impl Serialize) -> Answer<Vec<u8>> {
-    postcard::to_allocvec(reply).map_err(|error| error.to_string())
+    postcard::to_vec(reply).map_err(|error| error.to_string())
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Answer<T> {

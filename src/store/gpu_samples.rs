@@ -143,7 +143,7 @@ impl Store {
             let by_time = || match sampled {
                 _ if names_another => None,
                 Some(sampled) => runs.only_one_covering(sampled),
-                None => Some(0).filter(|_| self.jobs.len() == 1).filter(is_in_time),
+                None => (self.jobs.len() == 1).then_some(0).filter(is_in_time),
             };
             let job =
                 job_of_log.get(&place).copied().or_else(|| name.possible_ids.iter().find_map(named)).or_else(by_time);

@@ -61,7 +61,7 @@ impl Index {
             }
         };
         match replayer.replay(id, links, history) {
-            None => add(&[replayer.job(&history)]),
+            None => add(&[replayer.job(history)]),
             Some(histories) => add(&histories.iter().map(|history| replayer.job(history)).collect::<Vec<_>>()),
         }
     }

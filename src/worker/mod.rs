@@ -54,7 +54,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(message: &FromWorker) {
-    let bytes = postcard::to_allocvec(message).unwrap_throw();
+    let bytes = postcard::to_vec(message).unwrap_throw();
     scope().post_message(&Uint8Array::from(&bytes[..])).unwrap_throw();
 }
 

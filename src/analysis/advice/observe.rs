@@ -89,7 +89,7 @@ pub fn memory_need(job: &Asked, allowance: Allowance) -> Need {
         Some(LogMemory::Killed { used_bytes: Some(bytes) }) => need.at_least = need.at_least.max(from_log(bytes)),
         Some(LogMemory::AllocationFailed { wanted_bytes: Some(bytes) }) => {
             need.at_least = need.at_least.saturating_add(from_log(bytes));
-            failed_allocation = Some(bytes).filter(|_| shortage.sign == MemorySign::LogAllocation);
+            failed_allocation = (shortage.sign == MemorySign::LogAllocation).then_some(bytes);
         }
         _ => {}
     }

@@ -131,7 +131,7 @@ impl Scale {
             seen: Some(worst.at_least).filter(|seen| *seen as f64 > worst.asked as f64 * ABOVE_LIMIT_SHARE),
             jobs: needs.iter().filter(|need| need.ran_out()).count(),
             is_presumed: needs.iter().any(|need| need.ending == Ending::RanOut { is_presumed: true }),
-            room_for: Some(largest.job).filter(|_| amount > self.enough_for(worst)),
+            room_for: (amount > self.enough_for(worst)).then_some(largest.job),
         };
         Some(Decision::change(amount, Why::RanOut(ran_out)))
     }

@@ -134,7 +134,7 @@ impl Line<'_> {
         let renamed = |new: &str| {
             format!(
                 "--{new}{}",
-                &self.text[word.span.clone()].split_once('=').map_or(String::new(), |(_, value)| format!("={value}"))
+                self.text[word.span.clone()].split_once('=').map_or(String::new(), |(_, value)| format!("={value}"))
             )
         };
         let slip = |kind, replacement| self.slip(kind, word.span.clone(), replacement);

@@ -44,7 +44,7 @@ impl Link {
     }
 
     pub fn post(&mut self, message: &ToWorker, files: &[File]) {
-        let mut parts = Array::of1(&Uint8Array::from(&postcard::to_allocvec(message).unwrap_throw()[..]));
+        let mut parts = Array::of1(&Uint8Array::from(&postcard::to_vec(message).unwrap_throw()[..]));
         parts.extend(files);
         match &mut self.waiting {
             Some(waiting) => waiting.push(parts),

@@ -25,7 +25,7 @@ pub fn Partitions(typed: RwSignal<Vec<Typed>>, capacity: Query<CapacityView>) ->
     let names = Memo::new(move |_| {
         let names =
             capacity.map(|it| it.partitions.iter().map(|line| (line.name.clone(), line.title.clone())).collect());
-        names.unwrap_or(Vec::new())
+        names.unwrap_or_default()
     });
     let is_known = Memo::new(move |_| capacity.map(|capacity| !capacity.shares.is_empty()) == Some(true));
     let heading = |unit: LoadUnit| view! { <th class="number">{unit.name()}</th><th class="number">"Allocated"</th> };

@@ -69,7 +69,7 @@ fn note(record: &Record, field: Field, value: Value) -> Option<String> {
             Some("released".into())
         }
         (Field::Reason, _) => reason::meaning(value.text(pool)?).map(|meaning| meaning.what.into()),
-        (Field::AveCpuFreq, _) => Some("unreliable".into()).filter(|_| value != Value::EMPTY),
+        (Field::AveCpuFreq, _) => (value != Value::EMPTY).then(|| "unreliable".into()),
         (_, Kind::Time) => time_note(record, field, value),
         (_, Kind::Duration | Kind::Seconds | Kind::Minutes) => {
             record.seconds(field).filter(|seconds| *seconds >= MINUTE).map(readable_duration)

@@ -127,7 +127,7 @@ pub fn align<'a>(columns: &[Vec<Located<'a>>], by_nodes: bool, redactor: Redacto
             }
             let key = Key {
                 field,
-                name: Some(located.slot.name).filter(|_| field == Field::Unknown),
+                name: (field == Field::Unknown).then_some(located.slot.name),
                 nodes: nodes.filter(|_| field.is_per_node()),
                 step: located.step,
             };
