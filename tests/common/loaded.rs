@@ -6,10 +6,28 @@ use jobscope::export::usage::UsageFormat;
 use jobscope::query::groups::Grouping;
 use jobscope::query::property::{PROPERTIES, field_key};
 use jobscope::query::usage::table::Groupings;
+use jobscope::read::unpack::{Receiver, is_packed, unpack};
 use jobscope::session::Query;
+use jobscope::session::Session;
+use jobscope::session::documents::DocumentsQuery;
+use jobscope::session::export::{ReplyQuery, ReportQuery, Subject, SvgQuery};
+use jobscope::session::files::{FilesQuery, SourceQuery, StatusQuery};
+use jobscope::session::hiding::HideQuery;
+use jobscope::session::job::{CompareQuery, FieldsQuery, OverviewQuery, TimelineQuery};
+use jobscope::session::list::{
+    AdviceQuery, DashboardQuery, DistributionsQuery, IdsQuery, ListView, LoadQuery, LogPathsQuery, RowsQuery,
+    SuggestQuery,
+};
+use jobscope::session::log::LogsQuery;
+use jobscope::session::nodes::NodeReportQuery;
+use jobscope::session::pipeline::PipelineQuery;
+use jobscope::session::protocol::decode;
+use jobscope::session::reread::Files;
 use jobscope::session::usage::{
     CapacityQuery, LeadsQuery, PeriodsQuery, Scope, UsageChartQuery, UsageExportQuery, UsageTableQuery,
 };
+use jobscope::slurm::time::Zone;
+use jobscope::store::record::Place;
 use jobscope::store::record::SourceId;
 use jobscope::store::summary::Label;
 use jobscope::view::fields::FieldQuery;
@@ -18,25 +36,38 @@ use jobscope::view::list::load::LoadUnit;
 use jobscope::view::list::rows::{Content, Rows, Window};
 use jobscope::view::overview::Overview;
 use jobscope::view::usage;
-use std::fmt::Debug;
-
-use jobscope::session::Session;
-
-use jobscope::session::export::{ReportQuery, Subject, SvgQuery};
-use jobscope::session::files::{FilesQuery, SourceQuery, StatusQuery};
-use jobscope::session::hiding::HideQuery;
-use jobscope::session::job::{CompareQuery, FieldsQuery, OverviewQuery, TimelineQuery};
-use jobscope::session::list::{
-    AdviceQuery, DashboardQuery, DistributionsQuery, IdsQuery, ListView, LoadQuery, LogPathsQuery, RowsQuery,
-    SuggestQuery,
-};
-use jobscope::slurm::time::Zone;
-use jobscope::store::record::Place;
 use serde_json::Value;
+use std::cell::Cell;
+use std::fmt::Debug;
 
 pub struct Loaded {
     pub session: Session,
-    files: u32,
+    files: Vec<Vec<u8>>,
+    /// By queries that read a file again.
+    pub bytes_read: Cell<u64>,
+}
+
+impl Files for Loaded {
+    async fn is_packed(&self, file: u32) -> bool {
+        is_packed(&self.files[file as usize])
+    }
+
+    async fn read(&self, file: u32, offset: u64, receiver: &mut impl Receiver) {
+        let bytes = &self.files[file as usize];
+        if is_packed(bytes) {
+            self.bytes_read.update(|read| read + bytes.len() as u64);
+            return unpack(bytes, bytes.len() as u64, "", receiver).await;
+        }
+        // An odd size, so that chunks end inside lines and characters.
+        for chunk in bytes[offset as usize..].chunks(65_521) {
+            self.bytes_read.update(|read| read + chunk.len() as u64);
+            receiver.feed(chunk);
+            if receiver.should_stop().await {
+                break;
+            }
+        }
+        receiver.finish(None);
+    }
 }
 
 pub fn load(text: impl AsRef<[u8]>) -> Loaded {
@@ -49,12 +80,12 @@ pub fn filtered(filter: &str) -> ListView {
 
 impl Loaded {
     pub fn new(zone: Zone) -> Self {
-        Self { session: Session::new(zone), files: 0 }
+        Self { session: Session::new(zone), files: Vec::new(), bytes_read: Cell::new(0) }
     }
 
     pub fn with(mut self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        pollster::block_on(self.session.add_file(self.files, name, bytes.as_ref()));
-        self.files += 1;
+        pollster::block_on(self.session.add_file(self.files.len() as u32, name, bytes.as_ref()));
+        self.files.push(bytes.as_ref().into());
         self.session.commit();
         self
     }
@@ -66,6 +97,11 @@ impl Loaded {
     #[track_caller]
     pub fn ask<Q: Query>(&self, query: Q) -> Q::Reply {
         self.try_ask(query).unwrap()
+    }
+
+    /// As the worker does, for queries that may have to read a file again.
+    pub fn ask_from_files<Q: Query>(&self, query: Q) -> Result<Q::Reply, String> {
+        decode(&pollster::block_on(self.session.answer_from_files(query.into(), self))?)
     }
 
     pub fn export_list(&self, format: ListFormat, list: &ListView) -> String {
@@ -129,10 +165,13 @@ impl Loaded {
 
     fn all_of_files(&self) -> Vec<String> {
         let mut shown = vec![self.shown(StatusQuery), self.shown(FilesQuery { search: String::new() })];
+        shown.push(self.shown(DocumentsQuery));
         for row in self.ask(FilesQuery { search: String::new() }).rows.iter().take(8) {
-            shown.push(
-                self.shown(SourceQuery { place: Place { source: SourceId { file: row.file, member: 0 }, line: 1 } }),
-            );
+            let place = Place { source: SourceId { file: row.file, member: 0 }, line: 1 };
+            // A file that holds no text has none to show.
+            let source = self.ask_from_files(SourceQuery { place });
+            assert!(source.is_ok() || !row.problems.is_empty(), "{source:?}");
+            shown.push(format!("{source:?}"));
         }
         shown
     }
@@ -144,6 +183,7 @@ impl Loaded {
             self.shown(DistributionsQuery { filter: String::new(), chart_width: 300 }),
             self.shown(LoadQuery { filter: String::new(), unit: LoadUnit::Cores, width: 900 }),
             self.shown(AdviceQuery { filter: String::new() }),
+            self.shown(NodeReportQuery { filter: String::new() }),
             // Many files give no log paths, and some no jobs.
             self.try_ask(IdsQuery { list: list.clone(), chosen: Vec::new() }).map_or_else(|why| why, |ids| ids.text),
             self.try_ask(LogPathsQuery { list: list.clone(), chosen: Vec::new() })
@@ -191,6 +231,9 @@ impl Loaded {
         })];
         for job in &jobs {
             shown.push(self.shown(OverviewQuery { job: job.clone() }));
+            shown.push(self.shown(ReplyQuery { job: job.clone() }));
+            shown.push(self.shown(LogsQuery { job: job.clone() }));
+            shown.push(self.shown(PipelineQuery { job: job.clone(), width: 900, unfolded: Vec::new() }));
             let timeline = self.ask(TimelineQuery { job: job.clone(), view: None, width: 380, chosen: None });
             if timeline.picture.is_some() {
                 shown.push(self.shown(SvgQuery { job: job.clone(), view: None }));

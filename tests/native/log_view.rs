@@ -3,18 +3,14 @@
 use crate::loaded::Loaded;
 use crate::pack::{gzip, tar, zip};
 use crate::{assert_has, assert_lacks};
-use jobscope::read::unpack::{Receiver, is_packed, unpack};
 use jobscope::session::Query;
 use jobscope::session::files::SourceQuery;
 use jobscope::session::log::{AttachQuery, FindQuery, LogsQuery, SuggestJobsQuery, WindowQuery};
-use jobscope::session::protocol::decode;
-use jobscope::session::reread::Files;
 use jobscope::store::record::{Place, SourceId};
 use jobscope::view::log::layout::Anchor;
 use jobscope::view::log::search::Direction::{self, Next, Previous};
 use jobscope::view::log::search::Target;
 use jobscope::view::log::window::Row;
-use std::cell::Cell;
 
 const JOBS: &str = "JobID|JobName|User|State|ExitCode|Start|End\n\
                     701|train|mwangi|FAILED|1:0|2026-03-01T10:00:00|2026-03-01T11:00:00\n\
@@ -32,41 +28,16 @@ pub fn last_rows(loaded: &Loaded, source: SourceId) -> Vec<Row> {
 struct Log {
     loaded: Loaded,
     source: SourceId,
-    bytes: Vec<u8>,
-    bytes_read: Cell<u64>,
-}
-
-impl Files for Log {
-    async fn is_packed(&self, _: u32) -> bool {
-        is_packed(&self.bytes)
-    }
-
-    async fn read(&self, _: u32, offset: u64, receiver: &mut impl Receiver) {
-        if is_packed(&self.bytes) {
-            self.bytes_read.update(|read| read + self.bytes.len() as u64);
-            return unpack(&self.bytes, self.bytes.len() as u64, "", receiver).await;
-        }
-        // An odd size, so that chunks end inside lines and characters.
-        for chunk in self.bytes[offset as usize..].chunks(65_521) {
-            self.bytes_read.update(|read| read + chunk.len() as u64);
-            receiver.feed(chunk);
-            if receiver.should_stop().await {
-                break;
-            }
-        }
-        receiver.finish(None);
-    }
 }
 
 impl Log {
     fn new(bytes: impl Into<Vec<u8>>) -> Self {
-        let bytes = bytes.into();
-        let loaded = Loaded::new(|_| 0).with("sacct.txt", JOBS).with("slurm-701.out", &bytes);
-        Self { loaded, source: SourceId { file: 1, member: 0 }, bytes, bytes_read: Cell::new(0) }
+        let loaded = Loaded::new(|_| 0).with("sacct.txt", JOBS).with("slurm-701.out", bytes.into());
+        Self { loaded, source: SourceId { file: 1, member: 0 } }
     }
 
     fn ask<Q: Query>(&self, query: Q) -> Q::Reply {
-        decode(&pollster::block_on(self.loaded.session.answer_from_files(query.into(), self)).unwrap()).unwrap()
+        self.loaded.ask_from_files(query).unwrap()
     }
 
     fn at(&self, anchor: Anchor) -> WindowQuery {
@@ -231,9 +202,9 @@ fn scrolling_does_not_read_a_large_log_again() {
     for (bytes, most) in [(gzip(plain.as_bytes()), 0), (plain.into_bytes(), 700_000)] {
         let log = Log::new(bytes);
         log.ask(log.at(Anchor::End));
-        log.bytes_read.set(0);
+        log.loaded.bytes_read.set(0);
         assert_has(log.rows(log.at(Anchor::Line(19_000))), &unique_line(19_000));
-        assert!(log.bytes_read.get() <= most, "{} bytes", log.bytes_read.get());
+        assert!(log.loaded.bytes_read.get() <= most, "{} bytes", log.loaded.bytes_read.get());
     }
 }
 
@@ -241,10 +212,10 @@ fn scrolling_does_not_read_a_large_log_again() {
 fn a_fold_of_megabytes_is_skipped() {
     let log = Log::new(steps(60_000) + TRACEBACK);
     log.find(Target::Error, 0, Next);
-    log.bytes_read.set(0);
+    log.loaded.bytes_read.set(0);
     let rows = log.rows(log.at(Anchor::End));
     assert_eq!(rows[2..4], ["+ 59,996 similar lines", "59999 step 59999 loss 0.59999"]);
-    assert!(log.bytes_read.get() < 800_000, "{} bytes", log.bytes_read.get());
+    assert!(log.loaded.bytes_read.get() < 800_000, "{} bytes", log.loaded.bytes_read.get());
 }
 
 #[test]
