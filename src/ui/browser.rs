@@ -29,6 +29,11 @@ pub fn element<T: JsCast>(tag: &str) -> T {
     document().create_element(tag).unwrap_throw().unchecked_into()
 }
 
+/// An element of `index.html`.
+pub fn find(selector: &str) -> web_sys::HtmlElement {
+    document().query_selector(selector).ok().flatten().unwrap_throw().unchecked_into()
+}
+
 pub fn save(blob: &Blob, name: &str) {
     let (url, link): (_, HtmlAnchorElement) = (Url::create_object_url_with_blob(blob).unwrap_throw(), element("a"));
     link.set_href(&url);

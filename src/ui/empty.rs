@@ -4,8 +4,8 @@ use super::client::Client;
 use super::dialog::Dialogs;
 use super::help::{Commands, OfflineCopy};
 use super::open::{start_over, text_file};
-use super::paste::PasteBox;
 use leptos::prelude::*;
+use web_sys::HtmlElement;
 
 macro_rules! files {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../public/samples/", $name)))),*] };
@@ -51,14 +51,6 @@ const SAMPLES: [Sample; 6] = [
     },
 ];
 
-/// What people have, and what they get for it.
-const INPUTS: [(&str, &str); 4] = [
-    ("A job's log", "The error that ended it, and what to do"),
-    ("Its batch script", "Mistakes in the script and its #SBATCH lines"),
-    ("squeue or scontrol", "Why it is waiting, and whether waiting helps"),
-    ("sacct or seff", "What it used, and what to ask for next time"),
-];
-
 #[component]
 pub fn Samples() -> impl IntoView {
     let (client, dialogs): (Client, Dialogs) = (expect_context(), expect_context());
@@ -79,25 +71,14 @@ pub fn Samples() -> impl IntoView {
     view! { <div class="samples">{SAMPLES.map(sample)}</div> }
 }
 
+/// `invitation` is the part that `index.html` has. It is on the page only while this is.
 #[component]
-pub fn Empty() -> impl IntoView {
+pub fn Empty(invitation: HtmlElement) -> impl IntoView {
     document().set_title("Jobscope");
-    let input = |(what, answer): (&'static str, &'static str)| {
-        view! {
-            <li>
-                <strong>{what}</strong>
-                <span class="quiet">{answer}</span>
-            </li>
-        }
-    };
+    let frame: NodeRef<leptos::html::Div> = NodeRef::new();
+    frame.on_load(move |frame| _ = frame.prepend_with_node_1(&invitation));
     view! {
-        <div class="empty">
-            <section class="invitation">
-                <h1>"See what happened to a Slurm job"</h1>
-                <p>"Paste what you have, or drop files and folders anywhere on this page."</p>
-                <PasteBox />
-                <ul class="inputs">{INPUTS.map(input)}</ul>
-            </section>
+        <div class="empty" node_ref=frame>
             <h2>"Try a sample"</h2>
             <Samples />
             <h2>"Get the data from your cluster"</h2>

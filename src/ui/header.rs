@@ -1,10 +1,10 @@
-//! The bar at the top of every page.
+//! The bar at the top of every page, after what `index.html` has of it.
 
 use super::browser::on_key;
 use super::client::Client;
 use super::dialog::{Dialogs, Shown};
 use super::export::ExportMenu;
-use super::open::{Picker, start_over};
+use super::open::{FolderPicker, start_over};
 use super::parts::{button, checkbox};
 use super::route::Router;
 use crate::view::format::counted;
@@ -27,19 +27,15 @@ pub fn Header() -> impl IntoView {
         key == "?"
     });
     view! {
-        <header>
-            <span class="brand">"Jobscope"</span>
-            <Picker label="Open files" class="button primary" />
-            <Picker label="Open folder" class="button wide-only" takes_folder=true />
-            {button("", "Paste", move || dialogs.show(Shown::Paste))}
-            <LoadStatus />
-            <span class="quiet promise">"Files stay on this computer"</span>
-            {checkbox("Hide identities", client.is_hiding.into(), hide)}
-            <ExportMenu />
-            <button type="button" class="help" aria-label="Help" on:click=move |_| dialogs.show(Shown::Help)>
-                "?"
-            </button>
-        </header>
+        <FolderPicker />
+        {button("", "Paste", move || dialogs.show(Shown::Paste))}
+        <LoadStatus />
+        <span class="quiet promise">"Files stay on this computer"</span>
+        {checkbox("Hide identities", client.is_hiding.into(), hide)}
+        <ExportMenu />
+        <button type="button" class="help" aria-label="Help" on:click=move |_| dialogs.show(Shown::Help)>
+            "?"
+        </button>
     }
 }
 

@@ -1,6 +1,7 @@
 //! Leptos components. They draw what the worker returns, and compute nothing about jobs.
 
 mod address;
+mod arrival;
 mod browser;
 mod chart;
 mod client;
@@ -31,15 +32,14 @@ mod zoom;
 use crate::session::documents::DocumentsQuery;
 use crate::session::job::JobInDetailQuery;
 use client::{Client, query};
+use leptos::mount::mount_to;
 use leptos::prelude::*;
 use route::{Page, Router};
 
 pub fn start() {
     console_error_panic_hook::set_once();
-    if let Some(placeholder) = document().get_element_by_id("starting") {
-        placeholder.remove();
-    }
-    leptos::mount::mount_to_body(App);
+    browser::find("#starting").remove();
+    mount_to(browser::find("main"), App).forget();
 }
 
 #[component]
@@ -50,9 +50,15 @@ fn App() -> impl IntoView {
     provide_context(client);
     provide_context(router);
     provide_context(dialog::Dialogs::default());
-    provide_context(open::Pastes::new(client));
+    let pastes = open::Pastes::new(client);
+    provide_context(pastes);
     provide_context(job::ShownJob::default());
     provide_context(list::ListState::default());
+    mount_to(browser::find("header"), header::Header).forget();
+    mount_to(browser::find("#paste-box"), paste::PasteBox).forget();
+    mount_to(browser::find("body"), || view! { <open::DropZone /> <dialog::Dialog /> }).forget();
+    open::take_over(pastes);
+    let invitation = StoredValue::new_local(browser::find("#invitation"));
     // One job opens straight onto its page, and several onto the list.
     let page = Memo::new(move |_| {
         let status = client.status.read();
@@ -68,21 +74,15 @@ fn App() -> impl IntoView {
     let documents = move || loose.value.get().map(documents::documents);
     let view = move || match page.get() {
         None if has_documents.get() => ().into_any(),
-        None => view! { <empty::Empty /> }.into_any(),
+        None => view! { <empty::Empty invitation=invitation.get_value() /> }.into_any(),
         Some(Page::List) => view! { <list::ListPage /> }.into_any(),
         Some(Page::Job(address)) => view! { <job::JobPage address /> }.into_any(),
         Some(Page::Compare(addresses)) => view! { <compare::ComparePage addresses /> }.into_any(),
     };
     view! {
-        <header::Header />
-        <main>
-            <files::Problems />
-            {view}
-            {documents}
-        </main>
-        <open::DropZone />
-        <dialog::Dialog />
-
+        <files::Problems />
+        {view}
+        {documents}
     }
 }
 

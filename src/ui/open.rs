@@ -1,18 +1,18 @@
 //! The ways that files arrive: by picker, by drop anywhere on the page, and by paste.
 
-use super::browser::{TEXT_FIELDS, is_in};
+use super::arrival::{Arrival, files_under, named};
+use super::browser::{TEXT_FIELDS, find, is_in};
 use super::client::Client;
 use super::list::ListState;
 use super::route::Router;
-use crate::read::unpack::is_clutter;
-use js_sys::{Array, Promise, Reflect};
+use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
+use web_sys::{DataTransfer, Event, File, HtmlInputElement};
 
 /// More files than this in one drop are a set of results, and are not watched for changes.
 const MAX_FOLLOWED: u32 = 20;
@@ -23,7 +23,7 @@ pub fn start_over() -> impl Fn() + Copy + Send + Sync + 'static {
     move || {
         client.remove(None);
         client.fault.set(None);
-        list.selected.set(Vec::new());
+        list.forget_files();
         router.reset();
     }
 }
@@ -61,75 +61,49 @@ pub fn text_file(name: &str, text: &str) -> (File, String) {
     (File::new_with_str_sequence(&Array::of1(&text.into()), name).unwrap_throw(), name.into())
 }
 
-/// Whether a file that came with a folder is one that its owner would not mean to open.
-fn is_passed_over(path: &str) -> bool {
-    is_clutter(path) || path.contains("/.git/")
+/// Opens what has arrived. Returns the numbers of its files, if they came as plain files.
+fn open(pastes: Pastes, arrival: Arrival) -> Range<u32> {
+    let client = pastes.client;
+    if arrival.has_folder() {
+        spawn_local(async move {
+            if client.open(files_under(arrival.entries).await).is_empty() {
+                client.tell("That folder is empty.");
+            }
+        });
+    } else if !arrival.files.is_empty() {
+        return client.open(named(arrival.files));
+    } else if !arrival.text.trim().is_empty() {
+        pastes.open(&arrival.text);
+    }
+    0..0
 }
 
-/// Each file with its path inside the chosen folder, or else its name.
-fn named(list: Option<FileList>) -> Vec<(File, String)> {
-    let Some(list) = list else { return Vec::new() };
-    let key = JsValue::from("webkitRelativePath");
-    let mut files = Vec::new();
-    for file in (0..list.length()).filter_map(|index| list.get(index)) {
-        let path = Reflect::get(&file, &key).ok().and_then(|path| path.as_string()).unwrap_or_default();
-        if path.is_empty() {
-            files.push((file.clone(), file.name()));
-        } else if !is_passed_over(&path) {
-            files.push((file, path));
-        }
+fn open_chosen(pastes: Pastes, event: &Event) {
+    let input: HtmlInputElement = event_target(event);
+    open(pastes, Arrival::from_files(input.files()));
+    // So that choosing the same file again is a change.
+    input.set_value("");
+}
+
+/// Takes over from `boot.js`: the picker in `index.html`, and what came before the page had started.
+pub fn take_over(pastes: Pastes) {
+    let on_change = Closure::<dyn Fn(Event)>::new(move |event| open_chosen(pastes, &event));
+    find("#open-files").set_onchange(Some(on_change.into_js_value().unchecked_ref()));
+    for arrival in Arrival::before_start() {
+        open(pastes, arrival);
     }
-    files
 }
 
 #[component]
-pub fn Picker(label: &'static str, class: &'static str, #[prop(optional)] takes_folder: bool) -> impl IntoView {
-    let (client, input): (Client, NodeRef<leptos::html::Input>) = (expect_context(), NodeRef::new());
-    input.on_load(move |input| input.set_webkitdirectory(takes_folder));
-    let pick = move |_| {
-        if let Some(input) = input.get() {
-            client.open(named(input.files()));
-            // So that choosing the same file again is a change.
-            input.set_value("");
-        }
-    };
-    view! { <label class=class>{label}<input type="file" class="unseen" multiple node_ref=input on:change=pick /></label> }
-}
-
-async fn files_under(mut entries: Vec<FileSystemEntry>) -> Vec<(File, String)> {
-    let mut reads = Vec::new();
-    while let Some(entry) = entries.pop() {
-        let path = entry.full_path().trim_start_matches('/').to_owned();
-        if let Some(folder) =
-            entry.is_directory().then(|| entry.unchecked_ref::<FileSystemDirectoryEntry>().create_reader())
-        {
-            // Each call gives the next hundred or so, and none at the end.
-            let next = || {
-                JsFuture::from(Promise::new(&mut |resolve, reject| {
-                    _ = folder.read_entries_with_callback_and_callback(&resolve, &reject)
-                }))
-            };
-            while let Some(batch) =
-                next().await.ok().map(JsCast::unchecked_into::<Array>).filter(|batch| batch.length() > 0)
-            {
-                entries.extend(batch.iter().map(JsCast::unchecked_into));
-            }
-        } else if !is_passed_over(&path) {
-            let file = entry.unchecked_ref::<FileSystemFileEntry>();
-            reads.push((
-                JsFuture::from(Promise::new(&mut |resolve, reject| {
-                    file.file_with_callback_and_callback(&resolve, &reject)
-                })),
-                path,
-            ));
-        }
+pub fn FolderPicker() -> impl IntoView {
+    let (pastes, input): (Pastes, NodeRef<leptos::html::Input>) = (expect_context(), NodeRef::new());
+    input.on_load(move |input| input.set_webkitdirectory(true));
+    view! {
+        <label class="button wide-only">
+            "Open folder"
+            <input type="file" class="unseen" multiple node_ref=input on:change=move |event| open_chosen(pastes, &event) />
+        </label>
     }
-    let mut files = Vec::new();
-    for (read, path) in reads {
-        // A file that can't be had is listed as an empty one, and so is not dropped in silence.
-        files.push(read.await.map_or_else(|_| text_file(&path, ""), |file| (file.unchecked_into(), path.clone())));
-    }
-    files
 }
 
 /// Takes whatever is dropped or pasted, and shows where to drop.
@@ -140,27 +114,13 @@ pub fn DropZone() -> impl IntoView {
     // How many elements a drag has entered and not left.
     let depth = RwSignal::new(0);
     let take = move |data: DataTransfer| {
+        let numbers = open(pastes, Arrival::from_transfer(&data));
         let items = data.items();
-        let entries: Vec<_> =
-            (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?).collect();
-        let (files, text) = (named(data.files()), data.get_data("text/plain").unwrap_or_default());
-        if entries.iter().any(FileSystemEntry::is_directory) {
-            spawn_local(async move {
-                let files = files_under(entries).await;
-                if client.open(files).is_empty() {
-                    client.tell("That folder is empty.");
-                }
-            });
-        } else if !files.is_empty() {
-            let numbers = client.open(files);
-            if items.length() <= MAX_FOLLOWED {
-                let dropped = (0..items.length()).filter_map(|index| items.get(index));
-                for (item, number) in dropped.filter(|item| item.kind() == "file").zip(numbers) {
-                    client.follow(&item, number);
-                }
+        if items.length() <= MAX_FOLLOWED {
+            let dropped = (0..items.length()).filter_map(|index| items.get(index));
+            for (item, number) in dropped.filter(|item| item.kind() == "file").zip(numbers) {
+                client.follow(&item, number);
             }
-        } else if !text.trim().is_empty() {
-            pastes.open(&text);
         }
     };
     // Text that is dragged within the page is not a new file.

@@ -64,6 +64,26 @@ fn without_webassembly_there_is_a_sentence() {
 }
 
 #[test]
+fn files_and_pastes_that_come_before_the_webassembly_are_opened() {
+    let hold = "const held = new Promise((resolve) => (window.release = resolve)), realFetch = fetch;
+                window.fetch = (...request) => held.then(() => realFetch(...request));";
+    let page = Page::of(preceded("boot.js", hold));
+    page.expect("h1", "See what happened");
+    page.driver.choose_files(&[sample("59010")]);
+    page.run(
+        "const event = new Event('paste', { bubbles: true });
+         event.clipboardData = new DataTransfer();
+         event.clipboardData.setData('text/plain', 'JobID|State\\n7|FAILED\\n');
+         document.body.dispatchEvent(event);",
+    );
+    page.expect("#starting", "will open in a moment");
+    page.run("window.release()");
+    page.expect("[role=status]", "2 jobs from 2 files");
+    page.press("Start over");
+    page.expect(".empty h1", "See what happened");
+}
+
+#[test]
 fn without_scripts_there_is_a_sentence() {
     let frame = "<iframe sandbox=allow-same-origin src=index.html></iframe>";
     let page =

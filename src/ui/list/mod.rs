@@ -48,6 +48,14 @@ pub struct ListState {
     shows_distributions: RwSignal<bool>,
 }
 
+impl ListState {
+    /// Clears what was ticked or typed for the files that were loaded.
+    pub fn forget_files(self) {
+        self.selected.set(Vec::new());
+        self.usage.typed.set(Vec::new());
+    }
+}
+
 /// How far the answers have caught up with what is typed in the filter box.
 #[derive(Clone, Copy)]
 struct FilterState {

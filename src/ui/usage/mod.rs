@@ -31,7 +31,7 @@ pub struct UsageState {
     opened: RwSignal<Vec<String>>,
     /// How many rows to show beyond `FIRST_ROWS`.
     more_rows: RwSignal<usize>,
-    typed: RwSignal<Vec<Typed>>,
+    pub typed: RwSignal<Vec<Typed>>,
 }
 
 #[component]
