@@ -22,7 +22,7 @@ pub fn Shares(capacity: Query<CapacityView>) -> impl IntoView {
 pub fn Partitions(typed: RwSignal<Vec<Typed>>, capacity: Query<CapacityView>) -> impl IntoView {
     // The fields outlast a new answer, so that they keep the focus.
     let units = Memo::new(move |_| capacity.map(|capacity| capacity.units.clone()).unwrap_or_default());
-    let names = Memo::new(move |_| {
+    let names: Memo<Vec<(String, String)>> = Memo::new(move |_| {
         let names =
             capacity.map(|it| it.partitions.iter().map(|line| (line.name.clone(), line.title.clone())).collect());
         names.unwrap_or_default()
