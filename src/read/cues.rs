@@ -86,6 +86,7 @@ mod tests {
     #[test]
     fn every_mark_is_found_wherever_it_stands() {
         for (reader, text) in &CUES.marks {
+            assert!(!text.contains(|c: char| c.is_ascii_digit()), "`PlainLines` would hide {text}");
             for indent in 0..STRIDE {
                 let found = CUES.marks_in(&("~".repeat(indent) + text));
                 assert!(found.iter().any(|(owner, mark)| owner == reader && mark.at == indent), "{text}");

@@ -5,6 +5,7 @@ use super::line::Line;
 use super::problem::NothingRead;
 use super::reader::{Context, Input, Next, Reader, Stream, Taken};
 use super::readers;
+use crate::text::PlainLines;
 
 /// The end of the view moves in this many steps for each lookahead, since finding it is a trip to memory.
 const VIEW_STEPS: usize = 64;
@@ -22,6 +23,8 @@ pub struct Scanner {
     next: Next,
     is_mid_line: bool,
     has_words: bool,
+    /// The program output since a reader last took anything.
+    output: PlainLines,
 }
 
 impl Scanner {
@@ -35,6 +38,7 @@ impl Scanner {
             next: Next::AnyReader,
             is_mid_line: false,
             has_words: false,
+            output: PlainLines::default(),
         }
     }
 
@@ -99,8 +103,12 @@ impl Scanner {
             return input.whole_line().then(self.next);
         }
         self.has_words = true;
-        if let Some(taken) = self.offer(&input, context) {
-            return taken;
+        if !self.output.contains(&line.text) {
+            if let Some(taken) = self.offer(&input, context) {
+                self.output.clear();
+                return taken;
+            }
+            self.output.insert(&line.text);
         }
         let length = input.own_length();
         context.file.add_output(line.text[..length].trim_ascii_end(), self.line);

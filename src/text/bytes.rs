@@ -50,7 +50,7 @@ impl Fingerprint {
 }
 
 #[inline(always)]
-fn mix(hash: u64, word: u64) -> u64 {
+pub(super) fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
@@ -61,7 +61,7 @@ pub fn word(text: &[u8], at: usize) -> u64 {
 }
 
 #[inline(always)]
-fn block(text: &[u8], at: usize) -> u8x16 {
+pub(super) fn block(text: &[u8], at: usize) -> u8x16 {
     u8x16::from_array(text[at..at + 16].try_into().unwrap_or_default())
 }
 

@@ -9,6 +9,7 @@ use super::traceback::{Link, Part, Traceback};
 use super::{ErrorBlock, LogErrors, Role, Severity, prefix, shape};
 use crate::read::problem::shortened;
 use crate::slurm::time::Time;
+use crate::text::PlainLines;
 
 /// Ordinary lines are weighed until this much progress follows an error. After that they are only counted.
 const WATCHED_PROGRESS: u32 = 400;
@@ -36,6 +37,7 @@ enum Quoted {
 #[derive(Default)]
 pub struct ErrorScanner {
     blocks: Blocks,
+    unsuspected: PlainLines,
     progress: u32,
     watched_until: u32,
     weigher: Weigher,
@@ -52,7 +54,7 @@ pub struct ErrorScanner {
 impl ErrorScanner {
     /// Takes each line of output in turn, without colour codes or its line break.
     pub fn push_line(&mut self, text: &str, line: u32) {
-        let suspect = classify::suspect_part(text);
+        let suspect = self.suspect_part(text);
         let is_in_block = self.traceback.is_open() || self.heading.is_some() || self.quoted.is_some();
         let is_watching = self.progress < self.watched_until || self.signs.is_undecided();
         if suspect.is_none() && !is_in_block && !is_watching {
@@ -77,6 +79,17 @@ impl ErrorScanner {
             is_job_log: self.signs.is_job_log(),
             spool_job_id: self.signs.spool_job_id,
         }
+    }
+
+    fn suspect_part<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        if self.unsuspected.contains(text) {
+            return None;
+        }
+        let suspect = classify::suspect_part(text);
+        if suspect.is_none() {
+            self.unsuspected.insert(text);
+        }
+        suspect
     }
 
     fn remember(&mut self, text: &str, line: u32) {

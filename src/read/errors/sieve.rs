@@ -106,6 +106,7 @@ mod tests {
     #[test]
     fn every_needle_gets_through_wherever_it_stands() {
         for needle in needles() {
+            assert!(!needle.contains(|c: char| c.is_ascii_digit()), "`PlainLines` would hide {needle}");
             for indent in 0..STRIDE {
                 assert!(find(&("~".repeat(indent) + &needle.to_uppercase())).is_some(), "{needle}");
             }

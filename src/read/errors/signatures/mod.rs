@@ -112,11 +112,12 @@ pub fn all() -> impl Iterator<Item = &'static Signature> {
     areas.into_iter().flatten()
 }
 
-/// The longest run of plain text in a pattern. A line without it cannot match.
+/// The longest run of plain text in a pattern. A line without it cannot match. It has no digits, since the scanner takes
+/// lines that differ only in those for alike.
 pub(super) fn needle(pattern: &'static str) -> &'static str {
     let pattern = pattern.strip_prefix('^').unwrap_or(pattern);
     let pattern = pattern.strip_suffix('$').unwrap_or(pattern);
-    pattern.split('…').max_by_key(|piece| piece.len()).unwrap_or(pattern)
+    pattern.split(|c: char| c == '…' || c.is_ascii_digit()).max_by_key(|piece| piece.len()).unwrap_or(pattern)
 }
 
 struct Entry {
