@@ -1,6 +1,6 @@
 //! The jobs that pass a filter, and what is worked out from all of them.
 
-use crate::query::failures::{self, FailureGroup, FailureKind};
+use crate::query::failures::{self, FailureGroup, FailureKind, Pattern};
 use crate::query::property::Property;
 use crate::query::rerun::{Rerun, Sweeps};
 use crate::query::terms::{self, FilterError, Term, Test};
@@ -19,6 +19,7 @@ pub struct Selection {
     pub period: Option<Period>,
     pub totals: Totals,
     failures: OnceCell<Vec<FailureGroup>>,
+    patterns: OnceCell<Vec<Vec<Pattern>>>,
     sweeps: OnceCell<Sweeps>,
     reruns: OnceCell<Vec<Rerun>>,
 }
@@ -35,6 +36,7 @@ impl Selection {
             totals: Totals::new(jobs.each(&passing), period),
             jobs: passing,
             failures: OnceCell::new(),
+            patterns: OnceCell::new(),
             sweeps: OnceCell::new(),
             reruns: OnceCell::new(),
         })
@@ -61,20 +63,25 @@ impl Selection {
         self.jobs.iter().copied().filter(|index| FailureKind::classify(jobs, *index).is_some()).collect()
     }
 
-    /// A filter that picks out failures still leaves them the completed jobs to be compared with.
     pub fn failures(&self, jobs: Jobs) -> &[FailureGroup] {
-        self.failures.get_or_init(|| {
-            let failed = self.failed(jobs);
-            if failed.is_empty() {
-                return Vec::new();
-            }
+        self.failures.get_or_init(|| failures::group(jobs, &self.jobs))
+    }
+
+    /// For the first few of `failures`, or for none if there is no completed job to compare with. A filter that picks
+    /// out failures still leaves them those.
+    pub fn patterns(&self, jobs: Jobs) -> &[Vec<Pattern>] {
+        self.patterns.get_or_init(|| {
             let mut completed = if self.terms.iter().any(Term::is_on_outcome) {
                 filter::select(jobs, self.terms.iter().filter(|term| !term.is_on_outcome()))
             } else {
                 self.jobs.clone()
             };
             completed.retain(|index| jobs.get(*index).state == Some(State::Completed));
-            failures::group(jobs, &failed, &completed)
+            if completed.is_empty() {
+                Vec::new()
+            } else {
+                failures::find_patterns(jobs, self.failures(jobs), &completed)
+            }
         })
     }
 

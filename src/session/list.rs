@@ -10,6 +10,7 @@ use crate::query::groups::Grouping;
 use crate::query::order::Sort;
 use crate::view::advice::Advice;
 use crate::view::list::dashboard::{self, Dashboard, Distributions};
+use crate::view::list::failures::{self, Depth, Failures};
 use crate::view::list::filter::{self, Suggestion};
 use crate::view::list::load::{self, Load, LoadUnit};
 use crate::view::list::rows::{Rows, Window};
@@ -45,7 +46,7 @@ impl ListView {
     }
 }
 
-requests!(List: RowsQuery, NextFailureQuery, DashboardQuery, DistributionsQuery, LoadQuery, SuggestQuery, AdviceQuery, IdsQuery, LogPathsQuery);
+requests!(List: RowsQuery, NextFailureQuery, DashboardQuery, FailuresQuery, DistributionsQuery, LoadQuery, SuggestQuery, AdviceQuery, IdsQuery, LogPathsQuery);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RowsQuery {
@@ -88,6 +89,21 @@ impl Query for DashboardQuery {
     fn answer(self, state: &mut State) -> Answer<Dashboard> {
         let (jobs, list) = state.list();
         Ok(Dashboard::new(jobs, list.select(jobs, &self.filter)?))
+    }
+}
+
+/// The failures in full, where the dashboard has only their counts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailuresQuery {
+    pub filter: String,
+}
+
+impl Query for FailuresQuery {
+    type Reply = Option<Failures>;
+
+    fn answer(self, state: &mut State) -> Answer<Option<Failures>> {
+        let (jobs, list) = state.list();
+        Ok(failures::describe(jobs, list.select(jobs, &self.filter)?, Depth::Full))
     }
 }
 

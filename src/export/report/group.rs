@@ -5,7 +5,7 @@ use crate::query::Jobs;
 use crate::query::selection::Selection;
 use crate::view::format::{counted, with_commas};
 use crate::view::list::dashboard::{self, Dashboard, Distributions};
-use crate::view::list::failures::{FailureLine, Failures};
+use crate::view::list::failures::{Depth, FailureLine, Failures};
 use crate::view::list::load::{self, LoadUnit};
 use crate::view::list::totals::Total;
 
@@ -50,6 +50,9 @@ impl Report {
         self.blocks.push(Block::Heading("Why they failed".into()));
         self.list(failures.groups.iter().map(failure_in_words));
         self.blocks.extend(failures.unlisted.into_iter().chain(failures.note).map(Block::Paragraph));
+        if failures.depth == Depth::Counts {
+            self.blocks.push(Block::Paragraph("So many jobs were not searched for what the failures share.".into()));
+        }
         for line in &failures.arrays.lines {
             let mut text = format!("{} has {} to run again.", line.title, line.count());
             text.extend(line.left_out.iter().map(|left_out| format!(" {left_out}")));

@@ -3,7 +3,7 @@
 mod chance;
 mod shared;
 
-pub use shared::{Pattern, Rate, Shared};
+pub use shared::{Pattern, Rate, Shared, find_patterns};
 
 use crate::query::Jobs;
 use crate::query::causes::ErrorLine;
@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 /// Only the largest groups are searched for patterns.
-pub const TESTED_GROUPS: usize = 5;
+const TESTED_GROUPS: usize = 5;
 
 /// What failures are grouped by.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,26 +45,17 @@ pub struct FailureGroup {
     pub kind: FailureKind,
     /// In order of id.
     pub jobs: Vec<u32>,
-    /// Whose they are, and then where or with what request they ran. `None` if there was nothing to test.
-    pub patterns: Option<Vec<Pattern>>,
 }
 
-/// The largest first. `completed` are the jobs that the failures are set against.
-pub fn group(jobs: Jobs, selection: &[u32], completed: &[u32]) -> Vec<FailureGroup> {
+/// The largest first.
+pub fn group(jobs: Jobs, selection: &[u32]) -> Vec<FailureGroup> {
     let mut members: HashMap<FailureKind, Vec<u32>> = HashMap::default();
     for index in selection {
         if let Some(kind) = FailureKind::classify(jobs, *index) {
             members.entry(kind).or_default().push(*index);
         }
     }
-    let mut groups: Vec<_> =
-        members.into_iter().map(|(kind, jobs)| FailureGroup { kind, jobs, patterns: None }).collect();
+    let mut groups: Vec<_> = members.into_iter().map(|(kind, jobs)| FailureGroup { kind, jobs }).collect();
     groups.sort_by_key(|group| (Reverse(group.jobs.len()), group.jobs[0]));
-    if !groups.is_empty() && !completed.is_empty() {
-        let found = shared::find(jobs, &groups, completed);
-        for (group, patterns) in groups.iter_mut().zip(found).filter(|(group, _)| group.jobs.len() > 1) {
-            group.patterns = Some(patterns);
-        }
-    }
     groups
 }

@@ -276,8 +276,9 @@ fn tally(set: &[Ended], read: ReadValue) -> (HashMap<Value, Counts>, Counts) {
     (by_value, all)
 }
 
-/// The patterns of each of the first `TESTED_GROUPS` groups.
-pub fn find(jobs: Jobs, groups: &[FailureGroup], completed: &[u32]) -> Vec<Vec<Pattern>> {
+/// For each of the first `TESTED_GROUPS` groups: whose they are, and then where or with what request they ran.
+/// `completed` are the jobs that the failures are set against.
+pub fn find_patterns(jobs: Jobs, groups: &[FailureGroup], completed: &[u32]) -> Vec<Vec<Pattern>> {
     let mut ended = Vec::new();
     for (group, place) in groups.iter().zip(0..) {
         ended.extend(jobs.each(&group.jobs).map(|job| Ended { job, outcome: Outcome::Failed(place) }));

@@ -7,7 +7,7 @@ use crate::ui::client::Client;
 use crate::ui::parts::button;
 use crate::ui::route::Router;
 use crate::view::format::{counted, with_commas};
-use crate::view::list::failures::{ArrayLines, FailureLine, Failures, Lead};
+use crate::view::list::failures::{ArrayLines, Depth, FailureLine, Failures, Lead};
 use crate::view::list::rerun::ArrayLine;
 use leptos::prelude::*;
 
@@ -15,7 +15,10 @@ use leptos::prelude::*;
 const GROUPS_IN_SIGHT: usize = 4;
 const ARRAYS_IN_SIGHT: usize = 2;
 
-pub fn card(failures: Failures) -> AnyView {
+/// `examine` asks for them in full.
+pub fn card(failures: Failures, examine: Callback<()>) -> AnyView {
+    let offer = (failures.depth == Depth::Counts)
+        .then(|| button("link screen-only", "Look for patterns and tasks to run again", move || examine.run(())));
     let mut groups = failures.groups;
     // A line that says "1 more" takes as much room as that one does.
     let in_sight = if groups.len() > GROUPS_IN_SIGHT + 1 { GROUPS_IN_SIGHT } else { groups.len() };
@@ -34,6 +37,7 @@ pub fn card(failures: Failures) -> AnyView {
             <div class="bar">
                 <h2>"Why they failed"</h2>
                 <span class="quiet">{failures.note}</span>
+                {offer}
             </div>
             <ul class="failure-groups">{groups.into_iter().map(group).collect_view()}</ul>
             {more}

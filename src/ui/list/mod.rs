@@ -22,7 +22,7 @@ use super::route::Router;
 use super::usage::period::PeriodPicker;
 use super::usage::{UsageState, UsageTab};
 use crate::query::terms;
-use crate::session::list::{DashboardQuery, Tab};
+use crate::session::list::{DashboardQuery, FailuresQuery, Tab};
 use crate::view::draw::axis::Span;
 use crate::view::list::bars::Alignment;
 use crate::view::list::dashboard::Dashboard;
@@ -142,13 +142,23 @@ pub fn ListPage() -> impl IntoView {
 
 #[component]
 fn JobsTab(filter: FilterState, dashboard: Query<Dashboard>) -> impl IntoView {
+    // The filter for which the user has asked for the failures in full.
+    let examined = RwSignal::new(None);
+    let full = query(move || Some(FailuresQuery { filter: examined.get()? }));
+    Effect::watch(move || filter.typed.track(), move |_, _, _| examined.set(None), false);
+    let examine = move || {
+        full.value.set(None);
+        examined.set(filter.settled());
+        focus(".jobs");
+    };
     let failures = Memo::new(move |_| {
-        dashboard
-            .map(|dashboard| dashboard.failures.clone().filter(|it| dashboard.has_many || it.adds_to_verdicts()))
-            .flatten()
+        let asked = examined.get().and(full.value.get().flatten());
+        let unasked = dashboard
+            .map(|dashboard| dashboard.failures.clone().filter(|it| dashboard.has_many || it.adds_to_verdicts()));
+        asked.or(unasked.flatten())
     });
     view! {
-        {move || failures.get().map(failures::card)}
+        {move || failures.get().map(|failures| failures::card(failures, Callback::new(move |()| examine())))}
         <section class="card list">
             <table::JobTable filter dashboard />
         </section>

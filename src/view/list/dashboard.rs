@@ -7,7 +7,7 @@ use crate::query::totals::lost_share;
 use crate::store::summary::{Label, Measure};
 use crate::view::advice::Advice;
 use crate::view::format::percent;
-use crate::view::list::failures::{self, Failures};
+use crate::view::list::failures::{self, Depth, Failures};
 use crate::view::list::totals::{self, Tally, Total};
 use crate::view::list::{FEW_JOBS, histogram};
 use crate::view::workflow;
@@ -46,7 +46,7 @@ impl Dashboard {
             outcomes: totals::outcomes(jobs.each(&selection.jobs)),
             hours: totals::hours(&selection.totals),
             has_period: selection.period.is_some(),
-            failures: failures::describe(jobs, selection),
+            failures: failures::describe(jobs, selection, Depth::unasked(selection)),
             has_many: selection.jobs.len() > FEW_JOBS,
         }
     }

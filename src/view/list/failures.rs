@@ -1,7 +1,7 @@
 //! "Why they failed": a line for each group of failures, with what its jobs share and how to run them again.
 
 use crate::query::Jobs;
-use crate::query::failures::{FailureGroup, FailureKind, Pattern, Rate, Shared, TESTED_GROUPS};
+use crate::query::failures::{FailureGroup, FailureKind, Pattern, Rate, Shared};
 use crate::query::rerun::Rerun;
 use crate::query::selection::Selection;
 use crate::query::terms::{ANY_FAILURE, ERROR_KEY, exact, state_term};
@@ -16,9 +16,25 @@ use serde::{Deserialize, Serialize};
 /// Grouping by array gives every array's line.
 const MAX_GROUPS: usize = 40;
 const MAX_ARRAY_LINES: usize = 40;
+/// Patterns and `--array` lines take about a second for a million jobs, which every change of the filter would cost.
+const MOST_JOBS_EXAMINED_UNASKED: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Depth {
+    Counts,
+    /// With what each group's jobs share, and the tasks to run again.
+    Full,
+}
+
+impl Depth {
+    pub fn unasked(selection: &Selection) -> Self {
+        if selection.jobs.len() > MOST_JOBS_EXAMINED_UNASKED { Self::Counts } else { Self::Full }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failures {
+    pub depth: Depth,
     /// `4 of the 29 have since completed in array 481950.`
     pub note: Option<String>,
     /// The largest first.
@@ -92,15 +108,20 @@ impl ArrayLines {
 }
 
 /// `None` if nothing failed.
-pub fn describe(jobs: Jobs, selection: &Selection) -> Option<Failures> {
+pub fn describe(jobs: Jobs, selection: &Selection, depth: Depth) -> Option<Failures> {
     let groups = selection.failures(jobs);
     if groups.is_empty() {
         return None;
     }
     let has_errors = groups.iter().any(|group| matches!(group.kind, FailureKind::Error(_)));
+    let (patterns, reruns) = match depth {
+        Depth::Counts => (&[][..], &[][..]),
+        Depth::Full => (selection.patterns(jobs), selection.reruns(jobs)),
+    };
     let line = |(place, group): (usize, &FailureGroup)| {
+        let patterns = patterns.get(place).filter(|_| group.jobs.len() > 1);
         let mut arrays = ArrayLines::default();
-        if groups.len() > 1 {
+        if groups.len() > 1 && !reruns.is_empty() {
             arrays = ArrayLines::new(jobs, &selection.sweeps(jobs).reruns(jobs, &group.jobs));
             // What is left out is said once, of the whole array.
             arrays.lines.iter_mut().for_each(|line| line.left_out = None);
@@ -114,17 +135,18 @@ pub fn describe(jobs: Jobs, selection: &Selection) -> Option<Failures> {
             title,
             error,
             term: term(jobs, group, has_errors),
-            leads: group.patterns.iter().flatten().map(|pattern| lead(jobs, pattern, group.jobs.len())).collect(),
-            is_tested: place < TESTED_GROUPS && group.patterns.is_some(),
+            leads: patterns.into_iter().flatten().map(|pattern| lead(jobs, pattern, group.jobs.len())).collect(),
+            is_tested: patterns.is_some(),
             arrays,
         }
     };
     let rarer = groups.len().saturating_sub(MAX_GROUPS) as u64;
     Some(Failures {
-        note: completed_since(selection.reruns(jobs), groups.iter().map(|group| group.jobs.len() as u64).sum()),
+        depth,
+        note: completed_since(reruns, groups.iter().map(|group| group.jobs.len() as u64).sum()),
         groups: groups.iter().take(MAX_GROUPS).enumerate().map(line).collect(),
         unlisted: (rarer > 0).then(|| format!("Not listed: {} of failure.", counted(rarer, "rarer kind"))),
-        arrays: ArrayLines::new(jobs, selection.reruns(jobs)),
+        arrays: ArrayLines::new(jobs, reruns),
     })
 }
 
