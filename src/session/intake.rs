@@ -4,6 +4,7 @@ use super::Session;
 use crate::read::problem::Stop;
 use crate::read::unpack::Receiver;
 use crate::store::loading::{Loading, passed_limit};
+use crate::store::record::SourceId;
 
 /// `pause` lets other work in between chunks, and says whether the load has been cancelled.
 pub struct Intake<'a, P> {
@@ -26,7 +27,9 @@ impl<'a, P> Intake<'a, P> {
 
 impl<P: AsyncFnMut() -> bool> Receiver for Intake<'_, P> {
     fn begin(&mut self, name: &str) {
-        self.loading = Some(Loading::new(self.file, self.members, self.name, name, self.lookahead));
+        let (id, store) =
+            (SourceId { file: self.file, member: self.members }, &mut self.session.state.borrow_mut().store);
+        self.loading = Some(Loading::begin(id, self.name, name, self.lookahead, store));
         self.members += 1;
     }
 

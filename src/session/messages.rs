@@ -25,6 +25,8 @@ pub enum FromWorker {
     Progress(f64),
     /// The file that is being read, should the worker die of it.
     Reading(u32),
+    /// The jobs that have been read so far can be shown.
+    CommittedSoFar,
     /// One `Commit` or `Remove` has taken effect.
     Committed {
         replaced: Vec<u32>,

@@ -90,6 +90,15 @@ impl Session {
         self.state.borrow_mut().commit();
     }
 
+    /// Commits in the middle of a load, if there is much to show. Returns whether it did.
+    pub fn commit_so_far(&self) -> bool {
+        let is_worth_it = self.state.borrow().store.has_much_unbuilt();
+        if is_worth_it {
+            self.commit();
+        }
+        is_worth_it
+    }
+
     pub fn ask<Q: Query>(&self, query: Q) -> Answer<Q::Reply> {
         query.answer(&mut self.state.borrow_mut())
     }

@@ -13,6 +13,7 @@ use crate::slurm::pool::Pool;
 use std::ops::Range;
 
 /// Every job's summary, and what the jobs showed of their clusters' clocks.
+#[derive(Default)]
 pub struct Index {
     pub jobs: Summaries,
     pub dependencies: Dependencies,
@@ -20,44 +21,57 @@ pub struct Index {
     pub has_job_in_browser_zone: bool,
 }
 
-/// `links` are in order of id.
-pub fn build(replayer: Replayer, links: &[Link], addresses: &mut Addresses) -> Index {
-    let by_id = || links.chunk_by(|a, b| a.id == b.id);
-    let mut index = Index {
-        jobs: Summaries::with_capacity(by_id().count()),
-        dependencies: Dependencies::default(),
-        offsets: ClusterOffsets::default(),
-        has_job_in_browser_zone: false,
-    };
-    let mut history = History::default();
-    let mut start = 0;
-    for links in by_id() {
-        let end = start + links.len() as u32;
-        index.add(replayer, links, start..end, addresses, &mut history);
-        start = end;
-    }
-    index
-}
-
 impl Index {
+    /// `links` are in order of id.
+    pub fn new(replayer: Replayer, links: &[Link], addresses: &mut Addresses) -> Self {
+        let mut index = Self::default();
+        index.add_all(replayer, links.chunk_by(|a, b| a.id == b.id), addresses);
+        index
+    }
+
+    /// Makes the jobs with these ascending numbers again, and keeps the rest. A number stands for all of an array.
+    pub fn update(&mut self, replayer: Replayer, links: &[Link], numbers: &[u32], addresses: &mut Addresses) {
+        let is_changed = |id: JobId| numbers.binary_search(&id.number).is_ok();
+        self.jobs.forget(is_changed);
+        self.dependencies.forget(is_changed);
+        let mut numbers = numbers.iter().peekable();
+        let changed = links.chunk_by(|a, b| a.id == b.id).filter(move |links| {
+            while numbers.next_if(|number| **number < links[0].id.number).is_some() {}
+            numbers.peek() == Some(&&links[0].id.number)
+        });
+        self.add_all(replayer, changed, addresses);
+        self.dependencies.sort();
+    }
+
+    /// Such a job's clock may rest on another's.
+    pub fn has_epoch_times(&self) -> bool {
+        self.has_job_in_browser_zone || !self.offsets.is_empty()
+    }
+
+    fn add_all<'a>(
+        &mut self,
+        replayer: Replayer,
+        ids: impl Iterator<Item = &'a [Link]> + Clone,
+        addresses: &mut Addresses,
+    ) {
+        self.jobs.reserve(ids.clone().count());
+        let mut history = History::default();
+        for links in ids {
+            self.add(replayer, links, addresses, &mut history);
+        }
+    }
+
     /// Adds the jobs of one id. A browser optimises a function only between calls, so this must stay out of the loop
     /// that is entered once.
     #[inline(never)]
-    fn add(
-        &mut self,
-        replayer: Replayer,
-        links: &[Link],
-        range: Range<u32>,
-        addresses: &mut Addresses,
-        history: &mut History,
-    ) {
+    fn add(&mut self, replayer: Replayer, links: &[Link], addresses: &mut Addresses, history: &mut History) {
         let id = links[0].id;
         let own_number = links.iter().map(|link| replayer.chain(link).own_number).max().unwrap_or(0);
         let mut add = |jobs: &[Job]| {
             for (job, number) in jobs.iter().zip(addresses.assign(id, jobs)) {
                 self.note_clock(job.history);
                 self.dependencies.gather(*job, *number);
-                self.jobs.add(*job, *number, range.clone(), own_number);
+                self.jobs.add(*job, *number, own_number);
             }
         };
         match replayer.replay(id, links, history) {
@@ -113,8 +127,9 @@ impl<'a> Catalog<'a> {
 
     /// A job known only from its log has none.
     fn links_of(self, index: usize) -> &'a [Link] {
-        let range = &self.jobs[index].links;
-        &self.links[range.start as usize..range.end as usize]
+        let id = self.jobs[index].id;
+        let from_first = &self.links[self.links.partition_point(|link| link.id < id)..];
+        &from_first[..from_first.iter().take_while(|link| link.id == id).count()]
     }
 
     pub fn replay(self, index: usize, history: &'a mut History) -> Job<'a> {

@@ -10,6 +10,7 @@ use crate::slurm::id::{JobId, Part};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// Which chain of which source, and the id that it belongs to.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Link {
     pub id: JobId,
     pub source: u32,
@@ -37,6 +38,26 @@ pub fn link_chains(sources: &[Source]) -> Vec<Link> {
     }
     links.sort_by_key(|link| link.id);
     links
+}
+
+/// The job numbers that have gained or lost records, in order. `new_places` says where each old source now stands.
+pub fn changed_numbers(old: &[Link], new: &[Link], new_places: &[Option<u32>]) -> Vec<u32> {
+    let has_same_number = |a: &Link, b: &Link| a.id.number == b.id.number;
+    let moved = |link: &Link| Some(Link { source: new_places[link.source as usize]?, ..*link });
+    let mut old = old.chunk_by(has_same_number).peekable();
+    let mut changed = Vec::new();
+    for links in new.chunk_by(has_same_number) {
+        let number = links[0].id.number;
+        while let Some(gone) = old.next_if(|old| old[0].id.number < number) {
+            changed.push(gone[0].id.number);
+        }
+        let before = old.next_if(|old| old[0].id.number == number).unwrap_or_default();
+        if !before.iter().map(moved).eq(links.iter().copied().map(Some)) {
+            changed.push(number);
+        }
+    }
+    changed.extend(old.map(|gone| gone[0].id.number));
+    changed
 }
 
 struct Lookup {

@@ -62,7 +62,7 @@ use address::Addresses;
 use clock::ClusterOffsets;
 use cluster::Cluster;
 use history::History;
-use index::Catalog;
+use index::{Catalog, Index};
 use job::{Job, TresCache};
 use links::Link;
 use logs::{JobKey, LogChoices};
@@ -77,6 +77,9 @@ use summary::Summaries;
 
 /// Well above a large cluster's year, and within what a 4 GiB WebAssembly memory holds.
 pub const MAX_JOBS: usize = 5_000_000;
+
+/// With fewer, the page might open on one job and then leave it again.
+const LEAST_JOBS_SHOWN_EARLY: usize = 100;
 
 /// A job, by its place in `Store::jobs`, and one of its logs.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -112,13 +115,17 @@ pub struct Store {
     addresses: Addresses,
     zone: Zone,
     offsets: ClusterOffsets,
+    /// Whether any job has epoch times, and so may depend on others for its clock.
+    has_epoch_times: bool,
+    /// The jobs that only their logs show.
+    lone_jobs: Vec<JobId>,
     tres_cache: TresCache,
     /// How much of small files' text is being kept.
     kept_bytes: usize,
     /// In all sources, for the limits.
     chains: usize,
     records: u64,
-    /// How many sources the jobs were built from. Any after those are still loading.
+    /// How many sources the jobs were built from. Any after those have come since.
     committed: usize,
     dependencies: dependencies::Dependencies,
 }
@@ -140,6 +147,8 @@ impl Store {
             addresses: Addresses::default(),
             zone,
             offsets: ClusterOffsets::default(),
+            has_epoch_times: false,
+            lone_jobs: Vec::new(),
             tres_cache: TresCache::default(),
             kept_bytes: 0,
             chains: 0,
@@ -182,31 +191,56 @@ impl Store {
         true
     }
 
-    /// Merges the sources into jobs.
+    /// Merges the sources into jobs. Only the jobs whose records have changed are made again.
     pub fn rebuild(&mut self) {
         self.sources.sort_by(|a, b| (&a.name, a.bytes).cmp(&(&b.name, b.bytes)));
         self.committed = self.sources.len();
-        self.source_places = self.sources.iter().enumerate().map(|(place, source)| (source.id, place)).collect();
-        self.build_jobs();
+        let places = self.sources.iter().enumerate().map(|(place, source)| (source.id, place)).collect();
+        let old_places = std::mem::replace(&mut self.source_places, places);
+        let changed = self.relink(&old_places);
+        self.build_jobs(&changed);
         self.attach_logs();
         self.attach_scripts();
         self.attach_gpu_samples();
         self.cluster = OnceCell::new();
     }
 
-    fn build_jobs(&mut self) {
-        // The old jobs and links are dropped first, since there may be millions.
-        self.jobs = Summaries::default();
-        self.links = Vec::new();
-        self.links = links::link_chains(&self.sources);
+    /// Returns the numbers of the jobs that must be made again, in order.
+    fn relink(&mut self, old_places: &HashMap<SourceId, usize>) -> Vec<u32> {
+        let mut new_places = vec![None; old_places.len()];
+        for (source, old_place) in old_places {
+            new_places[*old_place] = self.source_places.get(source).map(|place| *place as u32);
+        }
+        let old_links = std::mem::replace(&mut self.links, links::link_chains(&self.sources));
+        let mut changed = links::changed_numbers(&old_links, &self.links, &new_places);
+        // Logs and GPU samples find their jobs afresh, so what they gave is taken back.
+        changed.extend(self.lone_jobs.iter().map(|id| id.number));
+        changed.extend(self.gpu_attachments.iter().map(|attachment| self.jobs[attachment.job].id.number));
+        changed.sort();
+        changed
+    }
+
+    fn build_jobs(&mut self, changed: &[u32]) {
         self.offsets = ClusterOffsets::default();
         let mut addresses = std::mem::take(&mut self.addresses);
-        let mut index = index::build(self.replayer(), &self.links, &mut addresses);
+        let (jobs, dependencies) = (std::mem::take(&mut self.jobs), std::mem::take(&mut self.dependencies));
+        let mut index = Index { jobs, dependencies, ..Index::default() };
+        let mut needs_all = index.jobs.is_empty() || self.has_epoch_times;
+        if !needs_all {
+            index.update(self.replayer(), &self.links, changed, &mut addresses);
+            needs_all = index.jobs.are_stale() || index.has_epoch_times();
+        }
+        if needs_all {
+            // The old jobs are dropped first, since there may be millions.
+            drop(index);
+            index = Index::new(self.replayer(), &self.links, &mut addresses);
+        }
+        self.has_epoch_times = index.has_epoch_times();
         if index.has_job_in_browser_zone && !index.offsets.is_empty() {
             // Some jobs showed their cluster's offset from UTC, so its other jobs can be put on the same clock.
             self.offsets = index.offsets;
             drop(index.jobs);
-            index = index::build(self.replayer(), &self.links, &mut addresses);
+            index = Index::new(self.replayer(), &self.links, &mut addresses);
         }
         self.addresses = addresses;
         self.dependencies = index.dependencies;
@@ -219,14 +253,13 @@ impl Store {
         let placement = logs::place_logs(self.catalog(), &mut choices);
         self.log_choices = choices;
 
-        if !placement.lone_jobs.is_empty() {
-            let mut jobs = std::mem::take(&mut self.jobs);
-            for id in placement.lone_jobs {
-                jobs.add(self.job(&History { id, ..History::default() }), 0, 0..0, 0);
-            }
-            jobs.sort();
-            self.jobs = jobs;
+        let mut jobs = std::mem::take(&mut self.jobs);
+        for &id in &placement.lone_jobs {
+            jobs.add(self.job(&History { id, ..History::default() }), 0, 0);
         }
+        jobs.finish(&mut self.interner.pool);
+        self.jobs = jobs;
+        self.lone_jobs = placement.lone_jobs;
 
         self.attachments.clear();
         self.sources.iter_mut().for_each(|source| source.is_attached = false);
@@ -276,6 +309,12 @@ impl Store {
     /// `None` once it has been removed.
     pub fn source(&self, id: SourceId) -> Option<&Source> {
         self.sources.get(*self.source_places.get(&id)?)
+    }
+
+    /// Whether enough has been read since the last `rebuild` to be worth showing while the rest loads. Each showing
+    /// costs a pass over all the jobs, so they come ever more seldom.
+    pub fn has_much_unbuilt(&self) -> bool {
+        self.chains >= LEAST_JOBS_SHOWN_EARLY.max(4 * self.links.len())
     }
 
     pub fn committed_sources(&self) -> &[Source] {

@@ -16,12 +16,14 @@ pub struct Source {
     /// How much of `name` is the opened file's.
     pub(super) opened_length: usize,
     pub bytes: u64,
-    /// At least one, which may be empty. Only a paste has more.
+    /// Once it has been read, at least one, which may be empty. Only a paste has more.
     pub logs: Vec<LogPart>,
     /// All of it, if it is small.
     pub text: Option<String>,
     /// Whether jobs are missing from its end.
     pub is_partial: bool,
+    /// While it is being read, it has only its records so far.
+    pub(super) is_loading: bool,
     pub(super) journal: Journal,
     pub(super) items: Items,
     /// Whether it is some job's log or GPU samples.
@@ -31,6 +33,24 @@ pub struct Source {
 }
 
 impl Source {
+    pub(super) fn new(id: SourceId, name: &str, opened_length: usize) -> Self {
+        Self {
+            id,
+            name: name.to_owned().into(),
+            opened_length,
+            bytes: 0,
+            logs: Vec::new(),
+            text: None,
+            is_partial: true,
+            is_loading: true,
+            journal: Journal::default(),
+            items: Items::default(),
+            is_attached: false,
+            problems: Vec::new(),
+            why_empty: None,
+        }
+    }
+
     /// The name of the opened file, which for a member is the archive.
     pub fn opened_name(&self) -> UserText<'_> {
         let name = self.name.as_written();
@@ -81,7 +101,8 @@ impl Source {
 
     /// Why it adds nothing, unless it does or one of its problems says so already.
     fn why_unused(&self) -> Option<NothingRead> {
-        if self.records() > 0 || self.is_attached || self.items.stand_alone() || !self.problems.is_empty() {
+        let is_of_use = self.records() > 0 || self.is_attached || self.items.stand_alone();
+        if self.is_loading || is_of_use || !self.problems.is_empty() {
             return None;
         }
         let by_name = || id_in_name(self.name.as_written()).map(NothingRead::LogOfUnknownJob);

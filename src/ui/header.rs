@@ -48,6 +48,9 @@ fn LoadStatus() -> impl IntoView {
     let has_files = Memo::new(move |_| client.status.read().files > 0);
     let status = move || {
         let status = client.status.read();
+        if is_loading.get() && client.shows_part.get() && status.jobs > 0 {
+            return format!("Partial: the first {}. Loading…", counted(status.jobs.into(), "job"));
+        }
         if is_loading.get() {
             return "Loading…".into();
         }

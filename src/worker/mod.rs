@@ -15,7 +15,7 @@ use file::Opened;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use js_sys::{Array, Uint8Array};
-use pause::Pause;
+use pause::{Interval, Pause};
 use reread::OpenedFiles;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::{Cell, RefCell};
@@ -25,6 +25,8 @@ use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
 /// Small files are read this many at a time, which is three times as fast as one by one.
 const READ_AHEAD: usize = 32;
+/// A load that is over sooner than this shows nothing until its end.
+const PROGRESS_MILLIS: f64 = 80.0;
 
 /// What must happen in order, since each changes the store.
 enum Task<F> {
@@ -45,7 +47,9 @@ struct Worker {
     session: Session,
     files: RefCell<HashMap<u32, File>>,
     has_had_files: Cell<bool>,
+    is_receiving_files: Cell<bool>,
     cancels: Cell<u32>,
+    progress: Interval,
     tasks: UnboundedSender<Task<File>>,
 }
 
@@ -75,7 +79,9 @@ pub fn start() {
         session,
         files: RefCell::default(),
         has_had_files: Cell::new(false),
+        is_receiving_files: Cell::new(false),
         cancels: Cell::new(0),
+        progress: Interval::new(PROGRESS_MILLIS),
         tasks,
     }));
     let listener =
@@ -100,11 +106,17 @@ impl Worker {
             }),
             ToWorker::Open(files) => {
                 self.has_had_files.set(true);
+                if !self.is_receiving_files.replace(true) {
+                    self.progress.restart();
+                }
                 for (FileToOpen { number, name, refusal }, file) in files.into_iter().zip(parts.iter().skip(1)) {
                     queue(Task::Load { number, name, file: refusal.map_or(Ok(file.unchecked_into()), Err) });
                 }
             }
-            ToWorker::Commit { replaced } => queue(Task::Commit { replaced }),
+            ToWorker::Commit { replaced } => {
+                self.is_receiving_files.set(false);
+                queue(Task::Commit { replaced });
+            }
             ToWorker::Remove(number) => queue(Task::Remove(number)),
             ToWorker::Cancel => {
                 self.cancels.update(|cancels| cancels + 1);
@@ -163,9 +175,13 @@ impl Worker {
         let share_read = Cell::new(0.0);
         let between_chunks = async || {
             make_room();
-            if pause.now_and_then().await {
+            if self.progress.is_due() {
                 post(&FromWorker::Progress(done + share_read.get()));
+                if self.session.commit_so_far() {
+                    post(&FromWorker::CommittedSoFar);
+                }
             }
+            pause.now_and_then().await;
             self.cancels.get() > 0
         };
         let mut intake = Intake::new(&self.session, number, name, LOOKAHEAD, between_chunks);

@@ -6,32 +6,53 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::MessageChannel;
 
-/// Often enough for Cancel to feel immediate.
-const INTERVAL_MILLIS: f64 = 50.0;
+/// Showing the first rows takes several questions in turn, and each waits for a pause.
+const PAUSE_MILLIS: f64 = 10.0;
+
+pub struct Interval {
+    millis: f64,
+    start: Cell<f64>,
+}
+
+impl Interval {
+    pub fn new(millis: f64) -> Self {
+        Self { millis, start: Cell::new(Date::now()) }
+    }
+
+    pub fn restart(&self) {
+        self.start.set(Date::now());
+    }
+
+    /// If it is, the next interval starts.
+    pub fn is_due(&self) -> bool {
+        let is_due = Date::now() - self.start.get() >= self.millis;
+        if is_due {
+            self.restart();
+        }
+        is_due
+    }
+}
 
 pub struct Pause {
     channel: MessageChannel,
-    last: Cell<f64>,
+    interval: Interval,
 }
 
 impl Pause {
     pub fn new() -> Self {
-        Self { channel: MessageChannel::new().unwrap_throw(), last: Cell::new(Date::now()) }
+        Self { channel: MessageChannel::new().unwrap_throw(), interval: Interval::new(PAUSE_MILLIS) }
     }
 
-    /// Returns whether it paused.
-    pub async fn now_and_then(&self) -> bool {
-        let is_due = Date::now() - self.last.get() >= INTERVAL_MILLIS;
-        if is_due {
+    pub async fn now_and_then(&self) {
+        if self.interval.is_due() {
             self.now().await;
         }
-        is_due
     }
 
     pub async fn now(&self) {
         let arrival = Promise::new(&mut |resolve, _| self.channel.port1().set_onmessage(Some(&resolve)));
         self.channel.port2().post_message(&JsValue::NULL).unwrap_throw();
         drop(JsFuture::from(arrival).await);
-        self.last.set(Date::now());
+        self.interval.restart();
     }
 }

@@ -6,6 +6,7 @@ use jobscope::slurm::node_state::NodeState;
 use jobscope::slurm::time::Time;
 use jobscope::store::Store;
 use jobscope::store::loading::Loading;
+use jobscope::store::record::SourceId;
 
 pub const NODES: &str = "\
 NodeName=g1 Arch=x86_64 CoresPerSocket=16
@@ -72,7 +73,7 @@ fn store(files: &[&str]) -> Store {
     let mut store = Store::new(|_| 0);
     for (text, number) in files.iter().zip(0..) {
         let name = format!("{number}.txt");
-        let mut loading = Loading::new(number, 0, &name, &name, LOOKAHEAD);
+        let mut loading = Loading::begin(SourceId { file: number, member: 0 }, &name, &name, LOOKAHEAD, &mut store);
         loading.feed(text.as_bytes(), &mut store);
         loading.finish(None, &mut store);
     }

@@ -9,6 +9,7 @@ use jobscope::store::Store;
 use jobscope::store::attempt::Attempt;
 use jobscope::store::history::History;
 use jobscope::store::loading::Loading;
+use jobscope::store::record::SourceId;
 use jobscope::store::segment::Segment;
 use jobscope::store::usage::Basis;
 
@@ -188,7 +189,7 @@ fn store_of(texts: &[&str]) -> Store {
 pub fn store_of_files(files: &[(&str, &str)]) -> Store {
     let mut store = Store::new(|_| 0);
     for (number, (name, text)) in (0..).zip(files) {
-        let mut loading = Loading::new(number, 0, name, name, 1 << 20);
+        let mut loading = Loading::begin(SourceId { file: number, member: 0 }, name, name, 1 << 20, &mut store);
         loading.feed(text.as_bytes(), &mut store);
         loading.finish(None, &mut store);
     }

@@ -38,6 +38,25 @@ fn files() -> Vec<String> {
     recorded.iter().map(|name| text(&format!("recorded/{name}"))).chain([sample("797381"), invented]).collect()
 }
 
+/// Files in which one job's facts rest on another job, or on another file.
+fn overlapping_files() -> Vec<(&'static str, String)> {
+    let table = |rows: &str| {
+        format!("JobID|User|State|Submit|Start|End|AllocTRES|SubmitLine\n{}", rows.replace('@', "2026-03-01T"))
+    };
+    vec![
+        ("early.txt", table("1|ada|PENDING|@08:00:00||||\n2|ada|RUNNING|@08:00:00|@09:00:00||gres/gpu=1|\n\
+                             3|ada|RUNNING|@08:00:00|@10:00:00|||\n5_[0-3]|ada|PENDING|@08:00:00||||\n\
+                             7|ada|PENDING|@08:00:00||||sbatch --dependency=afterok:3 b.sh\n")),
+        ("later.txt", table("3|ada|FAILED|@08:00:00|@10:00:00|@11:00:00||\n")),
+        ("tasks.txt", table("5_0|ada|COMPLETED|@08:00:00|@08:10:00|@08:20:00||\n\
+                             6|ada|PENDING|@08:00:00||||sbatch --dependency=afterok:3 a.sh\n")),
+        ("slurm-4.out", "Traceback (most recent call last):\nKeyError: 'lr'\n".into()),
+        ("four.txt", table("4|ada|FAILED|@08:00:00|@08:10:00|@08:20:00||\n")),
+        ("gpu-2.csv", "timestamp, index, utilization.gpu [%]\n2026/03/01 09:10:00.000, 0, 40 %\n2026/03/01 09:20:00.000, 0, 50 %\n".into()),
+    ]
+}
+
+/// It commits after each chunk, so most jobs are kept from one commit to the next.
 fn load_in_chunks(files: &[(usize, String)], sizes: &[usize]) -> Value {
     let loaded = Loaded::new(|_| 0);
     for (number, text) in files {
@@ -47,6 +66,7 @@ fn load_in_chunks(files: &[(usize, String)], sizes: &[usize]) -> Value {
         for size in sizes.iter().cycle() {
             let Some(chunk) = rest.split_off(..rest.len().min(*size)).filter(|chunk| !chunk.is_empty()) else { break };
             intake.feed(chunk);
+            loaded.session.commit();
         }
         intake.finish(None);
     }
@@ -72,6 +92,25 @@ proptest! {
         let whole = load_in_chunks(&files().into_iter().enumerate().collect::<Vec<_>>(), &[usize::MAX]);
         prop_assert!(whole["jobs"].as_array().unwrap().len() > 60);
         prop_assert_eq!(load_in_chunks(&shuffled, &sizes), whole);
+    }
+
+    #[test]
+    fn adding_and_removing_files_one_by_one_gives_what_loading_the_rest_at_once_does(
+        files in Just(overlapping_files()).prop_shuffle(),
+        removed in prop::collection::vec(0..overlapping_files().len() as u32, 0..5),
+    ) {
+        let one_by_one = files.iter().fold(Loaded::new(|_| 0), |loaded, (name, text)| loaded.with(name, text));
+        for number in &removed {
+            one_by_one.session.remove_files(|file| file == *number);
+        }
+        let at_once = Loaded::new(|_| 0);
+        for (number, (name, text)) in (0..).zip(&files).filter(|(number, _)| !removed.contains(number)) {
+            pollster::block_on(at_once.session.add_file(number, name, text.as_bytes()));
+        }
+        at_once.session.commit();
+        prop_assert_eq!(one_by_one.export(), at_once.export());
+        let rows = |loaded: &Loaded| loaded.rows(&filtered(""), vec!["wait".into(), "gpu_use".into()]);
+        prop_assert_eq!(rows(&one_by_one), rows(&at_once));
     }
 
     #[test]

@@ -31,6 +31,16 @@ pub struct Dependencies {
 }
 
 impl Dependencies {
+    pub(super) fn forget(&mut self, is_changed: impl Fn(JobId) -> bool) {
+        self.mentions.retain(|mentions| !is_changed(mentions.id));
+        self.graph = OnceCell::new();
+    }
+
+    /// So that the order of opening changes nothing.
+    pub(super) fn sort(&mut self) {
+        self.mentions.sort_by_key(|mentions| mentions.id);
+    }
+
     /// `owner` tells the job from others of its id.
     pub(super) fn gather(&mut self, job: Job, owner: u8) {
         if mentions::has_any(job) {

@@ -1,11 +1,11 @@
 //! Every job's summary, in order of id.
 
+use super::dump_times::DumpTimes;
 use super::nodes::NodeTable;
 use super::packed::Share;
 use super::{Label, Summary, workflow};
-use crate::slurm::id::{Owner, Part, task_count, task_ranges};
+use crate::slurm::id::{JobId, Owner, Part, task_count, task_ranges};
 use crate::slurm::pool::Pool;
-use crate::slurm::time::Time;
 use crate::slurm::tres::gpu_type;
 use crate::slurm::workflow::Task;
 
@@ -14,7 +14,6 @@ use crate::store::log_name::base_name;
 use crate::text::TextId;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::OnceCell;
-use std::ops::Range;
 
 #[derive(Default)]
 pub struct Summaries {
@@ -22,15 +21,9 @@ pub struct Summaries {
     /// Workflow tools' jobs, by their places, until `finish` has labelled them.
     unlabelled: Vec<(usize, Task)>,
     nodes: OnceCell<NodeTable>,
-    /// The latest moment that each source's rows show, by the source's place.
-    latest_in_source: Vec<Time>,
-    /// Waiting jobs whose rows don't say when they were seen.
-    undated: Vec<Undated>,
-}
-
-struct Undated {
-    job: usize,
-    source: usize,
+    dump_times: DumpTimes,
+    /// The jobs from here on have been added since the last `finish`.
+    finished: usize,
 }
 
 impl std::ops::Deref for Summaries {
@@ -42,8 +35,23 @@ impl std::ops::Deref for Summaries {
 }
 
 impl Summaries {
-    pub(in crate::store) fn with_capacity(count: usize) -> Self {
-        Self { jobs: Vec::with_capacity(count), ..Self::default() }
+    /// Growing by doubling would ask for as much again as a million jobs take.
+    pub(in crate::store) fn reserve(&mut self, count: usize) {
+        if self.jobs.capacity() - self.jobs.len() < count {
+            self.jobs.reserve_exact(count + 1024 + self.jobs.len() / 16);
+        }
+    }
+
+    pub(in crate::store) fn forget(&mut self, is_changed: impl Fn(JobId) -> bool) {
+        self.jobs.retain(|job| !is_changed(job.id));
+        self.finished = self.jobs.len();
+        self.nodes = OnceCell::new();
+        self.dump_times.forget(is_changed);
+    }
+
+    /// Whether jobs that were kept must be made again because of those that were not.
+    pub(in crate::store) fn are_stale(&self) -> bool {
+        self.dump_times.are_stale()
     }
 
     /// The nodes that any attempt of any job ran on. The table is made when first asked for.
@@ -55,41 +63,20 @@ impl Summaries {
     }
 
     /// Jobs come in order of id. `owner` tells apart those that share one.
-    pub(in crate::store) fn add(&mut self, job: Job, owner: u8, links: Range<u32>, own_number: u32) {
-        let Some(mut summary) = Summary::new(job, owner, links, own_number) else { return };
+    pub(in crate::store) fn add(&mut self, job: Job, owner: u8, own_number: u32) {
+        let Some(mut summary) = Summary::new(job, owner, own_number) else { return };
         if let (Some(count), Some(rare)) = (self.tasks_still_waiting(&summary, job.pool()), &mut summary.rare) {
             if count == 0 {
                 return;
             }
             rare.job_count = count.try_into().unwrap_or(u32::MAX);
         }
-        self.note_time(job, &summary);
+        self.dump_times.note(job, &summary);
         if let Some(task) = workflow::recognise(job, summary.label(Label::Name)) {
             self.unlabelled.push((self.jobs.len(), task));
         }
-        if self.jobs.len() == self.jobs.capacity() {
-            // Growing by doubling would ask for as much again as a million jobs take.
-            self.jobs.reserve_exact(1024 + self.jobs.len() / 16);
-        }
+        self.reserve(1);
         self.jobs.push(summary);
-    }
-
-    /// `sacct` does not say when it ran, but that was no earlier than the latest event in its output. A job that it shows
-    /// as pending was waiting until then.
-    fn note_time(&mut self, job: Job, summary: &Summary) {
-        let Some(entry) = job.history.entries.last() else { return };
-        if entry.captured.is_some() || !job.record(entry).format().is_accounting() {
-            return;
-        }
-        let source = entry.source as usize;
-        if self.latest_in_source.len() <= source {
-            self.latest_in_source.resize(source + 1, Time::default());
-        }
-        self.latest_in_source[source] =
-            self.latest_in_source[source].max(summary.latest.last_seen().unwrap_or_default());
-        if summary.is_waiting() {
-            self.undated.push(Undated { job: self.jobs.len(), source });
-        }
     }
 
     /// For an array's waiting range: how many of its tasks have not since got records of their own.
@@ -111,29 +98,29 @@ impl Summaries {
         self.jobs[index].latest.gpu_share = Share::new(Some(share));
     }
 
-    /// Puts jobs that were added late in their places.
-    pub fn sort(&mut self) {
-        self.jobs.sort_by_key(|job| job.id);
-    }
-
-    /// The pool can't grow while jobs are replayed from it, so texts that are part of a field are cut out afterwards.
+    /// Puts the jobs that were added in their places. The pool can't grow while jobs are replayed from it, so texts that
+    /// are part of a field are cut out only now.
     pub(in crate::store) fn finish(&mut self, pool: &mut Pool) {
-        for Undated { job, source } in self.undated.drain(..) {
-            self.jobs[job].latest.set_last_seen(self.latest_in_source[source]);
-        }
         for (job, task) in std::mem::take(&mut self.unlabelled) {
             self.jobs[job].set_workflow(workflow::Labels::new(&task, pool));
         }
         let mut logins = TextParts::new(|user| Some(Owner::parse(user).name));
         let mut gpu_types = TextParts::new(gpu_type);
         let mut file_names = TextParts::new(|path| Some(base_name(path)));
-        for job in &mut self.jobs {
+        for job in &mut self.jobs[self.finished..] {
             job.user = logins.cut(job.user, pool);
             job.gpu_type = gpu_types.cut(job.gpu_type, pool);
             if !job.is_named {
                 job.title = file_names.cut(job.script, pool).or(job.title);
             }
         }
+        // Both the old jobs and the new are in order, and this sort merges such runs in one pass.
+        let seam = self.finished.checked_sub(1).and_then(|last| self.jobs.get(last..=last + 1));
+        if seam.is_some_and(|pair| pair[0].id > pair[1].id) {
+            self.jobs.sort_by_key(|job| job.id);
+        }
+        self.finished = self.jobs.len();
+        self.dump_times.date(&mut self.jobs);
     }
 }
 

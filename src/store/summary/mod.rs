@@ -2,6 +2,7 @@
 //! all show is derived here, once.
 
 mod all;
+mod dump_times;
 mod log_paths;
 pub mod nodes;
 pub mod packed;
@@ -23,7 +24,6 @@ use crate::slurm::time::Time;
 use crate::text::TextId;
 use packed::Small;
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// Picks one of a job's texts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,7 +77,6 @@ pub struct Summary {
     pub is_unlimited: bool,
     /// The last segment of the latest attempt.
     pub latest: SegmentRow,
-    pub(super) links: Range<u32>,
     own_number: Small,
     limit_seconds: Small,
     title: Option<TextId>,
@@ -109,7 +108,7 @@ struct Rare {
 }
 
 impl Summary {
-    fn new(job: Job, owner: u8, links: Range<u32>, own_number: u32) -> Option<Self> {
+    fn new(job: Job, owner: u8, own_number: u32) -> Option<Self> {
         let attempt = job.latest_attempt();
         let (mut rows, mut attempts) = (Vec::new(), 1);
         if attempt.all.entries.len() < job.history.entries.len() {
@@ -142,7 +141,6 @@ impl Summary {
             attempts: attempts.try_into().unwrap_or(u16::MAX),
             is_unlimited: attempt.is_unlimited,
             latest,
-            links,
             own_number: Small::new(Some(own_number).filter(|number| *number > 0)),
             limit_seconds: Small::new(attempt.limit_seconds),
             title: name.or_else(|| cut_name(job)),

@@ -88,6 +88,8 @@ pub struct Client {
     pub status: RwSignal<Status>,
     /// The share that has been read, from the opening of files until they are on screen.
     pub progress: RwSignal<Option<f64>>,
+    /// Whether the page shows a part of what is loading.
+    pub shows_part: RwSignal<bool>,
     pub is_hiding: RwSignal<bool>,
     /// What happened to the worker.
     pub fault: RwSignal<Option<String>>,
@@ -289,6 +291,10 @@ impl Client {
                 let (before, all) = self.with(|state| (state.sent_before as f64, state.sent as f64));
                 self.progress.set(Some((done - before) / (all - before).max(1.0)));
             }
+            FromWorker::CommittedSoFar => {
+                self.shows_part.set(true);
+                spawn_local(self.refresh());
+            }
             FromWorker::Committed { replaced } => {
                 self.with(|state| {
                     state.uncommitted = state.uncommitted.saturating_sub(1);
@@ -317,6 +323,7 @@ impl Client {
             }
         }
         self.with(|state| state.sent_before = state.sent);
+        self.shows_part.set(false);
         self.progress.set(None);
     }
 

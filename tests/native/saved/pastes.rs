@@ -7,6 +7,7 @@ use jobscope::read::LOOKAHEAD;
 use jobscope::read::item::{DocumentKind, ScriptText};
 use jobscope::store::Store;
 use jobscope::store::loading::Loading;
+use jobscope::store::record::SourceId;
 use jobscope::store::source::Source;
 use std::ops::RangeInclusive;
 
@@ -26,7 +27,7 @@ const SCRIPT: &str = "#!/bin/bash\n#SBATCH --time=10\n\necho 'command not found'
 
 fn read(text: &str) -> Source {
     let mut store = Store::new(|_| 0);
-    let mut loading = Loading::new(0, 0, "paste", "paste", LOOKAHEAD);
+    let mut loading = Loading::begin(SourceId { file: 0, member: 0 }, "paste", "paste", LOOKAHEAD, &mut store);
     loading.feed(text.as_bytes(), &mut store);
     loading.finish(None, &mut store);
     store.sources.remove(0)
