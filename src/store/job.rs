@@ -83,12 +83,16 @@ impl<'a> Job<'a> {
     pub fn latest_values(self) -> Vec<(Record<'a>, &'a Slot, Value)> {
         let mut found = Vec::new();
         let mut names = HashSet::default();
+        let mut named = 0;
         let mut shapes = HashSet::default();
         for record in self.latest_attempt_records().with_role(Role::Job).iter().rev() {
             if record.format() == Format::Log || !shapes.insert(std::ptr::from_ref(record.shape)) {
                 continue;
             }
-            let first = found.len();
+            // Only earlier records' names count, since a name may be repeated within one, as `Nodes=` is.
+            names.extend(found[named..].iter().map(|(_, slot, _): &(Record, &Slot, Value)| slot.name));
+            named = found.len();
+            found.reserve(record.shape.slots.len());
             for (slot, value) in record.slots() {
                 // A blank cell in accounting leaves the name to a source that has a value.
                 let is_blank = value == Value::EMPTY && record.format().is_accounting();
@@ -96,14 +100,8 @@ impl<'a> Job<'a> {
                     found.push((record, slot, value));
                 }
             }
-            // A name may be repeated within one record, as `Nodes=` is.
-            names.extend(found[first..].iter().map(|(_, slot, _)| slot.name));
         }
         found
-    }
-
-    pub(super) fn parse_tres(self, list: TextId) -> Resources {
-        *self.tres_cache.borrow_mut().entry(list).or_insert_with(|| Resources::parse(self.pool.raw(list)))
     }
 }
 
@@ -144,6 +142,12 @@ impl<'a> Records<'a> {
             }
         }
         None
+    }
+
+    /// The latest list of resources in a field such as AllocTRES.
+    pub fn tres(self, field: Field) -> Option<Resources> {
+        let list = self.latest(|record| record.text_id(field))?;
+        Some(*self.job.tres_cache.borrow_mut().entry(list).or_insert_with(|| Resources::parse(self.job.pool.raw(list))))
     }
 
     /// The latest record in which `field` is set.

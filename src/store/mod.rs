@@ -317,6 +317,11 @@ impl Store {
         self.chains >= LEAST_JOBS_SHOWN_EARLY.max(4 * self.links.len())
     }
 
+    /// Whether the jobs were built while a file was being read.
+    pub fn is_loading(&self) -> bool {
+        self.committed_sources().iter().any(|source| source.is_loading)
+    }
+
     pub fn committed_sources(&self) -> &[Source] {
         &self.sources[..self.committed]
     }

@@ -11,9 +11,8 @@ use crate::text::TextId;
 
 /// From the job's own records in one attempt or segment.
 pub(super) fn held(records: Records) -> Resources {
-    let tres = |field| records.latest(|record| record.text_id(field)).map(|list| records.job.parse_tres(list));
-    let allocated = tres(Field::AllocTres).or_else(|| tres(Field::Tres));
-    let requested = tres(Field::ReqTres);
+    let allocated = records.tres(Field::AllocTres).or_else(|| records.tres(Field::Tres));
+    let requested = records.tres(Field::ReqTres);
     let has_tres_list = allocated.is_some() || requested.is_some();
     let (allocated, requested) = (allocated.unwrap_or_default(), requested.unwrap_or_default());
 

@@ -27,6 +27,8 @@ use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 const READ_AHEAD: usize = 32;
 /// A load that is over sooner than this shows nothing until its end.
 const PROGRESS_MILLIS: f64 = 80.0;
+/// Later in a file, showing a part would hold up the whole by more than it is worth.
+const LAST_SHARE_SHOWN_EARLY: f64 = 0.3;
 
 /// What must happen in order, since each changes the store.
 enum Task<F> {
@@ -177,7 +179,7 @@ impl Worker {
             make_room();
             if self.progress.is_due() {
                 post(&FromWorker::Progress(done + share_read.get()));
-                if self.session.commit_so_far() {
+                if share_read.get() < LAST_SHARE_SHOWN_EARLY && self.session.commit_so_far() {
                     post(&FromWorker::CommittedSoFar);
                 }
             }

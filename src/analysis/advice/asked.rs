@@ -141,7 +141,7 @@ pub fn srun_options(step: &Step) -> Option<Request> {
 }
 
 pub fn tres(records: Records, field: Field) -> Resources {
-    records.latest(|record| record.text(field)).map(Resources::parse).unwrap_or_default()
+    records.tres(field).unwrap_or_default()
 }
 
 pub fn positive_count(records: Records, field: Field) -> Option<u64> {
@@ -149,5 +149,7 @@ pub fn positive_count(records: Records, field: Field) -> Option<u64> {
 }
 
 pub fn step_nodes(step: &Step) -> Option<u64> {
-    positive_count(step.records, Field::NumNodes).or(tres(step.records, Field::AllocTres).nodes).filter(|n| *n > 0)
+    positive_count(step.records, Field::NumNodes)
+        .or_else(|| tres(step.records, Field::AllocTres).nodes)
+        .filter(|n| *n > 0)
 }

@@ -18,14 +18,14 @@ pub fn doubt_about_run(job: &Asked) -> Option<Obstacle> {
     // A requeued job may have gone on from a checkpoint.
     let is_rerun = attempt.all.job.attempt_records().nth(1).is_some()
         || attempt.records.latest(|record| record.count(Field::Restarts)) > Some(0);
-    let ran_out_of_memory = shortage::find_memory_shortage(job).is_some_and(|shortage| shortage.sign.ran_out());
+    let ran_out_of_memory = || shortage::find_memory_shortage(job).is_some_and(|shortage| shortage.sign.ran_out());
     if job.run_seconds().is_none() {
         Some(Obstacle::NoRunTime)
     } else if is_rerun {
         Some(Obstacle::Requeued)
     } else if attempt.segments().nth(1).is_some() {
         Some(Obstacle::Resized)
-    } else if job.evidence.has_failed || ran_out_of_memory || job.launched_steps().any(Step::has_failed) {
+    } else if job.evidence.has_failed || ran_out_of_memory() || job.launched_steps().any(Step::has_failed) {
         Some(Obstacle::PartlyFailed)
     } else if job.has_other_tasks {
         Some(Obstacle::OneTaskOfArray)

@@ -46,7 +46,7 @@ impl Dashboard {
             outcomes: totals::outcomes(jobs.each(&selection.jobs)),
             hours: totals::hours(&selection.totals),
             has_period: selection.period.is_some(),
-            failures: failures::describe(jobs, selection, Depth::unasked(selection)),
+            failures: failures::describe(jobs, selection, Depth::unasked(jobs, selection)),
             has_many: selection.jobs.len() > FEW_JOBS,
         }
     }

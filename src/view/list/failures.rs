@@ -27,8 +27,13 @@ pub enum Depth {
 }
 
 impl Depth {
-    pub fn unasked(selection: &Selection) -> Self {
-        if selection.jobs.len() > MOST_JOBS_EXAMINED_UNASKED { Self::Counts } else { Self::Full }
+    /// Of a file that is half read, the `--array` lines would leave tasks out.
+    pub fn unasked(jobs: Jobs, selection: &Selection) -> Self {
+        if selection.jobs.len() > MOST_JOBS_EXAMINED_UNASKED || jobs.store.is_loading() {
+            Self::Counts
+        } else {
+            Self::Full
+        }
     }
 }
 
