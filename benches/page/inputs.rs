@@ -1,6 +1,6 @@
 //! Seeded inputs in each format.
 
-use crate::invent::{self, Job, SACCT_HEADER, date, json_document};
+use crate::invent::{self, Job, SACCT_HEADER, date, json_document, span, stamp};
 use crate::pack;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -8,17 +8,19 @@ use tempfile::TempDir;
 
 type Files = Vec<(String, Vec<u8>)>;
 /// Takes a seed and a count, and gives the files and how many jobs they hold.
-type Write = fn(u64, usize) -> (Files, usize);
+pub type Write = fn(u64, usize) -> (Files, usize);
 
-/// Each with its name and its count at full size. The first three have goals of their own.
+/// Each with its name and its count at full size. The first six have goals of their own.
 pub const FORMATS: &[(&str, usize, Write)] = &[
     ("200,000 captures of 20 jobs", 200_000, captures),
     ("`sacct -P`, a million rows", 500_000, sacct),
+    ("600,000 array tasks whose names never repeat", 600_000, arrays),
+    ("`sacct -P -o ALL`, 100,000 jobs", 100_000, all_columns),
     ("A folder of 5,000 captures", 5000, folder),
+    ("A log of 3 million lines", 3_000_000, log),
     ("One job, 100,000 captures", 100_000, one_job),
     ("A queue of 5,000, polled 40 times", 5000, queue),
     ("`scontrol -o`, 100,000 jobs", 100_000, |seed, count| each(seed, count, "", |job| job.one_line(job.end()))),
-    ("`sacct -P -o ALL`, 100,000 jobs", 100_000, all_columns),
     ("`sacct`, fixed width, 100,000 jobs", 100_000, |seed, count| {
         respelled(sacct(seed, count), |text| invent::fixed_width(text).into())
     }),
@@ -30,7 +32,13 @@ pub const FORMATS: &[(&str, usize, Write)] = &[
     ("`squeue --json`, 50,000 jobs", 50_000, |seed, count| {
         one(json_document(invent::jobs(seed, count).map(|job| job.queue_json())), count)
     }),
-    ("A log with one record", 13_000_000, log),
+    ("`squeue`, 200,000 jobs", 200_000, |seed, count| each(seed, count, SQUEUE_HEADER, squeue_row)),
+    ("`seff`, 100,000 jobs", 100_000, |seed, count| each(seed, count, "", seff)),
+    ("`sinfo -N -l`, 100,000 rows", 100_000, sinfo),
+    ("`nvidia-smi`, a million samples", 1_000_000, gpu_samples),
+    ("`sacct -B`, 20,000 scripts", 20_000, scripts),
+    ("A chain of 100,000 dependencies", 100_000, chain),
+    ("zip of `sacct` and 20,000 logs", 20_000, sweep),
     ("A saved page of 20,000 captures", 20_000, |seed, count| {
         respelled(captures(seed, count), |text| format!("<html><pre>{text}</pre>").into())
     }),
@@ -80,6 +88,90 @@ fn respelled((files, jobs): (Files, usize), respell: fn(&str) -> Vec<u8>) -> (Fi
 
 pub fn sacct(seed: u64, count: usize) -> (Files, usize) {
     each(seed, count, SACCT_HEADER, Job::sacct_rows)
+}
+
+/// On 5,000 nodes.
+pub fn cluster(seed: u64, count: usize) -> (Files, usize) {
+    let node = |job: &Job| format!("cn{:04}", job.peak_kib % 5000);
+    each(seed, count, SACCT_HEADER, |job| Job { node: node(job), ..job.clone() }.sacct_rows())
+}
+
+fn arrays(seed: u64, count: usize) -> (Files, usize) {
+    each(seed, count, "JobID|User|JobName|State|Start|Elapsed|AllocCPUS|NodeList|WorkDir\n", |job| {
+        let Job { id, user, name, state, cpus, node, .. } = job;
+        let (array, task, start, run) = (id - id % 800, id % 800, stamp(job.start), span(job.run));
+        format!("{array}_{task}|{user}|{name}.{id}|{state}|{start}|{run}|{cpus}|{node}|/work/{user}/case{id}\n")
+    })
+}
+
+const SQUEUE_HEADER: &str = "             JOBID PARTITION     NAME     USER ST       TIME  NODES NODELIST(REASON)\n";
+
+fn squeue_row(job: &Job) -> String {
+    let Job { id, partition, name, user, node, .. } = job;
+    format!("{id:>18} {partition:>9} {name:>8.8} {user:>8}  R {:>10}      1 {node}\n", span(job.run))
+}
+
+fn seff(job: &Job) -> String {
+    let Job { id, user, state, cpus, .. } = job;
+    let [cpu, run, allocated] = [job.cpu_seconds, job.run, job.run * cpus].map(span);
+    format!(
+        "Job ID: {id}\nCluster: alpha\nUser/Group: {user}/{user}\nState: {state} (exit code 0)\nNodes: 1\n\
+         Cores per node: {cpus}\nCPU Utilized: {cpu}\nCPU Efficiency: 50.00% of {allocated} core-walltime\n\
+         Job Wall-clock time: {run}\nMemory Utilized: {}.00 MB\nMemory Efficiency: 50.00% of {}.00 MB\n\n",
+        job.peak_kib / 1024,
+        job.memory_mib
+    )
+}
+
+fn sinfo(seed: u64, count: usize) -> (Files, usize) {
+    let header = "NODELIST   NODES PARTITION       STATE CPUS    S:C:T MEMORY TMP_DISK WEIGHT AVAIL_FE REASON\n";
+    let row = |job: &Job| {
+        let Job { id, partition, .. } = job;
+        format!("n{id:<9}     1 {partition:>9}       mixed   64   2:32:1 256000        0      1   (null) none\n")
+    };
+    (each(seed, count, header, row).0, 0)
+}
+
+fn gpu_samples(seed: u64, count: usize) -> (Files, usize) {
+    let (mut rng, job) = (fastrand::Rng::with_seed(seed), Job { gpus: 4, run: count as i64, ..Job::plain(7001) });
+    let mut text = "timestamp, index, utilization.gpu [%], memory.used [MiB]\n".to_owned();
+    for index in 0..count as i64 {
+        let time = stamp(job.start + index / 4).replace('-', "/").replace('T', " ");
+        text += &format!("{time}.000, {}, {} %, {} MiB\n", index % 4, rng.u8(..=100), rng.u16(..));
+    }
+    (vec![("sacct.txt".into(), invent::sacct([&job]).into()), ("gpu-7001.csv".into(), text.into())], 1)
+}
+
+fn scripts(seed: u64, count: usize) -> (Files, usize) {
+    let script = |job: &Job| {
+        let Job { id, cpus, name, .. } = job;
+        let rule = "-".repeat(80);
+        format!("Batch Script for {id}\n{rule}\n#!/bin/bash\n#SBATCH -c {cpus}\nsrun ./{name}\n\n")
+    };
+    let table = ("sacct.txt".into(), sacct(seed, count).0.remove(0).1);
+    ([vec![table], each(seed, count, "", script).0].concat(), count)
+}
+
+/// The first job failed, and each of the others waits for the one before it.
+pub fn chain(_: u64, count: usize) -> (Files, usize) {
+    let (submit, end) = (stamp(invent::NEW_YEAR), stamp(invent::NEW_YEAR + 60));
+    let mut text = format!("JobID|User|State|Submit|Start|End|SubmitLine\n1|ada|FAILED|{submit}|{submit}|{end}|\n");
+    for id in 2..=count {
+        text += &format!("{id}|ada|PENDING|{submit}|||sbatch --dependency=afterok:{} next.sh\n", id - 1);
+    }
+    one(text, count)
+}
+
+pub fn sweep(seed: u64, count: usize) -> (Files, usize) {
+    let log = |job: Job| {
+        let mut text: String = (0..20).map(|epoch| format!("epoch {epoch} loss 0.{}\n", job.run + epoch)).collect();
+        if job.state == "FAILED" {
+            text += &format!("Traceback (most recent call last):\n  File \"fit.py\"\nKeyError: 'fold{}'\n", job.id);
+        }
+        (format!("slurm-{}.out", job.id), text.into())
+    };
+    let files: Files = invent::jobs(seed, count).map(log).chain(sacct(seed, count).0).collect();
+    one(pack::zip(&files), count)
 }
 
 fn csv(table: &str) -> Vec<u8> {
@@ -148,7 +240,7 @@ fn folder(seed: u64, count: usize) -> (Files, usize) {
     (invent::jobs(seed, count).map(file).collect(), count)
 }
 
-fn log(seed: u64, lines: usize) -> (Files, usize) {
+pub fn log(seed: u64, lines: usize) -> (Files, usize) {
     let (mut rng, job) = (fastrand::Rng::with_seed(seed), Job::plain(1));
     let line = |index: usize| match index % 4 {
         _ if index == lines / 2 => job.poll(job.start),

@@ -17,6 +17,7 @@ mod inputs;
 
 use driver::Driver;
 use inputs::{FORMATS, Input};
+use jobscope::view::format::with_commas;
 use serde_json::{Value, json};
 use site::{Site, dist};
 
@@ -90,19 +91,22 @@ impl Bench {
     }
 
     fn goals(&self) {
-        heading(&["Input", "Size", "Jobscope", "Bare read", "Against it", "Peer", "Lead", "Memory", "Longest task"]);
-        for (index, peer) in [(0, "JavaScript"), (1, "DuckDB"), (2, "JavaScript")] {
-            let (name, count, write) = FORMATS[index];
+        heading(&["Input", "Size", "First rows", "All", "Bare read (times)", "Peer (lead)", "Memory", "Longest task"]);
+        let peers = [Some("JavaScript"), Some("DuckDB"), Some("DuckDB"), Some("DuckDB"), None, None];
+        for (&(name, count, write), peer) in FORMATS.iter().zip(peers) {
             let input = Input::new(self.seed, count, write);
             let runs = self.repeat(&self.product, |driver| Self::load(driver, &input));
-            let [ours, bare, other] =
-                [runs.clone(), self.peer(&input, "read"), self.peer(&input, peer)].map(|runs| median(&runs, "/ms"));
+            let (ours, bare) = (median(&runs, "/ms"), median(&self.peer(&input, "read"), "/ms"));
+            let lead = peer.map_or(String::new(), |peer| {
+                let theirs = median(&self.peer(&input, peer), "/ms");
+                format!("{peer} {theirs:.0} ms ({:.1}x)", theirs / ours)
+            });
             let (size, memory, task) = (input.megabytes(), median(&runs, "/megabytes"), median(&runs, "/longestTask"));
             let task = if task > 0.0 { format!("{task:.0} ms") } else { "under 50 ms".into() };
+            let first = median(&runs, "/firstRows");
             println!(
-                "| {name} | {size:.0} MB | {ours:.0} ms | {bare:.0} ms | {:.1}x | {peer} {other:.0} ms | {:.1}x | {memory:.0} MB | {task} |",
-                ours / bare,
-                other / ours
+                "| {name} | {size:.0} MB | {first:.0} ms | {ours:.0} ms | {bare:.0} ms ({:.1}x) | {lead} | {memory:.0} MB | {task} |",
+                ours / bare
             );
         }
         let started = self.repeat(&self.product, |driver| driver.run("return probe.started()", json!([])));
@@ -165,7 +169,7 @@ impl Bench {
                 );
             }
         };
-        let tables = [300, 100_000, 1_000_000].map(|count| Input::new(self.seed, count, inputs::sacct));
+        let tables = [300, 100_000, 1_000_000].map(|count| Input::new(self.seed, count, inputs::cluster));
         let (columns, duckdb) = (tables.each_ref().map(|input| of(input, "list")), self.peer(&tables[2], "queries"));
         heading(&["Jobs loaded", "300", "100,000", "1,000,000", "With summary", "Main thread", "DuckDB (lead)"]);
         table(&columns, &duckdb);
@@ -173,5 +177,17 @@ impl Bench {
         let columns = [10, 10_000, 100_000].map(|count| of(&Input::new(self.seed, count, inputs::one_job), "job"));
         heading(&["Captures of one job", "10", "10,000", "100,000", "All drawn", "Main thread"]);
         table(&columns, &[]);
+        let others: [(_, _, inputs::Write, _); _] = [
+            ("Lines of a log", 3_000_000, inputs::log, "log"),
+            ("Logs beside `sacct`", 20_000, inputs::sweep, "sweep"),
+            ("Jobs in a chain", 100_000, inputs::chain, "chain"),
+        ];
+        for (title, count, write, tour) in others {
+            println!();
+            let columns = [count / 10, count].map(|count| of(&Input::new(self.seed, count, write), tour));
+            let [tenth, all] = [count / 10, count].map(|count| with_commas(count as u64));
+            heading(&[title, &tenth, &all, "All drawn", "Main thread"]);
+            table(&columns, &[]);
+        }
     }
 }

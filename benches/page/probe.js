@@ -47,12 +47,14 @@
 
   const loaded = new Promise((resolve) => {
     const observer = new MutationObserver(async () => {
-      if (find("h1")) seen.page ??= now();
+      if (find(".samples")) seen.page ??= now();
+      if (find(".rows a")) seen.firstRows ??= now();
       const count = find("[role=status]")?.textContent.match(/^([\d,]+) jobs? from/)?.[1];
       if (!count) return;
       observer.disconnect();
       await frame();
-      resolve({ ms: now() - seen.began, jobs: Number(count.replaceAll(",", "")) });
+      const [ms, firstRows] = [now(), seen.firstRows ?? now()].map((time) => time - seen.began);
+      resolve({ ms, firstRows, jobs: Number(count.replaceAll(",", "")) });
     });
     observer.observe(document.body, { subtree: true, childList: true, characterData: true });
   });
@@ -63,7 +65,7 @@
     const began = now();
     act();
     do await pause(50);
-    while (seen.asked > 0);
+    while (seen.asked > 0 || find(".loading"));
     if (seen.drawn.length === 0) throw new Error(`${name} asked the worker nothing`);
     const [answer, first, all] = [seen.answers[0], seen.drawn[0], seen.drawn.at(-1)].map((time) => time - began);
     return { name, answer, first, all, busy: seen.busy };
@@ -81,7 +83,16 @@
     // Closed suggestions are not asked for.
     find("[aria-label='Filter jobs']").dispatchEvent(new Event("blur"));
   };
-  const group = (index) => set("[aria-label=Group]", index, "change");
+  const group = (name) => () => set("[aria-label=Group]", withText("option", `Group: ${name}`).value, "change")();
+  const tab = (name) => () => withText("[role=tab]", name).click();
+  const keyIn = (selector, key) => () => find(selector).dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const addLog = () => {
+    const data = new DataTransfer();
+    data.items.add(new File(["slurmstepd: error: *** JOB 2000007 ON cn1 CANCELLED AT 2026-01-02T00:00:00 ***\n"], "slurm-2000007.out"));
+    find("#open-files").files = data.files;
+    find("#open-files").dispatchEvent(new Event("change"));
+  };
+  const removeLog = () => withText(".files > li", "slurm-2000007").querySelector("button").click();
   const inMenu = (menu, item) => async () => {
     press(menu)();
     await pause(0);
@@ -107,10 +118,10 @@
       ["Sort by run time", press("Ran")],
       ["Sort by name", press("Name")],
       ["Sort by id", () => find("[role=columnheader] button").click()],
-      ["Group by user", group(4)],
-      ["Group by node", group(7)],
-      ["Group by name", group(2)],
-      ["", group(0)],
+      ["Group by user", group("user")],
+      ["Group by node", group("node")],
+      ["Group by name", group("name")],
+      ["", group("none")],
       ["Scroll by a notch of the wheel", notch],
       ["Scroll to the last row", () => (find(".jobs").scrollTop = 1e9)],
       ["Zoom", key("w")],
@@ -123,6 +134,14 @@
       ["", () => history.back()],
       ["Filter by any field, the first time", filter("MaxRSS>1G")],
       ["", filter("")],
+      ["Usage tab…", tab("Usage")],
+      ["Usage by user…", group("user")],
+      ["Nodes tab…", tab("Nodes")],
+      ["Zoom the nodes", keyIn(".node-map", "+")],
+      ["", tab("Jobs")],
+      ["Add a small file…", addLog],
+      ["", press("Files")],
+      ["Remove it…", removeLog],
       ["Suggested request", press("Suggested request")],
       ["Report", inMenu("Export", "Share report")],
       ["Export CSV…", inMenu("Export", "Export CSV")],
@@ -141,6 +160,24 @@
       ["Export PNG", inMenu("Export", "Export timeline as PNG")],
       ["Hide identities…", press("Hide identities")],
     ],
+    log: [
+      ["Open the Log tab…", tab("Log")],
+      ["Search all of it…", () => {
+        set(".log-search input", "not in the log", "input")();
+        keyIn(".log-search input", "Enter")();
+      }],
+    ],
+    sweep: [
+      ["Filter by cause…", filter("cause:program")],
+      ["Filter by a log's text…", filter("log:fold2000123")],
+      ["", filter("")],
+      ["Open a job…", () => find(".rows a").click()],
+    ],
+    chain: [
+      ["Open the job that failed…", () => find(".rows a").click()],
+      ["Related jobs…", tab("Related")],
+      ["Export CSV…", inMenu("Export", "Export CSV")],
+    ],
   };
 
   window.probe = {
@@ -158,7 +195,7 @@
       for (const [title, act] of tours[name]) {
         const result = await timed(title.replace("…", ""), act);
         if (title) results.push(title.endsWith("…") ? { ...result, first: result.all } : result);
-        find("dialog").close();
+        if (title) find("dialog").close();
       }
       return results;
     },

@@ -17,17 +17,18 @@ impl LineHash {
     fn new(line: &str) -> Option<Self> {
         let line = line.as_bytes();
         let last = line.len().checked_sub(16)?;
-        let (mut hash, mut at) = (line.len() as u64, 0);
+        // Two hashes, since the processor can work on both at once.
+        let (mut low, mut high, mut at) = (line.len() as u64, 0, 0);
         while at < line.len() {
             let bytes = block(line, at.min(last));
             let values = bytes - u8x16::splat(b'0');
             let is_digit = values.min(u8x16::splat(9)).simd_eq(values);
             let masked = u128::from_le_bytes((bytes - (values & is_digit)).to_array());
-            hash = mix(mix(hash, masked as u64), (masked >> 64) as u64);
+            (low, high) = (mix(low, masked as u64), mix(high, (masked >> 64) as u64));
             at += 16;
         }
         // An empty slot holds 0.
-        Some(Self(hash | 1))
+        Some(Self(mix(low, high) | 1))
     }
 
     fn slot(self) -> usize {

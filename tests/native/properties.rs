@@ -51,6 +51,7 @@ fn overlapping_files() -> Vec<(&'static str, String)> {
         ("tasks.txt", table("5_0|ada|COMPLETED|@08:00:00|@08:10:00|@08:20:00||\n\
                              6|ada|PENDING|@08:00:00||||sbatch --dependency=afterok:3 a.sh\n")),
         ("slurm-4.out", "Traceback (most recent call last):\nKeyError: 'lr'\n".into()),
+        ("slurm-9.out", "Traceback (most recent call last):\nKeyError: 'seed'\n".into()),
         ("four.txt", table("4|ada|FAILED|@08:00:00|@08:10:00|@08:20:00||\n")),
         ("gpu-2.csv", "timestamp, index, utilization.gpu [%]\n2026/03/01 09:10:00.000, 0, 40 %\n2026/03/01 09:20:00.000, 0, 50 %\n".into()),
     ]
