@@ -207,6 +207,16 @@ impl<'a> Grouper<'a> {
         }
     }
 
+    /// Fills `places` with those in `wanted` of the groups that the job is in.
+    pub fn places_among(&mut self, wanted: &[Key], index: u32, places: &mut Vec<usize>) {
+        places.clear();
+        if self.grouping == Grouping::By(Label::NodeList) {
+            places.extend((0..wanted.len()).filter(|place| self.holds(wanted[*place], index)));
+        } else {
+            places.extend(self.keys(index).iter().filter_map(|key| wanted.iter().position(|known| known == key)));
+        }
+    }
+
     fn add_nodes(&mut self, job: &Summary) {
         let table = self.jobs.store.nodes();
         self.keys.extend(rows_in(job, self.period).flat_map(|row| table.ids(row.node_list)).map(Key::Node));

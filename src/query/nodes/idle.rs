@@ -103,29 +103,60 @@ fn gaps_within(own: &NodeActivity, whole: Period) -> impl Iterator<Item = Period
 
 /// A clock that runs only while at least half of a group's nodes have a job.
 struct BusyClock {
-    readings: Vec<(Time, i64)>,
+    /// The stretches in which it runs, earliest first.
+    runs: Vec<Stretch>,
+}
+
+struct Stretch {
+    period: Period,
+    seconds_before: i64,
 }
 
 impl BusyClock {
     fn new(gaps: impl Iterator<Item = Period>, node_count: usize, whole: Period) -> Self {
-        let mut changes: Vec<(Time, i64)> = gaps.flat_map(|gap| [(gap.from, 1), (gap.to, -1)]).collect();
-        changes.sort_unstable();
-        let (mut idle_nodes, mut seconds, mut last) = (0, 0, whole.from);
-        let mut readings = Vec::with_capacity(changes.len());
-        for (time, change) in changes {
-            if idle_nodes * 2 <= node_count as i64 {
-                seconds += time.since(last);
+        let (mut starts, mut ends): (Vec<Time>, Vec<Time>) = gaps.map(|gap| (gap.from, gap.to)).unzip();
+        starts.sort_unstable();
+        ends.sort_unstable();
+        // More than half are idle from when a gap starts until the gap that is so many places before it ends.
+        let stops = starts.iter().skip(node_count / 2).zip(&ends).filter(|(from, to)| from < to);
+        let (mut runs, mut from, mut seconds_before) = (Vec::new(), whole.from, 0);
+        for (&stop, &restart) in stops.chain([(&whole.to, &whole.to)]) {
+            if from < stop {
+                runs.push(Stretch { period: Period { from, to: stop }, seconds_before });
+                seconds_before += stop.since(from);
             }
-            readings.push((time, seconds));
-            idle_nodes += change;
-            last = time;
+            from = restart;
         }
-        Self { readings }
+        Self { runs }
     }
 
-    /// For one of the gaps that it was made from.
+    fn reading(&self, time: Time) -> i64 {
+        let begun = &self.runs[..self.runs.partition_point(|run| run.period.from <= time)];
+        begun.last().map_or(0, |run| run.seconds_before + time.min(run.period.to).since(run.period.from))
+    }
+
     fn seconds_in(&self, gap: Period) -> i64 {
-        let reading = |time| self.readings[self.readings.partition_point(|(known, _)| *known < time)].1;
-        reading(gap.to) - reading(gap.from)
+        self.reading(gap.to) - self.reading(gap.from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clock_counts_the_seconds_in_which_half_are_busy() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let period = |from, to| Period { from: Time(from), to: Time(to) };
+        for node_count in (4..10).cycle().take(200) {
+            let mut gap_in = |half: i64| period(half + rng.i64(0..25), half + rng.i64(25..=50));
+            let gaps: Vec<_> = (0..node_count).flat_map(|_| [gap_in(0), gap_in(50)]).collect();
+            let clock = BusyClock::new(gaps.iter().copied(), node_count, period(0, 100));
+            let idle_at = |second| gaps.iter().filter(|gap| (gap.from.0..gap.to.0).contains(&second)).count();
+            for gap in &gaps {
+                let counted = (gap.from.0..gap.to.0).filter(|second| idle_at(*second) * 2 <= node_count).count();
+                assert_eq!(clock.seconds_in(*gap), counted as i64);
+            }
+        }
     }
 }

@@ -63,8 +63,10 @@ impl Levels {
         let empty = Bins::new(span, count);
         let (mut groups, mut allocated, mut waiting) = (vec![empty.clone(); keys.len()], empty.clone(), empty);
         let mut grouper = Grouper::new(jobs, keys.first().map_or(Grouping::None, |key| key.grouping()), None);
+        let mut places = Vec::new();
         for index in selection {
             let job = jobs.get(*index);
+            grouper.places_among(keys, *index, &mut places);
             for row in job.rows() {
                 let Some(amount) = unit.amount(row).filter(|amount| *amount > 0) else { continue };
                 if let Some(period) = queued(row) {
@@ -72,10 +74,8 @@ impl Levels {
                 }
                 let Some(ran) = row.ran() else { continue };
                 allocated.add(ran, amount as f64);
-                for (key, bins) in keys.iter().zip(&mut groups) {
-                    if grouper.holds(*key, *index) {
-                        bins.add(ran, amount as f64 * key.share(jobs, row));
-                    }
+                for &place in &places {
+                    groups[place].add(ran, amount as f64 * keys[place].share(jobs, row));
                 }
             }
         }
