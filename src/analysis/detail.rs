@@ -31,6 +31,8 @@ pub struct JobDetail<'a> {
     /// Those that can be taken as its latest attempt's own.
     pub own_gpus: Vec<SampledGpu>,
     pub script: Option<CheckedScript<'a>>,
+    /// Its SubmitLine, or else the sbatch command that a paste shows.
+    pub submit_line: Option<&'a str>,
 }
 
 impl<'a> JobDetail<'a> {
@@ -48,6 +50,7 @@ impl<'a> JobDetail<'a> {
             let (source, _) = log_parts[cause.log];
             cause.log = logs.iter().take_while(|log| log.id != source.id).count();
         }
+        let submit_line = latest.records.latest(|record| record.text(Field::SubmitLine));
         let mut detail = Self {
             store,
             job,
@@ -59,6 +62,7 @@ impl<'a> JobDetail<'a> {
             sampled_gpus: store.sampled_gpus(index),
             own_gpus: store.own_gpus(index),
             script: None,
+            submit_line: submit_line.or_else(|| store.pasted_command(index)),
         };
         detail.script = store.script_of(index).map(|script| CheckedScript::new(script, &detail.script_context()));
         detail
@@ -80,7 +84,7 @@ impl<'a> JobDetail<'a> {
                 nodes: resources.nodes,
                 partition: self.summary.label(Label::Partition).map(|name| self.job.pool().raw(name).into()),
             },
-            submit_line: attempt.records.latest(|record| record.text(Field::SubmitLine)),
+            submit_line: self.submit_line,
             ran_out_of_time: self.is(State::Timeout),
             ran_out_of_memory: shortage.is_some_and(|shortage| shortage.sign.ran_out()),
             log_error: self.log_cause.as_ref().map(|cause| cause.quote.as_written()),
@@ -92,14 +96,14 @@ impl<'a> JobDetail<'a> {
     pub fn evidence(&self) -> Evidence<'_> {
         let log_memory =
             self.log_cause.as_ref().and_then(|cause| cause.memory_need(self.latest.resources.memory_bytes));
-        let Some(script) = &self.script else { return Evidence { log_memory, ..Evidence::default() } };
+        let evidence = Evidence { log_memory, submit_line: self.submit_line, ..Evidence::default() };
+        let Some(script) = &self.script else { return evidence };
         let meant = script.check.meant();
         Evidence {
-            log_memory,
             script: Some(&script.directives),
             meant_time_seconds: meant.time_seconds.and_then(|seconds| seconds.try_into().ok()),
             meant_memory: meant.memory,
-            ..Evidence::default()
+            ..evidence
         }
     }
 

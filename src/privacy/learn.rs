@@ -19,6 +19,7 @@ fn texts_of(source: &Source) -> Vec<&str> {
     let mut texts = vec![source.name.as_written()];
     texts.extend(source.text.as_deref());
     texts.extend(source.scripts().map(|(_, script)| script.text.as_written()));
+    texts.extend(source.submissions().iter().map(|submission| submission.command.as_written()));
     texts.extend(source.refusals().iter().flat_map(|refused| &refused.messages).map(|line| line.as_written()));
     texts.extend(source.logs.iter().filter_map(|log| Some(log.name.as_ref()?.as_written())));
     texts.extend(source.logs.iter().flat_map(|log| log.kept_lines()));

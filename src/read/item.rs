@@ -14,6 +14,7 @@ pub struct Items {
     pub cluster: ClusterItems,
     pub gpu_samples: Vec<GpuSample>,
     pub documents: Vec<Document>,
+    pub submissions: Vec<Submission>,
     pub refusals: Vec<RefusedSubmission>,
 }
 
@@ -57,6 +58,17 @@ pub struct ScriptText {
     pub job: Option<JobId>,
     /// From a command such as `cat run.sh`.
     pub path: Option<UserText<'static>>,
+}
+
+/// An sbatch command that a paste shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Submission {
+    pub line: u32,
+    pub command: UserText<'static>,
+    /// From sbatch's answer.
+    pub job: Option<JobId>,
+    /// Without one, a program may have printed it.
+    pub has_prompt: bool,
 }
 
 /// What one run of sbatch printed when it would not take a job.

@@ -30,6 +30,7 @@ mod scontrol;
 mod script;
 mod seff;
 mod squeue;
+mod submission;
 mod table;
 mod text;
 pub mod unpack;

@@ -24,7 +24,7 @@ impl<'a> Prompt<'a> {
 }
 
 /// What follows `$`, `bash-5.1$`, `ada@login1:~>` or `(base) [ada@login1 run]$`.
-fn typed_command(line: &str) -> Option<&str> {
+pub fn typed_command(line: &str) -> Option<&str> {
     let head = &line[..line.floor_char_boundary(LONGEST_PROMPT)];
     memchr::memchr2(b'$', b'@', head.as_bytes())?;
     let mut signs = head.match_indices(['$', '#', '%', '>']);

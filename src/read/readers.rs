@@ -1,7 +1,9 @@
 //! The list of readers.
 
 use super::reader::Reader;
-use super::{capture, cluster, gpu_samples, json, mail, message, refusal, scontrol, script, seff, squeue, table};
+use super::{
+    capture, cluster, gpu_samples, json, mail, message, refusal, scontrol, script, seff, squeue, submission, table,
+};
 
 /// A fresh reader of each format. Where two could take a line, the earlier one does. The trust that a reader's job
 /// records get is set beside their format, in `format.rs`.
@@ -18,6 +20,7 @@ pub fn all() -> Vec<Box<dyn Reader>> {
         Box::new(script::ScriptReader),
         Box::new(scontrol::StrayFieldReader),
         Box::<refusal::RefusalReader>::default(),
+        Box::new(submission::SubmissionReader),
         Box::new(mail::MailReader),
         Box::new(message::MessageReader),
     ]

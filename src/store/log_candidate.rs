@@ -93,6 +93,13 @@ impl Candidate<'_> {
         }
     }
 
+    /// The job of the one sbatch command that was typed above its errors.
+    pub fn submitted_id(&self) -> Option<JobId> {
+        let [only] = self.source.submissions() else { return None };
+        let is_above = self.part.errors.blocks.first().is_some_and(|error| only.line < error.line);
+        only.job.filter(|_| only.has_prompt && is_above)
+    }
+
     /// Whether nothing in it says that it is of another job. `resnet_1024.log` may well be job 8123456's.
     pub fn may_be_of(&self, job: JobId) -> bool {
         let Some(id) = self.own_id() else { return true };

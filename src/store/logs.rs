@@ -103,7 +103,7 @@ fn place_strays(catalog: Catalog, mut strays: Vec<&Candidate>, choices: &mut Log
     }
 
     // An id that is loaded, and yet fitted no job, is shared by several.
-    let lone_id = |log: &Candidate| log.own_id().filter(|id| catalog.with_id(*id).is_empty());
+    let lone_id = |log: &Candidate| log.own_id().or(log.submitted_id()).filter(|id| catalog.with_id(*id).is_empty());
     let mut lone_jobs: Vec<JobId> =
         strays.iter().filter(|log| log.is_plainly_a_log()).filter_map(|log| lone_id(log)).collect();
     lone_jobs.sort();

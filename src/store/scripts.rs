@@ -1,5 +1,6 @@
-//! Finds which jobs each batch script was submitted as. An array's script serves all its tasks.
+//! Finds which jobs each batch script and each pasted sbatch command made. An array's serve all its tasks.
 
+use super::Store;
 use super::history::History;
 use super::index::Catalog;
 use super::log_name::base_name;
@@ -44,6 +45,30 @@ pub(super) struct Scripts {
     /// By the job's place in the catalog.
     pub of_jobs: HashMap<usize, ScriptPlace>,
     pub loose: Vec<ScriptPlace>,
+    pub commands: Commands,
+}
+
+/// Each job's pasted sbatch command, by the job's place in the catalog.
+type Commands = HashMap<usize, CommandPlace>;
+
+/// A command, by its source's place among the sources and its own among that source's submissions.
+#[derive(Clone, Copy)]
+pub(super) struct CommandPlace {
+    source: usize,
+    submission: usize,
+}
+
+impl CommandPlace {
+    fn get(self, sources: &[Source]) -> Option<&str> {
+        Some(sources.get(self.source)?.submissions().get(self.submission)?.command.as_written())
+    }
+}
+
+impl Store {
+    /// The sbatch command that a paste shows for this job. It stands in where no record has a SubmitLine.
+    pub fn pasted_command(&self, index: usize) -> Option<&str> {
+        self.scripts.commands.get(&index)?.get(&self.sources)
+    }
 }
 
 /// Why a script is taken for a job's, weakest first.
@@ -91,11 +116,12 @@ pub(super) fn place_scripts(catalog: Catalog, job_of_paste: impl Fn(usize) -> Op
         let places = (0..documents.len()).map(|document| ScriptPlace { source, document });
         candidates.extend(places.filter_map(|place| Some(Candidate::new(place, place.get(sources)?))));
     }
+    let commands = place_commands(catalog, &job_of_paste);
     if candidates.is_empty() {
-        return Scripts::default();
+        return Scripts { commands, ..Scripts::default() };
     }
 
-    let mut fits = fits_by_name(catalog, &candidates);
+    let mut fits = fits_by_name(catalog, &candidates, &commands);
     for (script, candidate) in candidates.iter().enumerate() {
         let mut add = |id: JobId, evidence| {
             fits.extend(jobs_of_submission(catalog, id).map(|job| Fit { job, script, evidence }));
@@ -112,7 +138,25 @@ pub(super) fn place_scripts(catalog: Catalog, job_of_paste: impl Fn(usize) -> Op
             add(catalog.jobs[job].id, Evidence::OnlyPair);
         }
     }
-    choose(fits, &candidates)
+    Scripts { commands, ..choose(fits, &candidates) }
+}
+
+fn place_commands(catalog: Catalog, job_of_paste: impl Fn(usize) -> Option<usize>) -> Commands {
+    let mut commands = Commands::default();
+    for (place, source) in catalog.replayer.sources.iter().enumerate() {
+        for (index, submission) in source.submissions().iter().enumerate() {
+            // With no answer, it must be the only command that could have made the paste's job.
+            let by_paste = || {
+                let is_alone = source.submissions().len() == 1 && source.refusals().is_empty();
+                let is_typed = submission.has_prompt || source.scripts().next().is_some();
+                if is_alone && is_typed { Some(catalog.jobs[job_of_paste(place)?].id) } else { None }
+            };
+            let Some(id) = submission.job.or_else(by_paste) else { continue };
+            let command = CommandPlace { source: place, submission: index };
+            commands.extend(jobs_of_submission(catalog, id).map(|job| (job, command)));
+        }
+    }
+    commands
 }
 
 /// The job with this id, with the other tasks of its array or the other components of its heterogeneous job.
@@ -129,7 +173,7 @@ fn is_named_otherwise(catalog: Catalog, job: usize, script: &Candidate) -> bool 
 }
 
 /// By a script's file name or job name, for those that don't say which job they are.
-fn fits_by_name(catalog: Catalog, candidates: &[Candidate]) -> Vec<Fit> {
+fn fits_by_name(catalog: Catalog, candidates: &[Candidate], commands: &Commands) -> Vec<Fit> {
     let mut by_file_name: HashMap<&str, Vec<usize>> = HashMap::default();
     let mut by_job_name: HashMap<&str, Vec<usize>> = HashMap::default();
     for (index, candidate) in candidates.iter().enumerate().filter(|(_, it)| it.script.script.job.is_none()) {
@@ -152,7 +196,8 @@ fn fits_by_name(catalog: Catalog, candidates: &[Candidate]) -> Vec<Fit> {
         let mut submitted = None;
         if !by_file_name.is_empty() {
             let line = catalog.replay(job, &mut history).latest(|record| record.text(Field::SubmitLine));
-            submitted = line.and_then(SubmitLine::parse);
+            let pasted = || commands.get(&job)?.get(catalog.replayer.sources);
+            submitted = line.or_else(pasted).and_then(SubmitLine::parse);
         }
         let is_renamed = submitted.as_ref().is_some_and(|line| line.request().text("job-name").is_some());
         // Command is the script's path and then, in older releases, its arguments.

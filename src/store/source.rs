@@ -5,7 +5,7 @@ use super::log_name::{base_name, id_in_name};
 use super::place::SourceId;
 use crate::read::cluster::ClusterItems;
 use crate::read::gpu_samples::GpuSample;
-use crate::read::item::{Document, Items, RefusedSubmission, ScriptText};
+use crate::read::item::{Document, Items, RefusedSubmission, ScriptText, Submission};
 use crate::read::log::LogPart;
 use crate::read::problem::{NothingRead, Problem, ProblemKind};
 use crate::text::UserText;
@@ -88,6 +88,10 @@ impl Source {
     /// Each script, with the document that gives its lines.
     pub fn scripts(&self) -> impl Iterator<Item = (&Document, &ScriptText)> {
         self.documents().iter().filter_map(|document| Some((document, document.script()?)))
+    }
+
+    pub fn submissions(&self) -> &[Submission] {
+        &self.items.submissions
     }
 
     pub fn refusals(&self) -> &[RefusedSubmission] {

@@ -2,12 +2,21 @@
 
 use crate::loaded::{Loaded, load};
 use crate::{assert_has, assert_job};
-use serde_json::Value;
+use jobscope::session::export::ReplyQuery;
+use serde_json::{Value, json};
 
 const KEY_ERROR: &str = "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: 'rate'\n";
 
 fn table(rows: &str) -> String {
     format!("kim@head:~$ sacct -P\nJobID|State|ExitCode\n{rows}\n")
+}
+
+fn reply(loaded: &Loaded, job: &str) -> String {
+    loaded.ask(ReplyQuery { job: job.into() })
+}
+
+fn queue(rows: &str) -> String {
+    format!("$ squeue --me\nJOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n{rows}\n")
 }
 
 /// Each job's id, with the kind and line of a cause that a log gives.
@@ -118,4 +127,47 @@ fn a_long_pasted_log_keeps_its_last_error() {
     let steps: String = (0..1500).map(|step| format!("step {step} loss 0.3\n")).collect();
     let paste = format!("{}{steps}{KEY_ERROR}I think it ran out of memory.\n", table("70|FAILED|1:0"));
     assert_eq!(causes(&load(paste)), ["70 program 1506"]);
+}
+
+#[test]
+fn a_pasted_command_overrides_the_script() {
+    let script = "#!/bin/bash\n#SBATCH --mem=4G\n./fit\n";
+    let kill = "slurmstepd: error: Detected 1 oom_kill event in StepId=70.batch.\n";
+    let advised = |command: &str| {
+        let job = load(format!("Hello,\n\n{command}\n\n{script}\n{kill}")).only_job();
+        job["next_request"]["memory_bytes"].as_u64().unwrap() >> 30
+    };
+    for command in [
+        "$ sbatch --mem=100G fit.sh\nSubmitted batch job 70",
+        "kim@head:~$ sbatch -p long \\\n  --mem 100G fit.sh\nsbatch: no account given\nSubmitted batch job 70",
+        "$ sbatch --mem=8G fit.sh\nSubmitted batch job 69\n$ sbatch --parsable --mem=100G fit.sh\n70",
+        "sbatch --mem=100G fit.sh",
+    ] {
+        assert!(advised(command) > 100, "{command}");
+    }
+    assert_eq!(advised("$ sbatch --mem=100G fit.sh\nSubmitted batch job 71"), 5);
+    assert_eq!(advised("Should I try sbatch --mem=100G fit.sh?"), 5);
+}
+
+#[test]
+fn a_pasted_command_names_the_job_of_the_error_below_it() {
+    let command = "$ sbatch fit.sh\nSubmitted batch job 70\n";
+    assert_eq!(causes(&load(format!("{command}{KEY_ERROR}"))), ["70 program 5"]);
+    assert_eq!(causes(&load(format!("{KEY_ERROR}{command}"))), ["? program 3"]);
+}
+
+fn stuck_chain() -> Loaded {
+    let commands = "$ sbatch -d afterok:70 b.sh\nSubmitted batch job 71\n\
+        $ sbatch --array=1-3 --dependency=afterok:71 c.sh\nSubmitted batch job 72\n";
+    let waiting =
+        queue("71 main b kim PD 0:00 1 (DependencyNeverSatisfied)\n72_[1-3] main c kim PD 0:00 1 (Dependency)");
+    load(format!("{commands}{waiting}{}", table("70|TIMEOUT|0:0")))
+}
+
+#[test]
+fn pasted_commands_give_dependencies() {
+    let loaded = stuck_chain();
+    let roots: Vec<Value> = loaded.jobs().iter().map(|job| job["blocked_by"].clone()).collect();
+    assert_eq!(roots, [json!(null), json!("70"), json!("70")]);
+    assert_has(reply(&loaded, "72_[]"), "Will never start: 70");
 }

@@ -31,6 +31,7 @@ pub struct Asked<'a, 'b> {
 impl<'a, 'b> Asked<'a, 'b> {
     pub fn new(attempt: &'b Attempt<'a>, evidence: Evidence<'b>) -> Self {
         let line = attempt.records.latest(|record| SubmitLine::parse(record.text(Field::SubmitLine)?));
+        let line = line.or_else(|| SubmitLine::parse(evidence.submit_line?));
         let command_line = line.map(|line| line.request()).unwrap_or_default();
         let from_script = evidence.script.map(Request::settings).unwrap_or_default();
         let options = Request::new(from_script.iter().chain(command_line.settings()));

@@ -12,6 +12,8 @@ pub struct Evidence<'a> {
     pub log_memory: Option<LogMemory>,
     /// Whether something went wrong even though Slurm may call the job COMPLETED.
     pub has_failed: bool,
+    /// The sbatch command, which a paste may show where no record does.
+    pub submit_line: Option<&'a str>,
     /// What sbatch took from the script's directives.
     pub script: Option<&'a Request>,
     /// What the script meant to ask for and did not get, as when `--time=2:00` was meant as two hours.

@@ -46,7 +46,7 @@ pub(super) fn graph(store: &Store, mentions: &[Mentions]) -> Graph {
     graph
 }
 
-/// What jobs' scripts ask for. Each script is parsed once, however many jobs it serves.
+/// What jobs' scripts, or their pasted commands, ask for. Each script is parsed once, however many jobs it serves.
 fn scripted(store: &Store) -> BTreeMap<JobIndex, Dependency> {
     let mut parsed = HashMap::default();
     let mut scripted = BTreeMap::new();
@@ -61,10 +61,19 @@ fn scripted(store: &Store) -> BTreeMap<JobIndex, Dependency> {
             scripted.insert(job, dependency.clone());
         }
     }
+    for &job in store.scripts.commands.keys() {
+        let request = store.pasted_command(job).and_then(SubmitLine::parse).unwrap_or_default().request();
+        // It overrides the script even if it can't be read, as with `afterok:$id`.
+        match request.text("dependency").map(Dependency::parse) {
+            Some(Some(dependency)) => scripted.insert(job, dependency),
+            Some(None) => scripted.remove(&job),
+            None => continue,
+        };
+    }
     scripted
 }
 
-/// `scripted` is what the job's script asks for. The command line overrides it.
+/// `scripted` is what the job's script or pasted command asks for. Its SubmitLine overrides that.
 fn dependent(
     store: &Store,
     index: JobIndex,
