@@ -3,8 +3,8 @@
 use super::directory::Directory;
 use super::identity::Found;
 use super::masker::{Masker, Spared};
-use super::paths;
 use super::spelling::fold;
+use super::{paths, writer};
 use crate::slurm::field::{Field, Kind, Who};
 use crate::store::Store;
 use crate::store::history::History;
@@ -70,6 +70,11 @@ impl Learner {
                 _ => {}
             }
         }
+        // The reply goes to whoever wrote the ticket, and their name may be in their paths.
+        let tickets = store.logs_of(job).map(|(source, _)| source).chain(store.script_of(job).map(|it| it.source));
+        for text in tickets.filter_map(|source| source.text.as_deref()) {
+            names.extend(writer::find(text).identities.iter().map(|identity| fold(identity.name)));
+        }
         masker.sparing(Spared { login, names })
     }
 
@@ -91,6 +96,7 @@ impl Learner {
         for source in &store.sources {
             if self.sources_searched.insert(source.id) {
                 texts.extend(texts_of(source));
+                directory.add(&writer::find(source.text.as_deref().unwrap_or_default()));
             }
         }
         directory.search(&texts);

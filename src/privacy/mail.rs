@@ -28,7 +28,7 @@ const DOMAINS: [&str; 16] = [
     "com", "org", "net", "edu", "gov", "mil", "int", "info", "name", "email", "cat", "eus", "local", "example", "test",
     "invalid",
 ];
-const GREETINGS: [&str; 3] = ["Hi ", "Hello ", "Dear "];
+pub const GREETINGS: [&str; 3] = ["Hi ", "Hello ", "Dear "];
 const SIGN_OFFS: [&str; 11] = [
     "thanks",
     "many thanks",
@@ -42,6 +42,7 @@ const SIGN_OFFS: [&str; 11] = [
     "cheers",
     "sincerely",
 ];
+const MOST_WORDS_OF_NAME: usize = 4;
 /// Capitalised words that stand where a name could.
 const NOT_NAMES: [&str; 18] = [
     "AM",
@@ -68,7 +69,7 @@ pub fn find<'a>(text: &'a str, found: &mut Found<'a>) {
     for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         find_around_at_sign(text, at, found);
     }
-    find_greetings(text, found);
+    greeted_names(text).chain(signed_names(text)).for_each(|name| found.add_full_name(name));
 }
 
 fn find_around_at_sign<'a>(text: &'a str, at: usize, found: &mut Found<'a>) {
@@ -124,7 +125,7 @@ pub fn add_address<'a>(address: &'a str, found: &mut Found<'a>) {
     }
 }
 
-fn is_word_of_name(word: &str) -> bool {
+pub fn is_word_of_name(word: &str) -> bool {
     let word = word.trim_end_matches([',', '.']);
     let is_capitalised = word.starts_with(char::is_uppercase) && !NOT_NAMES.contains(&word);
     (is_capitalised || is_particle(word)) && word.chars().all(|c| c.is_alphabetic() || "-.'’".contains(c))
@@ -139,28 +140,40 @@ fn sender_before(text: &str, bracket: usize) -> &str {
     }
 }
 
-/// `Dear Ada,`, `Thanks, Ada`, and a name on the line after `Best regards,`.
-fn find_greetings<'a>(text: &'a str, found: &mut Found<'a>) {
-    let is_sign_off = |words: &str| SIGN_OFFS.iter().any(|sign_off| sign_off.eq_ignore_ascii_case(words));
+/// Without the marks of a quotation.
+pub fn unquoted(line: &str) -> &str {
+    line.trim_start_matches(['>', ' ']).trim_end()
+}
+
+pub fn is_name(words: &str) -> bool {
+    words.split(' ').nth(MOST_WORDS_OF_NAME).is_none() && words.split(' ').all(is_word_of_name)
+}
+
+/// Words such as `Best regards,`, or the two dashes above a signature.
+pub fn is_sign_off(words: &str) -> bool {
+    let words = words.trim_end_matches([',', '!', '.']);
+    words == "--" || SIGN_OFFS.iter().any(|sign_off| sign_off.eq_ignore_ascii_case(words))
+}
+
+/// `Dear Ada,`
+fn greeted_names(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().map(unquoted);
+    let greeted = lines.filter_map(|line| GREETINGS.iter().find_map(|greeting| line.strip_prefix(greeting)));
+    greeted.filter_map(|rest| rest.strip_suffix(',')).filter(|name| is_name(name))
+}
+
+/// `Thanks, Ada`, and a name on the line after a sign-off.
+pub fn signed_names(text: &str) -> impl Iterator<Item = &str> {
     let mut follows_sign_off = false;
-    for line in text.lines() {
-        let line = line.trim_start_matches(['>', ' ']).trim_end();
-        if line.is_empty() {
-            continue;
-        }
-        let name = if follows_sign_off {
-            Some(line)
-        } else if let Some(rest) = GREETINGS.iter().find_map(|greeting| line.strip_prefix(greeting)) {
-            rest.strip_suffix(',')
-        } else {
-            line.split_once(", ").filter(|(words, _)| is_sign_off(words)).map(|(_, name)| name)
+    text.lines().map(unquoted).filter(|line| !line.is_empty()).filter_map(move |line| {
+        let name = match line.split_once(", ") {
+            Some((words, name)) if is_sign_off(words) => Some(name),
+            _ if !follows_sign_off || is_sign_off(line) => None,
+            // `King, Ada` is all name, but `Ada King, PhD student` is not.
+            Some((name, _)) if name.contains(' ') => Some(name),
+            _ => Some(line),
         };
-        if let Some(name) = name
-            && name.split(' ').count() <= 4
-            && name.split(' ').all(is_word_of_name)
-        {
-            found.add_full_name(name);
-        }
-        follows_sign_off = is_sign_off(line.trim_end_matches([',', '!', '.']));
-    }
+        follows_sign_off = is_sign_off(line);
+        name.filter(|name| is_name(name))
+    })
 }

@@ -1,6 +1,6 @@
 //! Finds the identities in what was loaded, and replaces them in any text. Hiding changes who, never what.
 //!
-//! - `identity`, `labels`, `mail` and `columns` find names by where they stand, and `paths` guesses at folders.
+//! - `identity`, `labels`, `mail`, `writer` and `columns` find names by where they stand, and `paths` guesses at folders.
 //! - `learn` runs them over what was loaded, and `directory` gives each name a stand-in for good.
 //! - `searcher` finds known names, except where `context` says that a match is something else.
 //! - `masker` puts the stand-ins into a text, and `filter` into what was typed in the filter.
@@ -22,6 +22,7 @@ mod searcher;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod writer;
 
 pub use learn::Learner;
 pub use masker::Masker;

@@ -1,7 +1,7 @@
 //! Pasted tickets: people's words around the logs, and several logs in one paste.
 
 use crate::loaded::{Loaded, load};
-use crate::{assert_has, assert_job};
+use crate::{assert_has, assert_job, assert_lacks};
 use jobscope::session::export::ReplyQuery;
 use serde_json::{Value, json};
 
@@ -170,4 +170,29 @@ fn pasted_commands_give_dependencies() {
     let roots: Vec<Value> = loaded.jobs().iter().map(|job| job["blocked_by"].clone()).collect();
     assert_eq!(roots, [json!(null), json!("70"), json!("70")]);
     assert_has(reply(&loaded, "72_[]"), "Will never start: 70");
+}
+
+#[test]
+fn the_writer_s_name_is_hidden_however_the_ticket_gives_it() {
+    let error = "/var/spool/slurmd/job00070/slurm_script: line 8: ./quill_run.sh: Permission denied";
+    for ticket in [
+        "ERROR\n\n-- \nDr. Tamsin Quill\nDepartment of Physics\n",
+        "ERROR\n\nThanks,\n-- \nTamsin Quill, PhD student\n",
+        "Hi, this is Tamsin Quill from the Varga group.\n\nERROR\n\nTel +44 20 7946 0000\n",
+        "ERROR\n\nWhat am I doing wrong?\nQuill\n",
+        "Hi,\nmy job fails.\n\nERROR\n\nTamsin Quill\nPhD student, Varga lab\n",
+        "My job fails.\n\nERROR\n\n- Quill\n\n",
+    ] {
+        let loaded = load(ticket.replace("ERROR", error));
+        assert_has(reply(&loaded, "70"), "./quill_run.sh");
+        let shown = loaded.hiding().everything().to_lowercase();
+        ["tamsin", "quill", "varga", "7946"].iter().for_each(|name| assert_lacks(&shown, name));
+    }
+}
+
+#[test]
+fn a_program_s_last_word_is_no_name() {
+    for (text, word) in [("My job stops.\n\nKilled\n", "Killed"), ("step 1\n\nConverged\n", "Converged")] {
+        assert_has(load(format!("{KEY_ERROR}{text}")).hiding().everything(), word);
+    }
 }
