@@ -56,21 +56,35 @@ impl Candidate<'_> {
         if self.may_be_of(job) || self.own_id().is_some_and(may_be_own_number) { Some(job) } else { None }
     }
 
-    /// The job of the last of Slurm's messages in it, or else the only one that it has records of.
-    pub fn recorded_id(&self) -> Option<JobId> {
+    /// The job of the last of Slurm's messages in it.
+    pub fn id_in_messages(&self) -> Option<JobId> {
         if self.is_pasted_apart() {
             return self.part.job;
         }
-        let journal = &self.source.journal;
-        if !journal.formats.is_only(Format::Log) && !self.has_job_output() {
+        // In a paste of several logs, the messages are the others'.
+        if self.source.logs.len() > 1 || !self.is_among_records() {
             return None;
         }
-        // In a paste of several logs, the messages are the others'.
-        let is_only_log = self.source.logs.len() == 1;
-        let last_message = journal.chains.iter().rfind(|chain| is_only_log && chain.formats.contains(Format::Log));
+        self.source.journal.chains.iter().rfind(|chain| chain.formats.contains(Format::Log)).map(|chain| chain.id)
+    }
+
+    /// The only job whose records it stands among.
+    pub fn recorded_id(&self) -> Option<JobId> {
+        let journal = &self.source.journal;
         // The one job still in the queue need not be the one whose log is pasted beside it.
         let is_of_other_job = !journal.has_details() && self.spool_id().is_some();
-        last_message.map(|chain| chain.id).or(journal.only_job().filter(|_| !is_of_other_job))
+        if self.is_among_records() && !is_of_other_job { journal.only_job() } else { None }
+    }
+
+    fn is_among_records(&self) -> bool {
+        !self.is_pasted_apart() && (self.source.journal.formats.is_only(Format::Log) || self.has_job_output())
+    }
+
+    /// Whether it is worth showing as a job by itself, though the records around it are other jobs'.
+    pub fn stands_alone(&self) -> bool {
+        // Beside accounting, a lesser error may be one of the commands that were typed.
+        let has_died = self.part.errors.blocks.iter().any(|block| block.severity >= Severity::Exception);
+        self.has_job_output() && (has_died || !self.source.journal.has_details())
     }
 
     /// Whether it is a log beyond doubt, and so a job even if nothing else is known of one.

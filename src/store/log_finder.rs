@@ -101,7 +101,11 @@ impl<'a> JobFinder<'a> {
     }
 
     pub fn find(&self, log: &Candidate) -> Option<usize> {
-        if let Some(job) = log.recorded_id().and_then(|id| self.with_records_from(log.source, id)) {
+        let in_source = |id| self.with_records_from(log.source, id);
+        // Only an id can show that a job ran whose records say that it never started.
+        let has_started = |job: &usize| self.catalog.jobs[*job].rows().any(|row| !row.never_started);
+        let recorded = || in_source(log.recorded_id()?).filter(has_started);
+        if let Some(job) = log.id_in_messages().map_or_else(recorded, in_source) {
             return Some(job);
         }
         let spool_id = log.spool_id();
@@ -114,8 +118,9 @@ impl<'a> JobFinder<'a> {
             id.part != Part::Whole || spool_id.is_none_or(|spool| spool == id)
         };
         let by_name = || log.name.as_ref()?.possible_ids.iter().find_map(|id| self.only_with_id(*id));
-        let named = self.by_path.get(&log.place).and_then(|fit| fit.job).or_else(by_name).filter(is_possible);
-        named.or_else(|| self.with_records_from(log.source, log.job_of_paste()?))
+        let by_path = self.by_path.get(&log.place).and_then(|fit| fit.job).filter(has_started);
+        let named = by_path.or_else(by_name).filter(is_possible);
+        named.or_else(|| in_source(log.job_of_paste()?).filter(has_started))
     }
 
     fn with_records_from(&self, source: &Source, id: JobId) -> Option<usize> {

@@ -6,7 +6,7 @@
 //! 4. An id in the log's name.
 //! 5. There being only one job, in the same paste or at all.
 //!
-//! A log that fits no job is a job by itself.
+//! A job that never started takes only a log that has its id. A log that fits no job is a job by itself.
 
 pub use super::log_name::base_name;
 
@@ -76,10 +76,7 @@ fn place_as_chosen(catalog: Catalog, choices: &mut LogChoices) -> Placement {
     for log in &candidates {
         match finder.find(log) {
             Some(job) => placement.logs.push((key_of(catalog, job), log.place)),
-            None if log.is_pasted_apart() => strays.push(log),
-            None if log.source.records() == 0 || (!log.source.journal.has_details() && log.has_job_output()) => {
-                strays.push(log)
-            }
+            None if log.is_pasted_apart() || log.source.records() == 0 || log.stands_alone() => strays.push(log),
             None => {}
         }
     }

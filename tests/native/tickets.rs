@@ -196,3 +196,15 @@ fn a_program_s_last_word_is_no_name() {
         assert_has(load(format!("{KEY_ERROR}{text}")).hiding().everything(), word);
     }
 }
+
+#[test]
+fn a_log_is_not_of_a_job_that_never_started() {
+    let waiting = queue("70 main fit kim PD 0:00 1 (Priority)");
+    for records in [&waiting, &table("70|PENDING|0:0")] {
+        assert_eq!(causes(&load(format!("{KEY_ERROR}{records}"))), ["70", "? program 3"]);
+        assert_eq!(causes(&load(format!("$ cat fit.log\n{KEY_ERROR}{records}"))), ["70", "? program 4"]);
+    }
+    let requeued = load(waiting).with("slurm-70.out", KEY_ERROR);
+    assert_eq!(causes(&requeued), ["70"]);
+    assert_has(reply(&requeued, "70"), "Job 70 (fit): Waiting.");
+}

@@ -36,9 +36,9 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     if is_told_by_state || is_quoted || is_script_s_doing {
         return;
     }
-    // A job that still runs has outlived the error so far.
-    let is_running = job.latest.state.is_some_and(|state| state.stage() == Stage::Live);
-    let weight = if is_running { Weight::Warning } else { Weight::Cause };
+    // A job that still runs has outlived the error so far, and one that waits has yet to meet it.
+    let is_in_queue = job.latest.state.is_some_and(|state| state.stage() <= Stage::Live);
+    let weight = if is_in_queue { Weight::Warning } else { Weight::Cause };
     let fact = LogFact::Error { signature: cause.signature, is_certain: cause.is_certain };
     findings.add(weight, Fact::Log(fact)).quote = quote_of(job, cause.kind);
 }

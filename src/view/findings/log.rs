@@ -18,6 +18,9 @@ pub fn describe(fact: &LogFact, job: &JobView) -> Finding {
     let finding = Finding::new(cause_title(signature.kind), signature.meaning).next(signature.advice);
     match job.latest.state {
         Some(state) if state.stage() == Stage::Live => finding.detail("Slurm still showed the job as running."),
+        Some(state) if state.stage() == Stage::Waiting => {
+            finding.detail("Slurm showed the job as waiting, so the log is from before a requeue, or from later on.")
+        }
         Some(State::Completed) => finding
             .headline(cause_headline(signature.kind, *is_certain, job))
             .detail("Slurm goes by the script's last command. With set -e, the script stops at the first that fails."),
