@@ -1,12 +1,12 @@
 //! Sorts the lines that no reader takes into logs.
 //!
 //! A job's own file is one log. A paste may hold several: each that a command such as `cat fit.out` shows, and among
-//! the loose lines around those, one for each job that they name.
+//! the loose lines around those, one for each job or file that they name.
 
 use super::log::{LogLine, LogPart};
 use super::pasted_log::{LogBuilder, named_job};
 use super::prompt::Prompt;
-use super::prose::ProseFilter;
+use super::prose::{ProseFilter, introduced_log};
 use crate::slurm::id::JobId;
 
 /// Loose lines wait for the end of the file, which shows whether it is a ticket. More than this are one long log.
@@ -120,27 +120,31 @@ impl Output {
     }
 }
 
-/// Makes a log for each job that the lines name.
+/// Makes a log for each file that the prose introduces, and for each job that the lines name.
 fn split_by_job(lines: &[LogLine], is_ticket: bool) -> Vec<LogPart> {
-    let gather = |lines: &[LogLine]| {
-        let mut log = LogBuilder::new(None, ProseFilter::new(is_ticket));
+    let gather = |lines: &[LogLine], name: Option<&str>| {
+        let mut log = LogBuilder::new(name, ProseFilter::new(is_ticket));
         lines.iter().for_each(|held| log.push_pasted(&held.text, held.line));
         log.finish()
     };
     let mut parts = Vec::new();
-    let mut start = 0;
+    let (mut start, mut name) = (0, None);
     let mut last_named: Option<(usize, JobId)> = None;
     for (index, held) in lines.iter().enumerate() {
+        if let Some(file) = introduced_log(&held.text).filter(|file| name != Some(*file)) {
+            parts.push(gather(&lines[start..index], name));
+            (start, name, last_named) = (index, Some(file), None);
+        }
         let Some(job) = named_job(&held.text) else { continue };
         if let Some((last, _)) = last_named.filter(|(_, last_job)| *last_job != job) {
             // Slurm's messages come at a log's end, so the next log starts at the first blank line after them.
             let after_blank = (last + 1..=index).find(|at| lines[*at].line - lines[at - 1].line > 1);
             let end = after_blank.unwrap_or(last + 1);
-            parts.push(gather(&lines[start..end]));
+            parts.push(gather(&lines[start..end], name.take()));
             start = end;
         }
         last_named = Some((index, job));
     }
-    parts.push(gather(&lines[start..]));
+    parts.push(gather(&lines[start..], name));
     parts
 }

@@ -1,6 +1,7 @@
 //! Tells what people write in a ticket from what programs print.
 
 use super::errors::{is_error_line, signature_of};
+use crate::slurm::id::JobId;
 
 const FIRST_PERSON: &[&str] = &["I", "I'm", "I've", "I'd", "I'll", "I’m", "I’ve", "I’d", "My", "my", "me", "Our"];
 const QUESTION_WORDS: &str = "am any anyone are can could did do does has how is should was what when where why would";
@@ -8,6 +9,8 @@ const SENTENCE_OPENERS: &str = "after also and any before but dear earlier hello
     maybe note now our please previously since so sometimes that the then there these they this today unfortunately \
     we when yesterday";
 const CLOSINGS: &str = "best cheers regards sincerely thank thanks";
+/// After a file's name, these say that its text follows.
+const QUOTING_VERBS: &str = "contains ends gives has reads said says showed shows";
 /// Mail wraps a paragraph into lines at least this long.
 const SHORTEST_WRAPPED_LINE: usize = 50;
 const MOST_WORDS_OF_CLOSING: usize = 5;
@@ -84,6 +87,17 @@ impl ProseFilter {
         let is_sentence = stands_apart && is_among(SENTENCE_OPENERS, words[0]) && !has_program_s_wording(text);
         (is_personal || is_question(lead) || is_sentence) && !is_known_message(text)
     }
+}
+
+/// The file of `slurm-70.out says:` or `New log (slurm-70.out):`. Only Slurm's own names are surely a job's log.
+pub fn introduced_log(text: &str) -> Option<&str> {
+    let at = text.find("slurm-")?;
+    let mut words = text[at..].split_whitespace().map(bare);
+    let name = words.next()?;
+    let id = name.strip_suffix(".out").or(name.strip_suffix(".err"))?.strip_prefix("slurm-")?;
+    let leads_on = text.ends_with(':') || words.next().is_some_and(|word| is_among(QUOTING_VERBS, word));
+    let is_only_name = text.matches("slurm-").count() == 1;
+    if leads_on && is_only_name && JobId::parse(id).is_some() { Some(name) } else { None }
 }
 
 fn bare(word: &str) -> &str {

@@ -13,6 +13,8 @@ use rustc_hash::FxHashMap as HashMap;
 
 /// If more logs than this fit a job's path equally well, the path says nothing.
 const MAX_NAMESAKES: usize = 16;
+/// Among more jobs than this, a paste's log need not be of any.
+const MAX_JOBS_OF_PASTE: usize = 100;
 /// Paths are compared by at most this many parts, from the end.
 const MAX_PATH_PARTS: usize = 16;
 
@@ -120,7 +122,19 @@ impl<'a> JobFinder<'a> {
         let by_name = || log.name.as_ref()?.possible_ids.iter().find_map(|id| self.only_with_id(*id));
         let by_path = self.by_path.get(&log.place).and_then(|fit| fit.job).filter(has_started);
         let named = by_path.or_else(by_name).filter(is_possible);
-        named.or_else(|| in_source(log.job_of_paste()?).filter(has_started))
+        named.or_else(|| in_source(log.job_of_paste()?).filter(has_started)).or_else(|| self.only_failure(log))
+    }
+
+    /// Of the jobs that are pasted with an error, the only one that failed.
+    fn only_failure(&self, log: &Candidate) -> Option<usize> {
+        let chains = &log.source.journal.chains;
+        if chains.len() > MAX_JOBS_OF_PASTE || log.part.errors.blocks.is_empty() || !log.has_job_output() {
+            return None;
+        }
+        let jobs = chains.iter().filter_map(|chain| self.with_records_from(log.source, chain.id));
+        let mut failed = jobs.filter(|job| self.catalog.jobs[*job].has_failed());
+        let first = failed.next()?;
+        if failed.all(|job| job == first) && log.may_be_of(self.catalog.jobs[first].id) { Some(first) } else { None }
     }
 
     fn with_records_from(&self, source: &Source, id: JobId) -> Option<usize> {

@@ -4,7 +4,7 @@
 //! 2. Slurm's messages, records or the spool path in the log itself.
 //! 3. The job's StdOut or StdErr, or the folder of a pipeline's task.
 //! 4. An id in the log's name.
-//! 5. There being only one job, in the same paste or at all.
+//! 5. There being only one job, in the same paste or at all, or only one in the paste that failed.
 //!
 //! A job that never started takes only a log that has its id. A log that fits no job is a job by itself.
 

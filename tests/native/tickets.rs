@@ -201,10 +201,23 @@ fn a_program_s_last_word_is_no_name() {
 fn a_log_is_not_of_a_job_that_never_started() {
     let waiting = queue("70 main fit kim PD 0:00 1 (Priority)");
     for records in [&waiting, &table("70|PENDING|0:0")] {
-        assert_eq!(causes(&load(format!("{KEY_ERROR}{records}"))), ["70", "? program 3"]);
-        assert_eq!(causes(&load(format!("$ cat fit.log\n{KEY_ERROR}{records}"))), ["70", "? program 4"]);
+        assert_eq!(causes(&load(format!("{KEY_ERROR}{records}"))), ["? program 3", "70"]);
+        assert_eq!(causes(&load(format!("$ cat fit.log\n{KEY_ERROR}{records}"))), ["? program 4", "70"]);
     }
     let requeued = load(waiting).with("slurm-70.out", KEY_ERROR);
     assert_eq!(causes(&requeued), ["70"]);
     assert_has(reply(&requeued, "70"), "Job 70 (fit): Waiting.");
+}
+
+#[test]
+fn an_error_beside_several_jobs_finds_its_own() {
+    let (one_failed, both_failed) = (table("70|COMPLETED|0:0\n71|FAILED|1:0"), table("70|FAILED|1:0\n71|FAILED|1:0"));
+    assert_eq!(causes(&load(format!("{KEY_ERROR}{one_failed}"))), ["70", "71 program 3"]);
+    assert_eq!(causes(&load(format!("{KEY_ERROR}{both_failed}"))), ["? program 3", "70", "71"]);
+    for heading in ["slurm-71.out says:", "New log (logs/slurm-71.out):", "and my slurm-71.out has"] {
+        assert_eq!(causes(&load(format!("{heading}\n{KEY_ERROR}{both_failed}"))), ["70", "71 program 4"], "{heading}");
+    }
+    let old = "Old log:\nslurmstepd: error: Detected 1 oom_kill event in StepId=70.batch.\n";
+    let paste = format!("{old}\nNew log (slurm-71.out):\n{KEY_ERROR}{both_failed}");
+    assert_eq!(causes(&load(paste)), ["70 memory 2", "71 program 7"]);
 }
