@@ -31,6 +31,12 @@ pub fn write(job: &JobView) -> String {
         paragraphs.push(indented(&overview.advice.lines.join("\n")));
         paragraphs.extend(overview.advice.notes.iter().map(|note| one_line(note)));
     }
+    for finding in overview.findings.iter().skip(usize::from(overview.has_lead)) {
+        if let Some(text) = &finding.in_reply {
+            paragraphs.push(one_line(text));
+            paragraphs.extend(finding.command.as_deref().map(indented));
+        }
+    }
     paragraphs.join("\n\n") + "\n"
 }
 

@@ -221,3 +221,17 @@ fn an_error_beside_several_jobs_finds_its_own() {
     let paste = format!("{old}\nNew log (slurm-71.out):\n{KEY_ERROR}{both_failed}");
     assert_eq!(causes(&load(paste)), ["70 memory 2", "71 program 7"]);
 }
+
+#[test]
+fn a_blocked_chain_is_mended_at_its_root_and_cancelled_whole() {
+    let loaded = stuck_chain();
+    assert_has(reply(&loaded, "70"), "2 jobs in the queue depend on this run");
+    assert_has(reply(&loaded, "72_[]"), "Will never start: 70 timed out.");
+    assert_has(reply(&loaded, "71"), "First give 70 more time");
+    ["70", "71", "72_[]"].iter().for_each(|job| assert_has(reply(&loaded, job), "scancel 71 72"));
+
+    let sample = load(include_str!("../../public/samples/pipeline/sacct.txt"))
+        .with("align-2_3.out", include_str!("../../public/samples/pipeline/align-2_3.out"));
+    assert_has(reply(&sample, "4"), "First give 2_3 more memory");
+    assert_has(reply(&sample, "4"), "scancel 3 4 5");
+}

@@ -52,6 +52,8 @@ pub struct RootJob {
     /// The kind of the term that it broke.
     pub kind: Kind,
     pub cause: Option<CauseKind>,
+    /// All that it has blocked.
+    pub victims: Option<Victims>,
 }
 
 pub struct Awaited<'a> {
@@ -67,6 +69,24 @@ pub struct Victims {
     /// The parents whose lists of victims these are.
     pub parents: Vec<usize>,
     pub awaited_failure: bool,
+}
+
+impl Victims {
+    /// Those still in the queue, with a list for each parent.
+    fn queues<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a Vec<JobIndex>> {
+        self.parents.iter().map(|parent| &store.dependencies().parents[*parent].victims.queued)
+    }
+
+    pub fn queued_count(&self, store: &Store) -> usize {
+        self.queues(store).map(Vec::len).sum()
+    }
+
+    /// The first `most` of those still in the queue, in order.
+    pub fn queued(&self, store: &Store, most: usize) -> Vec<JobIndex> {
+        let mut queued: Vec<JobIndex> = self.queues(store).flatten().copied().take(most).collect();
+        queued.sort_unstable();
+        queued
+    }
 }
 
 impl Related<'_> {
@@ -87,7 +107,7 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         findings.add(weight, Fact::Related(fact)).cite(records, &[source]);
     }
     if let Some(victims) = victims(store, graph, index) {
-        let is_any_queued = victims.parents.iter().any(|parent| !graph.parents[*parent].victims.queued.is_empty());
+        let is_any_queued = victims.queued_count(store) > 0;
         let weight = if is_any_queued && !victims.awaited_failure { Weight::Warning } else { Weight::Note };
         findings.add(weight, Fact::Related(Related::Blocks(victims)));
     }
@@ -153,6 +173,7 @@ fn chain(store: &Store, graph: &Graph, job: JobIndex, block: Block) -> Chain {
         index: root.job,
         kind: root.kind,
         cause: root.job.and_then(|job| graph.root_cause(job, || cause_of(store, job))),
+        victims: root.job.and_then(|job| victims(store, graph, job)),
     });
     Chain { root, between, is_cut, missing }
 }

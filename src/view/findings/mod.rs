@@ -55,6 +55,8 @@ pub struct Finding {
     pub detail: String,
     /// Whether it goes into a reply beside the wait itself.
     pub explains_wait: bool,
+    /// For a finding that a reply adds though it does not lead: what it says there, before its command.
+    pub in_reply: Option<String>,
     /// A line of a log or a script, and the link to it.
     pub quote: Option<String>,
     pub quoted_from: Option<Evidence>,

@@ -16,6 +16,8 @@ use crate::view::words::{command_id, listed, shell_word};
 const TOPIC: &str = "Dependency";
 /// The most ids in one command. It keeps the line far below a shell's limit.
 const IDS_IN_COMMAND: usize = 1000;
+/// The same for a blocked job. An export words this for every job of a chain, so a long one is left to its root.
+const IDS_OF_A_CHAIN: usize = 50;
 
 pub fn describe(fact: &Related, job: &JobView) -> Finding {
     match fact {
@@ -43,16 +45,36 @@ fn blocked(chain: &Chain, canceller: Canceller, job: &JobView) -> Finding {
         return finding.next("Accounting shows what happened there:").collect_with(sacct_for(&chain.missing));
     }
     let Some(root) = &chain.root else { return finding };
-    let advice = match (root.kind, is_waiting) {
-        (Kind::AfterNotOk, true) => "It is not needed. Cancel it:".into(),
-        (Kind::AfterNotOk, false) => "It was not needed.".into(),
-        (_, true) => format!("Cancel it, run {} again, and submit it with the new id as its dependency:", root.id),
-        (_, false) => format!("Run {} again, and submit this job with the new id as its dependency.", root.id),
+    let own = job.store.index_of(job.summary.id, job.summary.owner).filter(|_| is_waiting);
+    match (root.kind, own) {
+        (Kind::AfterNotOk, Some(own)) => finding.next("It is not needed. Cancel it:").command(scancel(&[own], job)),
+        (Kind::AfterNotOk, None) => finding.next("It was not needed."),
+        _ => start_again(finding, root, own, job),
+    }
+}
+
+/// The whole chain has to be submitted again, since each job in it names the old id of the one before.
+fn start_again(finding: Finding, root: &RootJob, own: Option<JobIndex>, job: &JobView) -> Finding {
+    let id = root.id;
+    let mend = match root.cause {
+        Some(CauseKind::Memory) => format!("First give {id} more memory, or it will run out again."),
+        Some(CauseKind::TimeLimit) => format!("First give {id} more time, unless it hung."),
+        Some(CauseKind::Cancelled) => format!("First check that {id} is still wanted."),
+        Some(CauseKind::Cluster) => format!("{id} can run again as it is."),
+        _ => format!("First fix what made {id} fail."),
     };
-    finding = finding.next(advice);
-    match job.store.index_of(job.summary.id, job.summary.owner) {
-        Some(index) if is_waiting => finding.command(scancel(&[index], job)),
-        _ => finding,
+    let submit = format!("submit the chain again from {id}, with the new ids as dependencies");
+    let queued = match &root.victims {
+        Some(victims) => victims.queued(job.store, IDS_OF_A_CHAIN + 1),
+        None => own.into_iter().collect(),
+    };
+    match queued.len() {
+        0 => finding.next(format!("{mend} Then {submit}.")),
+        1 => finding.next(format!("{mend} Then cancel the blocked job, and {submit}:")).command(scancel(&queued, job)),
+        2..=IDS_OF_A_CHAIN => {
+            finding.next(format!("{mend} Then cancel the blocked jobs, and {submit}:")).command(scancel(&queued, job))
+        }
+        _ => finding.next(format!("{mend} Then cancel all the jobs that it blocked, and {submit}.")),
     }
 }
 
@@ -121,12 +143,7 @@ fn awaited_in_words(awaited: &Awaited, job: &JobView) -> String {
 }
 
 fn blocks(victims: &Victims, job: &JobView) -> Finding {
-    let parents = victims.parents.iter().map(|parent| &job.store.dependencies().parents[*parent]);
-    let queued_count: usize = parents.clone().map(|parent| parent.victims.queued.len()).sum();
-    let mut queued: Vec<JobIndex> =
-        parents.flat_map(|parent| &parent.victims.queued).copied().take(IDS_IN_COMMAND).collect();
-    queued.sort_unstable();
-
+    let (queued, queued_count) = (victims.queued(job.store, IDS_IN_COMMAND), victims.queued_count(job.store));
     let jobs = counted(victims.count, "job");
     let text = if victims.awaited_failure {
         format!("It completed, which ruled out {jobs} meant to follow a failure.")
@@ -145,6 +162,14 @@ fn blocks(victims: &Victims, job: &JobView) -> Finding {
     };
     if queued_count > queued.len() {
         finding = finding.detail(format!("The command has the first {}.", with_commas(queued.len() as u64)));
+    }
+    if !victims.awaited_failure {
+        let (waits, them) = if queued_count == 1 { ("depends", "it") } else { ("depend", "them") };
+        finding.in_reply = Some(format!(
+            "{} in the queue {waits} on this run, and will never start. Cancel {them}, and submit {them} again with \
+            the new ids as dependencies:",
+            counted(queued_count as u64, "job")
+        ));
     }
     finding
         .next("Cancel those in the queue. They would wait for good, even if this job were run again:")
@@ -173,7 +198,7 @@ fn ending_in_words(index: JobIndex, cause: Option<CauseKind>, job: &JobView) -> 
         (Some(State::OutOfMemory), _) | (_, Some(CauseKind::Memory)) => "ran out of memory",
         (_, Some(CauseKind::Crash)) => "crashed",
         (_, Some(CauseKind::GpuMemory)) => "ran out of GPU memory",
-        (Some(State::Timeout), _) => "reached its time limit",
+        (Some(State::Timeout), _) => "timed out",
         (Some(State::Deadline), _) => "missed its deadline",
         (Some(State::NodeFail | State::BootFail), _) => "lost a node",
         (Some(State::Preempted), _) => "was preempted",
