@@ -3,10 +3,12 @@
 use super::advice::{self, Evidence};
 use super::log_cause::{self, JobFacts, LogCause};
 use super::script::{CheckedScript, Granted, ScriptContext};
+use crate::read::errors::ErrorBlock;
 use crate::slurm::field::Field;
 use crate::slurm::sbatch::values::TimeLimit;
 use crate::store::Store;
 use crate::store::gpu_samples::SampledGpu;
+use crate::store::record::SourceId;
 use crate::store::source::Source;
 use crate::store::summary::Label;
 
@@ -26,6 +28,8 @@ pub struct JobDetail<'a> {
     pub logs: Vec<&'a Source>,
     /// The line of those logs that explains a failure.
     pub log_cause: Option<LogCause>,
+    /// A module or an environment that did not load, whether or not that is the cause.
+    pub setup_error: Option<(SourceId, &'a ErrorBlock)>,
     /// Every GPU that `nvidia-smi` sampled while it ran.
     pub sampled_gpus: Vec<SampledGpu>,
     /// Those that can be taken as its latest attempt's own.
@@ -44,8 +48,9 @@ impl<'a> JobDetail<'a> {
         let mut logs: Vec<_> = log_parts.iter().map(|(source, _)| *source).collect();
         logs.dedup_by_key(|source| source.id);
         let errors: Vec<_> = log_parts.iter().map(|(_, part)| &part.errors).collect();
-        let mut log_cause =
-            log_cause::find_cause(&errors, &JobFacts { state: latest.state, exit: latest.exit, start: latest.start });
+        let facts = JobFacts { state: latest.state, exit: latest.exit, start: latest.start };
+        let setup_error = log_cause::find_setup_error(&errors, &facts).map(|(log, error)| (log_parts[log].0.id, error));
+        let mut log_cause = log_cause::find_cause(&errors, &facts);
         if let Some(cause) = &mut log_cause {
             let (source, _) = log_parts[cause.log];
             cause.log = logs.iter().take_while(|log| log.id != source.id).count();
@@ -59,6 +64,7 @@ impl<'a> JobDetail<'a> {
             earlier,
             logs,
             log_cause,
+            setup_error,
             sampled_gpus: store.sampled_gpus(index),
             own_gpus: store.own_gpus(index),
             script: None,

@@ -1,6 +1,8 @@
 //! A reply to the job's owner: the cause, the evidence and the fix, as plain text that is ready to send.
 
-use crate::analysis::findings::{Fact, Findings};
+use crate::analysis::findings::log::LogFact;
+use crate::analysis::findings::script::ScriptFact;
+use crate::analysis::findings::{Fact, Findings, Quote};
 use crate::view::job::JobView;
 use crate::view::overview;
 
@@ -11,10 +13,8 @@ pub fn write(job: &JobView) -> String {
     let mut paragraphs = vec![subject + &overview.verdict];
     if let Some(lead) = overview.findings.first().filter(|_| overview.has_lead) {
         paragraphs.push(one_line(format!("{} {}", lead.text, lead.detail).trim()));
-        // A fault of the script is named in the sentence, so its line would only repeat it.
-        let is_about_script = Findings::find(job).lead().is_some_and(|lead| matches!(lead.fact, Fact::Script(_)));
-        if let Some(quote) = lead.quote.as_deref().filter(|_| !is_about_script) {
-            paragraphs.extend(["The log says:".into(), indented(quote)]);
+        if let Some(quote) = line_of_log(&Findings::find(job)) {
+            paragraphs.extend(["The log says:".into(), indented(&job.redactor.show(&quote.text))]);
         }
         if !lead.next.is_empty() {
             paragraphs.push(one_line(&lead.next));
@@ -38,6 +38,19 @@ pub fn write(job: &JobView) -> String {
         }
     }
     paragraphs.join("\n\n") + "\n"
+}
+
+/// A fault of the script is named in the sentence, so it is shown by the error that it led to.
+fn line_of_log<'a>(found: &'a Findings) -> Option<&'a Quote> {
+    let lead = found.lead()?;
+    let finding = match lead.fact {
+        Fact::Script(ScriptFact::Explains(_)) => {
+            found.iter().find(|it| matches!(it.fact, Fact::Log(LogFact::Error { .. })))?
+        }
+        Fact::Script(_) => return None,
+        _ => lead,
+    };
+    finding.quote.as_ref()
 }
 
 fn one_line(text: &str) -> String {

@@ -79,7 +79,8 @@ fn gpus_option(gpus: &GpuRequest, count: u64, redactor: Redactor) -> String {
 
 fn notes(next: &NextRequest) -> Vec<String> {
     let mut notes = Vec::new();
-    if next.memory_per.is_some() && next.memory_per != next.old.memory.map(|old| old.per) {
+    let is_new_kind = next.memory_per.is_some() && next.memory_per != next.old.memory.map(|old| old.per);
+    if is_new_kind && !next.fits_script_s_memory {
         notes.push("The memory line replaces any other --mem… line, since sbatch refuses two kinds.".into());
     }
     if next.gpus.is_some() {

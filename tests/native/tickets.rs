@@ -235,3 +235,43 @@ fn a_blocked_chain_is_mended_at_its_root_and_cancelled_whole() {
     assert_has(reply(&sample, "4"), "First give 2_3 more memory");
     assert_has(reply(&sample, "4"), "scancel 3 4 5");
 }
+
+const TIME_LIMIT: &str = "slurmstepd: error: *** JOB 70 ON n1 CANCELLED AT 2026-05-02T09:40:00 DUE TO TIME LIMIT ***\n";
+
+#[test]
+fn a_reply_has_all_that_the_next_run_needs() {
+    let script = "#!/bin/bash\n#SBATCH -t 0:20\nmodule load fit\n#SBATCH --mem=32G\n#SBATCH -t 12:00:00\nfit\n";
+    let log = format!("/run/slurmd/job00070/slurm_script: line 3: module: command not found\n{TIME_LIMIT}");
+    let record = "JobID|State|Elapsed|Timelimit|AllocTRES\n70|TIMEOUT|00:01:10|00:01:00|cpu=1,mem=2G,node=1\n";
+    assert_eq!(
+        reply(&load(format!("{script}\n{log}\n$ sacct -P\n{record}")), "70"),
+        "Job 70: Your -t 12:00:00 came after a command and was ignored.\n\n\
+        The job had a limit of 1 min from -t 0:20, and ran out of time. --mem=32G was ignored too.\n\n\
+        Move every #SBATCH line above the first command, which is on line 3. \
+        Delete -t 0:20 from line 2, since the last line for an option wins.\n\n\
+        For the next run, use:\n\n    #SBATCH --time=12:00:00\n    #SBATCH --mem=32G\n\n\
+        The next run will also hit this error from the log: \
+        “/run/slurmd/job00070/slurm_script: line 3: module: command not found”. \
+        The job's shell has no module command, so no module was loaded. \
+        Make #!/bin/bash -l the script's first line, which sets that command up on most clusters.\n"
+    );
+}
+
+#[test]
+fn a_reply_quotes_the_line_to_change() {
+    let conda = "#!/bin/bash\n#SBATCH -n 1\nconda activate fit\nfit\n\n\
+        $ cat slurm-70.out\nCondaError: Run 'conda init' before 'conda activate'\n";
+    assert_has(reply(&load(conda), "70"), "before “conda activate fit”");
+    let looped = "#!/bin/bash\n#SBATCH -n 1\nfor f in *; do\n  fit $f &\ndone\n\n\
+        $ sacct -P\nJobID|State|Elapsed\n70|COMPLETED|00:00:02\n";
+    assert_has(reply(&load(looped), "70"), "after the loop that runs “fit $f &”");
+}
+
+#[test]
+fn a_reply_does_not_send_its_reader_to_the_administrators() {
+    let held = queue("70 main fit kim PD 0:00 1 (launch failed requeued held)");
+    [held, table("70|NODE_FAIL|0:0")]
+        .iter()
+        .for_each(|paste| assert_lacks(reply(&load(paste), "70"), "administrators"));
+    jobscope::read::errors::signatures::all().for_each(|signature| assert_lacks(signature.advice, "administrators"));
+}

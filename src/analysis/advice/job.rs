@@ -109,6 +109,8 @@ fn set_memory(job: &Asked, next: &mut NextRequest) {
     next.memory_bytes = decision.amount;
     next.memory_per = decision.amount.map(|_| per);
     next.why.memory = Some(decision.why);
+    let mut written = job.options.memory().into_iter().chain(job.evidence.meant_memory);
+    next.fits_script_s_memory = job.evidence.script.is_some() && written.all(|request| request.per == per);
 }
 
 /// With a log alone, what the job was killed at stands for its limit.

@@ -42,6 +42,8 @@ pub struct NextRequest {
     pub gpus: Option<u64>,
     pub old: OldRequest,
     pub why: Reasons,
+    /// Whether the script is known, and has no memory option of another kind than `memory_per`.
+    pub fits_script_s_memory: bool,
     /// The changed resources that the sbatch command line set. It overrides the script.
     pub on_command_line: Vec<Resource>,
     /// The changed resources that an srun line sets again.

@@ -10,7 +10,14 @@ use crate::slurm::state::{Stage, State};
 use crate::store::record::Place;
 
 pub enum LogFact {
-    Error { signature: &'static Signature, is_certain: bool },
+    Error {
+        signature: &'static Signature,
+        is_certain: bool,
+    },
+    /// A module or an environment did not load. The job went wrong for another reason, but the next run will meet it.
+    AlsoFailed {
+        signature: &'static Signature,
+    },
     NoError,
 }
 
@@ -41,4 +48,13 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let weight = if is_in_queue { Weight::Warning } else { Weight::Cause };
     let fact = LogFact::Error { signature: cause.signature, is_certain: cause.is_certain };
     findings.add(weight, Fact::Log(fact)).quote = quote_of(job, cause.kind);
+}
+
+pub(super) fn find_setup_error<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
+    let Some((source, error)) = job.setup_error else { return };
+    let is_told = job.log_cause.as_ref().is_some_and(|cause| cause.signature.role == Role::Setup);
+    if findings.has_cause() && !is_told {
+        let finding = findings.add(Weight::Warning, Fact::Log(LogFact::AlsoFailed { signature: error.signature }));
+        finding.quote = Some(Quote { text: error.quote.clone(), place: Place { source, line: error.line } });
+    }
 }

@@ -34,6 +34,7 @@ const RULES: &[Rule] = &[
     related::find,
     ending::find,
     exit::find,
+    log::find_setup_error,
     health::find,
     usage::find,
     memory::find_use,

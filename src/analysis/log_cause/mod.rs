@@ -95,6 +95,12 @@ pub fn find_cause(logs: &[&LogErrors], job: &JobFacts) -> Option<LogCause> {
     })
 }
 
+/// The first failure to load a module or an environment in the latest attempt, with its log's place among `logs`.
+pub fn find_setup_error<'a>(logs: &[&'a LogErrors], job: &JobFacts) -> Option<(usize, &'a ErrorBlock)> {
+    let first_of = |log| attempt::latest(log, job).iter().find(|block| block.role() == Role::Setup);
+    logs.iter().enumerate().find_map(|(place, log)| Some((place, first_of(log)?)))
+}
+
 fn explain<'a>(ending: &Ending<'a>, job: &JobFacts, has_died: bool) -> Option<Candidate<'a>> {
     if let Some(candidate) = ending.kill(job) {
         return Some(candidate);

@@ -128,16 +128,12 @@ impl Checker<'_> {
         if after.iter().any(holds_on) || self.commands.iter().any(|command| command.program() == "wait") {
             return;
         }
-        let mut fault =
-            Fault::new(command.line, Severity::Warning, FaultKind::NoWait, self.lines[command.line - 1].trim());
+        // It goes after the loop that starts them, if there is one.
+        let count = |word: &str| self.commands[..=last].iter().filter(|command| command.words[0] == word).count();
+        let loop_end = after.iter().rfind(|it| it.words[0] == "done").filter(|_| count("do") > count("done"));
+        let kind = FaultKind::NoWait { is_in_loop: loop_end.is_some() };
+        let mut fault = Fault::new(command.line, Severity::Warning, kind, self.lines[command.line - 1].trim());
         if !self.commands.iter().any(|command| command.is_background && is_listed(MONITORS, command.program())) {
-            // It goes after the loop that starts them, if there is one.
-            let is_in_loop = |commands: &[Command]| {
-                let count = |word: &str| commands.iter().filter(|command| command.words[0] == word).count();
-                count("do") > count("done")
-            };
-            let loop_end =
-                after.iter().rfind(|it| it.words[0] == "done").filter(|_| is_in_loop(&self.commands[..=last]));
             self.draft.insert_after(loop_end.unwrap_or(command).last_line, "wait".into());
             fault = fault.mended_with("wait");
         }

@@ -80,7 +80,9 @@ pub enum FaultKind {
     },
     SharedLog,
     IndexUnused,
-    NoWait,
+    NoWait {
+        is_in_loop: bool,
+    },
     LogFolder,
     CondaNotInitialised,
     CondaNotFound,

@@ -20,6 +20,8 @@ pub use draft::{Changes, Correction, DiffKind, DiffLine};
 pub use fault::{Fault, FaultKind, Ignored, Severity};
 pub use outcome::{Effect, Explanation};
 
+use crate::slurm::sbatch::arguments::Setting;
+use crate::slurm::sbatch::request::subject;
 use crate::slurm::sbatch::shell::{Command, Scanner, is_shell_script};
 use crate::slurm::sbatch::values::TimeLimit;
 use crate::slurm::sbatch::{Request, Script, SubmitLine};
@@ -111,6 +113,18 @@ impl ScriptCheck {
             cpus_per_task: unless_same(meant.cpus_per_task(), self.taken.cpus_per_task()),
             gpus: unless_same(meant.gpus(), self.taken.gpus()),
         }
+    }
+
+    /// The settings that sbatch took, and that an ignored line was meant to replace. They have to go once it counts.
+    pub fn superseded(&self) -> Vec<Setting> {
+        let is_replaced = |setting: &&Setting| {
+            let winner = self.asked.setting(subject(setting)).filter(|winner| winner.word.line != setting.word.line);
+            let is_ignored = |fault: &Fault| matches!(fault.kind, FaultKind::Ignored(_));
+            winner.is_some_and(|winner| self.faults.iter().any(|it| it.line == winner.word.line && is_ignored(it)))
+        };
+        // Mail types add up.
+        let taken = self.taken.settings().iter().filter(|it| it.word.line > 0 && it.name() != "mail-type");
+        taken.filter(is_replaced).cloned().collect()
     }
 
     /// The script with its faults mended and `changes` applied. Nothing else in it changes.

@@ -60,7 +60,7 @@ pub fn explain(check: &ScriptCheck, context: &ScriptContext) -> Option<Explanati
     } else if context.lacked_gpu() && taken.gpus().is_none() {
         (Effect::NoGpu, fault_behind(check, meant.gpu_setting()?)?)
     } else if context.is_completed() && context.log_error.is_none() && context.run_seconds? <= ENDED_AT_ONCE_SECONDS {
-        (Effect::EndedEarly, of_kind(&[FaultKind::NoWait])?)
+        (Effect::EndedEarly, check.faults.iter().find(|fault| matches!(fault.kind, FaultKind::NoWait { .. }))?)
     } else {
         return None;
     };

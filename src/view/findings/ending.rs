@@ -31,7 +31,7 @@ pub fn describe(ending: &Ending, job: &JobView) -> Finding {
 fn node_failure(node: Option<TextId>, what: &str, job: &JobView) -> Finding {
     let node = node.map_or("One of its nodes".into(), |node| format!("Node {}", job.shown(node)));
     Finding::new("Node failure", format!("{node} {what}. That is rarely the job's fault."))
-        .next("Submit it again. If it happens again, tell the administrators.")
+        .next("Submit it again. If it happens again, report it with the job id.")
 }
 
 fn cancelled(by: Option<&Canceller>, job: &JobView) -> Finding {
@@ -43,7 +43,8 @@ fn cancelled(by: Option<&Canceller>, job: &JobView) -> Finding {
         ),
         Some(Canceller::Root) => (
             " by root".into(),
-            Finding::new("Cancelled", "Root is an administrator, or Slurm itself.").next("Ask the administrators why."),
+            Finding::new("Cancelled", "Root is an administrator, or Slurm itself.")
+                .next("The cluster's own logs have the reason."),
         ),
         Some(Canceller::Uid(uid)) => {
             let uid = job.redactor.show(uid);

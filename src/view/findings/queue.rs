@@ -174,11 +174,8 @@ impl Wording<'_> {
         finding.text_with_names = Some(self.what_is_out(outages, true));
         if let Some(needed) = outages.nodes_needed {
             finding = finding.detail("It can't start until a node is back.");
-            finding = finding.next(if needed > 1 {
-                "Ask the administrators when, or ask for fewer nodes."
-            } else {
-                "Ask the administrators when."
-            });
+            finding =
+                finding.next(if needed > 1 { "Wait for that, or ask for fewer nodes." } else { "Wait for that." });
         }
         finding.evidence = self.evidence(outages.nodes.first().map(|(_, outage)| outage.place));
         finding
@@ -304,7 +301,7 @@ impl Wording<'_> {
             ),
         };
         let next = match misfit.kind {
-            MisfitKind::PartitionDown => "Use another partition, or ask the administrators when it will be up.",
+            MisfitKind::PartitionDown => "Use another partition, or wait until this one is up.",
             _ => "Ask for less, or use another partition.",
         };
         Finding { evidence: self.evidence(misfit.place), ..Finding::new("Request", text).next(next) }

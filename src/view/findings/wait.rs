@@ -54,7 +54,7 @@ fn still_waiting(wait: &Wait, job: &JobView) -> Finding {
         finding = finding.detail(format!("Slurm expects it to start at {}, which may change.", time.readable()));
     }
     let Some(meaning) = reason.meaning else {
-        return finding.next("Ask the administrators what that means on this cluster.");
+        return finding.detail("That is not one of Slurm's usual reasons, and may be this cluster's own.");
     };
     finding = finding.next(meaning.next);
     if meaning.outlook == Outlook::Stuck {

@@ -3,6 +3,7 @@
 use super::table::readable_limit;
 use crate::analysis::script::{Effect, Explanation, Fault, FaultKind, Ignored, ScriptCheck, Severity};
 use crate::privacy::Redactor;
+use crate::slurm::sbatch::arguments::Setting;
 use crate::slurm::sbatch::values::ValueKind;
 use crate::slurm::time::MINUTE;
 use crate::view::format::{counted, readable_duration, readable_size};
@@ -35,7 +36,9 @@ pub fn verdict(check: &ScriptCheck, redactor: Redactor) -> Option<ScriptVerdict>
     let limit = check.granted.time_limit.or(check.taken.time_limit());
     let mut consequence = match (effect, limit, check.granted.memory_bytes) {
         (Effect::OutOfTime, Some(limit), _) => {
-            format!("The job had a limit of {}, and ran out of time.", readable_limit(limit))
+            let source = check.superseded().into_iter().find(|setting| setting.name() == "time");
+            let from = source.map(|it| format!(" from {}", redactor.show(&it.to_string().into()))).unwrap_or_default();
+            format!("The job had a limit of {}{from}, and ran out of time.", readable_limit(limit))
         }
         (Effect::OutOfTime, None, _) => "The job had the default time limit, and reached it.".into(),
         (Effect::OutOfMemory, _, Some(bytes)) => {
@@ -59,7 +62,18 @@ pub fn verdict(check: &ScriptCheck, redactor: Redactor) -> Option<ScriptVerdict>
             fix = format!("Move every #SBATCH line above the first command, which is on line {command_line}.");
         }
     }
+    fix += &what_to_delete(check, fault, redactor);
     Some(ScriptVerdict { headline, consequence, fix, line: fault.line })
+}
+
+/// A sentence to follow the fix of an ignored line. Of two lines for one option, the later would win.
+pub fn what_to_delete(check: &ScriptCheck, fault: &Fault, redactor: Redactor) -> String {
+    let name = |it: &Setting| format!("{} from line {}", redactor.show(&it.to_string().into()), it.word.line);
+    let superseded: Vec<String> = check.superseded().iter().map(name).collect();
+    if superseded.is_empty() || !matches!(fault.kind, FaultKind::Ignored(_)) {
+        return String::new();
+    }
+    format!(" Delete {}, since the last line for an option wins.", listed(&superseded))
 }
 
 pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
@@ -78,7 +92,9 @@ pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
             "Save the script as UTF-8 without a BOM, or run dos2unix on it.",
         ),
         FaultKind::DosLineBreaks => words("The script has Windows line ends (CRLF).", "Run dos2unix on it."),
-        FaultKind::Nul => words("This line has a NUL character.", "Save the script as plain UTF-8 text."),
+        FaultKind::Nul => {
+            words(format!("Line {} has a NUL character.", fault.line), "Save the script as plain UTF-8 text.")
+        }
         FaultKind::Ignored(why) => ignored(fault, *why, &quote),
         FaultKind::OtherScheduler => words(
             "sbatch reads #PBS and #BSUB lines too, and they override #SBATCH lines.",
@@ -87,7 +103,9 @@ pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
         FaultKind::PastedCharacters => {
             words(format!("{quote} has a dash, quote or space from a word processor or web page."), write_or(""))
         }
-        FaultKind::OpenQuote => words("A quote on this line is never closed.", "Close it. A remark must start with #."),
+        FaultKind::OpenQuote => {
+            words(format!("A quote on line {} is never closed.", fault.line), "Close it. A remark must start with #.")
+        }
         FaultKind::WrongDashes => words(format!("{quote} has the wrong number of dashes."), write_or("")),
         FaultKind::WrongSeparator => {
             words(format!("sbatch misreads {quote}, because of a space or an = sign."), write_or(""))
@@ -164,9 +182,13 @@ pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
             "The script never uses $SLURM_ARRAY_TASK_ID, so all tasks do the same work, unless the program reads it.",
             "Use it to pick each task's input.",
         ),
-        FaultKind::NoWait => words(
+        FaultKind::NoWait { is_in_loop } => words(
             "The script starts work with & and ends without waiting, so Slurm kills that work.",
-            if fault.is_mended { "Add wait after it." } else { "Wait for it by its process id: wait $!." },
+            match (fault.is_mended, is_in_loop) {
+                (true, true) => format!("Add a line that says wait, after the loop that runs “{quote}”."),
+                (true, false) => format!("Add a line that says wait, after “{quote}”."),
+                (false, _) => format!("Wait for “{quote}” by its process id: wait $!."),
+            },
         ),
         FaultKind::LogFolder => words(
             format!("Slurm couldn't create the log for {quote}. Its folder is probably missing, or not writable."),
@@ -174,11 +196,11 @@ pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
         ),
         FaultKind::CondaNotInitialised => words(
             "conda activate failed, because conda isn't set up in a batch shell.",
-            format!("Put this line before it: {new}"),
+            format!("Put this line before “{quote}”: {new}"),
         ),
         FaultKind::CondaNotFound => words(
             "conda activate failed, because the job's shell doesn't have conda.",
-            "Before it, load conda's module, or source etc/profile.d/conda.sh from your conda folder.",
+            format!("Before “{quote}”, load conda's module, or source etc/profile.d/conda.sh from your conda folder."),
         ),
         FaultKind::FailureHidden => words(
             "The script went on after an error. Its last command succeeded, so the job shows as COMPLETED.",

@@ -115,7 +115,9 @@ pub fn script_view(check: &ScriptCheck, changes: &Changes, redactor: Redactor) -
 /// The first fault that is more than a note.
 pub fn first_fault(check: &ScriptCheck, redactor: Redactor) -> Option<faults::Words> {
     let fault = check.faults.iter().find(|fault| fault.severity > Severity::Note)?;
-    Some(faults::describe(fault, redactor))
+    let mut words = faults::describe(fault, redactor);
+    words.fix += &faults::what_to_delete(check, fault, redactor);
+    Some(words)
 }
 
 /// Gives nothing if there is nothing to change.

@@ -29,12 +29,22 @@ pub const UNREADABLE_FILE: Signature = Signature {
 
 pub const SIGNATURES: &[Signature] = &[
     Signature {
+        name: "module_command",
+        patterns: &["module: command not found"],
+        kind: CauseKind::Environment,
+        role: Role::Setup,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "The job's shell has no module command, so no module was loaded.",
+        advice: "Make #!/bin/bash -l the script's first line, which sets that command up on most clusters.",
+        example: "/var/spool/slurmd/job48/slurm_script: line 5: module: command not found",
+    },
+    Signature {
         name: "module",
         patterns: &[
             "unable to locate a modulefile",
             "module(s) are unknown",
             "module(s)…cannot be loaded",
-            "module: command not found",
             "cannot be loaded due to",
             "conflicts with the currently loaded",
             "depends on one of the module",

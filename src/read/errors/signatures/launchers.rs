@@ -267,8 +267,7 @@ pub const SIGNATURES: &[Signature] = &[
         severity: Severity::Error,
         message: Message::Here,
         meaning: "A process lost touch with another, which usually means that the other one died.",
-        advice: "Look for an earlier error on another rank. If there is none, send the nodes' names to the \
-                 administrators.",
+        advice: "Look for an earlier error on another rank. If there is none, report it with the nodes' names.",
         example: "RuntimeError: [gloo/transport/tcp/pair.cc:534] Connection closed by peer [10.0.0.2]:4410",
     },
 ];

@@ -80,7 +80,7 @@ pub const SIGNATURES: &[Signature] = &[
         role: Role::Root,
         severity: Severity::Error,
         message: Message::Here,
-        meaning: "The GPU ran out of memory.",
+        meaning: "The program needed more than the GPU had free.",
         advice: "Use a smaller batch or model, or a GPU with more memory. --mem does not change GPU memory.",
         example: "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB",
     },
@@ -95,7 +95,7 @@ pub const SIGNATURES: &[Signature] = &[
         role: Role::Root,
         severity: Severity::Exception,
         message: Message::Here,
-        meaning: "Java ran out of memory.",
+        meaning: "Java could not get memory for its work.",
         advice: "Raise Java's own limit with -Xmx, and keep --mem about a fifth above it.",
         example: "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space",
     },
@@ -156,7 +156,7 @@ pub const SIGNATURES: &[Signature] = &[
         severity: Severity::Error,
         message: Message::Here,
         meaning: "The file system failed to answer.",
-        advice: "Submit it again. If it happens twice, send the path, the node and the time to the administrators.",
+        advice: "Submit it again. If it happens twice, report it with the path, the node and the time.",
         example: "OSError: [Errno 116] Stale file handle",
     },
     Signature {
@@ -174,7 +174,7 @@ pub const SIGNATURES: &[Signature] = &[
         severity: Severity::Exception,
         message: Message::Here,
         meaning: "A GPU or its driver is faulty or in use.",
-        advice: "Send the node's name to the administrators, and avoid it meanwhile with --exclude.",
+        advice: "Submit it again, and avoid that node with --exclude until it has been checked.",
         example: "RuntimeError: CUDA error: uncorrectable ECC error encountered",
     },
     Signature {
@@ -192,8 +192,7 @@ pub const SIGNATURES: &[Signature] = &[
         severity: Severity::Exception,
         message: Message::Here,
         meaning: "No licence could be had from the licence server.",
-        advice: "Try again later, or request one with --licenses if the cluster counts them. Otherwise ask the \
-                 administrators.",
+        advice: "Try again later, or request one with --licenses if the cluster counts them. If it lasts, report it.",
         example: "License checkout failed.",
     },
     Signature {
