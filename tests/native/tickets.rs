@@ -275,3 +275,47 @@ fn a_reply_does_not_send_its_reader_to_the_administrators() {
         .for_each(|paste| assert_lacks(reply(&load(paste), "70"), "administrators"));
     jobscope::read::errors::signatures::all().for_each(|signature| assert_lacks(signature.advice, "administrators"));
 }
+
+/// The reply to a script of job 70 and what is pasted under it, and the corrected script.
+fn answer(script: &str, evidence: &str) -> (String, String) {
+    let loaded = load(format!("#!/bin/bash\n{script}\n\n{evidence}\n"));
+    let correction = loaded.overview(70).script.unwrap().correction;
+    (reply(&loaded, "70"), correction.map(|it| it.text).unwrap_or_default())
+}
+
+#[test]
+fn tasks_that_ran_as_one_process_become_its_cpus() {
+    let record = "$ sacct -P\nJobID|State|Elapsed|TotalCPU|AllocTRES\n70|COMPLETED|02:00:00|01:59:00|cpu=8,node=1";
+    let (reply, corrected) = answer("#SBATCH --ntasks=8\nRscript fit.R", record);
+    assert_has(reply, "Write --ntasks=1 --cpus-per-task=8");
+    assert_has(corrected, "#SBATCH --ntasks=1 --cpus-per-task=8");
+    assert_has(answer("#SBATCH --ntasks=8\n./solver", record).0, "For MPI, start the program with srun.");
+}
+
+#[test]
+fn advice_fits_what_the_script_has() {
+    let preempted = TIME_LIMIT.replace("TIME LIMIT", "PREEMPTION");
+    assert_lacks(answer("#SBATCH --requeue\n./fit", &preempted).0, "add --requeue");
+    assert_has(answer("#SBATCH --no-requeue\n./fit", &preempted).0, "add --requeue");
+
+    let no_gpu = "$ cat slurm-70.out\nRuntimeError: No CUDA GPUs are available";
+    let (reply, corrected) = answer("#SBATCH -p gpu\npython fit.py", no_gpu);
+    assert_has(reply, "Your script asks for no GPU.");
+    assert_eq!(corrected, "#!/bin/bash\n#SBATCH -p gpu\n#SBATCH --gres=gpu:1\npython fit.py\n");
+    assert_lacks(answer("#SBATCH -G 1\npython fit.py", no_gpu).0, "asks for no GPU");
+
+    let slots = "$ cat slurm-70.out\nThere are not enough slots available in the system to satisfy the 8";
+    let (reply, corrected) = answer("#SBATCH -c 8\nmpirun -np 8 ./fit", slots);
+    assert_has(reply, "Write --ntasks=8 in place of -c 8.");
+    assert_eq!(corrected, "#!/bin/bash\n#SBATCH --ntasks=8\nmpirun -np 8 ./fit\n");
+    assert_lacks(answer("#SBATCH -c 8\nmpirun -np 2 ./fit", slots).0, "--ntasks");
+}
+
+#[test]
+fn an_unknown_module_is_the_cause_wherever_it_is_pasted() {
+    let library = "./fit: error while loading shared libraries: libmpi.so.40: cannot open shared object file\n";
+    let module = "Lmod has detected the following error: The following module(s) are unknown: \"mpi/4\"\n";
+    let failed = table("70|FAILED|127:0");
+    assert_eq!(causes(&load(format!("{module}{library}{failed}"))), ["70 environment 1"]);
+    assert_eq!(causes(&load(format!("{library}\nMy log starts with:\n{module}{failed}"))), ["70 environment 4"]);
+}

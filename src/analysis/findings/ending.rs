@@ -9,6 +9,7 @@ use crate::analysis::script::Effect;
 use crate::read::errors::CauseKind;
 use crate::slurm::field::Field;
 use crate::slurm::id::Owner;
+use crate::slurm::sbatch::SubmitLine;
 use crate::slurm::state::{self, State};
 use crate::slurm::time::Time;
 use crate::store::summary::Label;
@@ -26,7 +27,9 @@ pub enum Ending {
     BootFailed {
         node: Option<TextId>,
     },
-    Preempted,
+    Preempted {
+        asks_for_requeue: bool,
+    },
     MissedDeadline {
         deadline: Option<Time>,
     },
@@ -49,7 +52,7 @@ impl Ending {
     pub(super) fn cause_kind(&self) -> CauseKind {
         match self {
             Self::TimedOut { .. } | Self::MissedDeadline { .. } => CauseKind::TimeLimit,
-            Self::NodeFailed { .. } | Self::BootFailed { .. } | Self::Preempted => CauseKind::Cluster,
+            Self::NodeFailed { .. } | Self::BootFailed { .. } | Self::Preempted { .. } => CauseKind::Cluster,
             Self::Cancelled { .. } => CauseKind::Cancelled,
         }
     }
@@ -82,7 +85,10 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         }
         Some(State::NodeFail) => (Ending::NodeFailed { node: failed_node(job) }, &[Field::FailedNode, Field::NodeList]),
         Some(State::BootFail) => (Ending::BootFailed { node: failed_node(job) }, &[Field::FailedNode, Field::NodeList]),
-        Some(State::Preempted) => (Ending::Preempted, &[Field::PreemptTime, Field::Qos, Field::Partition]),
+        Some(State::Preempted) => (
+            Ending::Preempted { asks_for_requeue: asks_for_requeue(job) },
+            &[Field::PreemptTime, Field::Qos, Field::Partition],
+        ),
         Some(State::Deadline) => {
             let deadline = attempt.records.latest(|record| record.time(Field::Deadline));
             (Ending::MissedDeadline { deadline }, &[Field::Deadline, Field::TimeLimit])
@@ -96,6 +102,13 @@ pub(super) fn find<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let quote = if findings.has_cause() { None } else { quote_of(job, ending.cause_kind()) };
     let finding = findings.add(Weight::Cause, Fact::Ending(ending));
     finding.cite(attempt.records, &[Field::State]).cite(attempt.records, fields).quote = quote;
+}
+
+fn asks_for_requeue(job: &JobDetail) -> bool {
+    let command_line = job.submit_line.and_then(SubmitLine::parse).unwrap_or_default().request();
+    let setting = command_line.setting("requeue").or_else(|| job.script.as_ref()?.directives.setting("requeue"));
+    let is_recorded = job.latest.records.latest(|record| record.count(Field::Requeue)) == Some(1);
+    is_recorded || setting.is_some_and(|setting| setting.name() == "requeue")
 }
 
 fn failed_node(job: &JobDetail) -> Option<TextId> {

@@ -175,6 +175,10 @@ fn explains(earlier: &ErrorBlock, later: &ErrorBlock, is_other_command: bool) ->
         let is_missing_command = later.kind() == CauseKind::MissingFile && is_from_script(later);
         return (later.kind() == CauseKind::Environment || is_missing_command) && distance < NEAR;
     }
+    // A missing library never makes a module unknown. It comes first where a paste shows the top of the log last.
+    if later.role() == Role::Setup && earlier.kind() == CauseKind::Environment {
+        return false;
+    }
     if earlier.severity <= Severity::Weak {
         return earlier.severity == later.severity && distance == 0;
     }

@@ -3,6 +3,7 @@
 use super::{Checker, Fault, FaultKind, Severity};
 use crate::slurm::exit::OUTPUT_FILE_MARKER;
 use crate::slurm::sbatch::Request;
+use crate::slurm::sbatch::arguments::Setting;
 use crate::slurm::sbatch::shell::Command;
 
 /// Parts of words that show that something may start processes on other nodes, or is an MPI program that starts itself.
@@ -19,6 +20,9 @@ const MONITORS: &str = "nvidia-smi rocm-smi top htop vmstat iostat dstat sar tai
 const INTERPRETERS: &str = "python rscript r julia matlab octave perl ruby bash sh java stata sas singularity \
     apptainer \
     srun uv poetry";
+/// What programs say when they see no GPU at all.
+const NO_GPU_ERRORS: [&str; 4] =
+    ["no cuda gpus are available", "no cuda-capable device", "found no nvidia driver", "is_available() is false"];
 /// Up to this many busy cores is one process at work.
 const ONE_PROCESS_CORES: f64 = 1.2;
 
@@ -29,6 +33,10 @@ fn is_listed(list: &str, word: &str) -> bool {
 fn is_work(command: &Command) -> bool {
     let is_conda_run = command.invocation().get(1).is_some_and(|word| word == "run");
     !command.program().is_empty() && (!is_listed(HOUSEKEEPING, command.program()) || is_conda_run)
+}
+
+fn is_interpreter(command: &Command) -> bool {
+    is_listed(INTERPRETERS, command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
 /// `./run.sh` or `$LAUNCHER`. What it does can't be seen from here.
@@ -75,9 +83,11 @@ impl Checker<'_> {
     pub(super) fn check_body(&mut self) {
         let request = self.request();
         if self.commands.iter().any(is_work) {
-            self.faults.extend(self.no_launcher(&request));
+            self.check_launcher(&request);
             self.faults.extend(self.index_unused(&request));
         }
+        self.check_slots(&request);
+        self.check_gpu(&request);
         self.check_wait();
         self.check_conda();
         self.check_hidden_failure();
@@ -88,6 +98,67 @@ impl Checker<'_> {
         let is_setup = |line: &&&str| ["#", "module ", "ml "].iter().any(|start| line.trim_start().starts_with(start));
         let mut lines = self.lines.iter().filter(|line| !is_setup(line)).map(|line| line.to_lowercase());
         lines.any(|line| parts.split(' ').any(|part| line.contains(part)))
+    }
+
+    fn check_launcher(&mut self, request: &Request) {
+        let Some(mut fault) = self.no_launcher(request) else { return };
+        // An interpreter that did its work on one core is no MPI program that lacks its srun.
+        let ran_alone = self.context.is_completed()
+            && self.context.granted.nodes == Some(1)
+            && self.context.busy_cores.is_some_and(|cores| cores <= ONE_PROCESS_CORES)
+            && self.commands.iter().filter(|command| is_work(command)).all(is_interpreter);
+        let counts_by_task = |it: &&Setting| it.name().contains("tasks") || it.name().ends_with("-per-task");
+        let by_task: Vec<&Setting> = request.settings().iter().filter(counts_by_task).collect();
+        if let (true, [setting], FaultKind::NoLauncher { tasks }) = (ran_alone, &by_task[..], &fault.kind)
+            && setting.word.line == fault.line
+            && setting.name().contains("tasks")
+        {
+            // The job keeps its CPUs, so that memory and time stay right for it.
+            let mended = format!("{} --cpus-per-task={tasks}", setting.with_value("1"));
+            self.draft.replace(setting, &mended);
+            fault = fault.mended_with(mended);
+        }
+        self.faults.push(fault);
+    }
+
+    /// Open MPI has a slot for each task, however many CPUs the task has.
+    fn check_slots(&mut self, request: &Request) {
+        let is_one_task = request.tasks().is_none_or(|tasks| tasks == 1) && request.nodes().is_none_or(|it| it == 1);
+        let (Some(setting), Some(count)) = (request.setting("cpus-per-task"), request.cpus_per_task()) else { return };
+        let is_count = |word: &str| word.parse() == Ok(count) || word.contains("SLURM_CPUS_PER_TASK");
+        let starts_that_many = |command: &Command| {
+            is_listed("mpirun mpiexec", command.program())
+                && command
+                    .words
+                    .array_windows()
+                    .any(|[option, value]| is_listed("-n -np --np", option) && is_count(value))
+        };
+        let lacked_slots = self.context.log_mentions(&["not enough slots"]);
+        if !lacked_slots || !is_one_task || setting.word.line == 0 || !self.commands.iter().any(starts_that_many) {
+            return;
+        }
+        let mut fault = Fault::new(setting.word.line, Severity::Warning, FaultKind::CpusForTasks { count }, setting);
+        // Another line, or a variable in the command, would have to change with it.
+        if request.tasks().is_none() && !self.mentions("slurm_cpus_per_task") {
+            let mended = format!("--ntasks={count}");
+            self.draft.replace(setting, &mended);
+            fault = fault.mended_with(mended);
+        }
+        self.faults.push(fault);
+    }
+
+    fn check_gpu(&mut self, request: &Request) {
+        const REQUEST: &str = "--gres=gpu:1";
+        let found_none = self.context.lacked_gpu() && self.context.log_mentions(&NO_GPU_ERRORS);
+        let may_ask = |setting: &Setting| ["gpu", "gres", "tres"].iter().any(|part| setting.name().contains(part));
+        if !found_none || request.settings().iter().any(may_ask) {
+            return;
+        }
+        let Some(line) = self.script.directives.iter().filter(|it| it.is_taken()).map(|it| it.line).max() else {
+            return;
+        };
+        self.faults.push(Fault::new(line, Severity::Warning, FaultKind::NoGpuRequested, "").mended_with(REQUEST));
+        self.draft.add_directive(REQUEST);
     }
 
     fn no_launcher(&self, request: &Request) -> Option<Fault> {
@@ -110,10 +181,8 @@ impl Checker<'_> {
         if self.mentions("slurm_array_task_id slurm_job_id slurm_jobid") || self.commands.iter().any(is_opaque) {
             return None;
         }
-        let runs_own_code = self.commands.iter().filter(|command| is_work(command)).any(|command| {
-            let program = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-            is_listed(INTERPRETERS, program) || command.invocation()[0].contains(['/', '.'])
-        });
+        let mut work = self.commands.iter().filter(|command| is_work(command));
+        let runs_own_code = work.any(|command| is_interpreter(command) || command.invocation()[0].contains(['/', '.']));
         let severity = if runs_own_code { Severity::Note } else { Severity::Warning };
         let setting = request.setting("array").filter(|setting| setting.word.line > 0)?;
         Some(Fault::new(setting.word.line, severity, FaultKind::IndexUnused, setting))

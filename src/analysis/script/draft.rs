@@ -187,14 +187,17 @@ impl Draft {
                 clashing.retain(|other| subject(other) == decided && other.name() != option);
                 self.remove(&clashing);
             }
-            None => {
-                let line = self.directives.keys().last().map_or(0, |last| *last).max(self.lines.len()) + 1;
-                self.put_directive(
-                    line,
-                    DraftDirective { marker: MARKER.into(), arguments: format!(" {text}"), is_moved: true },
-                );
-            }
+            None => self.add_directive(&text),
         }
+    }
+
+    /// It goes at the end of the header.
+    pub fn add_directive(&mut self, option: &str) {
+        let line = self.directives.keys().last().map_or(0, |last| *last).max(self.lines.len()) + 1;
+        self.put_directive(
+            line,
+            DraftDirective { marker: MARKER.into(), arguments: format!(" {option}"), is_moved: true },
+        );
     }
 
     fn remove_subjects(&mut self, subjects: &[&str]) {

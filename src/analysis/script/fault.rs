@@ -78,6 +78,12 @@ pub enum FaultKind {
     NoLauncher {
         tasks: u64,
     },
+    /// `--cpus-per-task` where mpirun needed that many tasks.
+    CpusForTasks {
+        count: u64,
+    },
+    /// The program looked for a GPU, and no line asks for one.
+    NoGpuRequested,
     SharedLog,
     IndexUnused,
     NoWait {

@@ -15,6 +15,7 @@ pub enum Effect {
     OutOfTime,
     OutOfMemory,
     NoGpu,
+    NoSlots,
     NoLog,
     NoEnvironment,
     EndedEarly,
@@ -57,6 +58,10 @@ pub fn explain(check: &ScriptCheck, context: &ScriptContext) -> Option<Explanati
             return None;
         }
         (Effect::NoEnvironment, fault)
+    } else if let Some(fault) = check.faults.iter().find(|fault| matches!(fault.kind, FaultKind::CpusForTasks { .. })) {
+        (Effect::NoSlots, fault)
+    } else if let Some(fault) = of_kind(&[FaultKind::NoGpuRequested]) {
+        (Effect::NoGpu, fault)
     } else if context.lacked_gpu() && taken.gpus().is_none() {
         (Effect::NoGpu, fault_behind(check, meant.gpu_setting()?)?)
     } else if context.is_completed() && context.log_error.is_none() && context.run_seconds? <= ENDED_AT_ONCE_SECONDS {

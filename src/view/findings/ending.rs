@@ -13,8 +13,7 @@ pub fn describe(ending: &Ending, job: &JobView) -> Finding {
         Ending::TimedOut { why, overrun_seconds } => timed_out(*why, *overrun_seconds, job),
         Ending::NodeFailed { node } => node_failure(*node, "went down or stopped answering", job),
         Ending::BootFailed { node } => node_failure(*node, "did not boot", job),
-        Ending::Preempted => Finding::new("Preempted", "A job of higher priority took its resources.")
-            .next("Save checkpoints and add --requeue, or use a partition or QOS that is not preempted."),
+        Ending::Preempted { asks_for_requeue } => preempted(*asks_for_requeue),
         Ending::MissedDeadline { deadline } => {
             let deadline = deadline.map(|time| format!(" of {}", time.readable())).unwrap_or_default();
             let text = if job.latest.never_started {
@@ -26,6 +25,16 @@ pub fn describe(ending: &Ending, job: &JobView) -> Finding {
         }
         Ending::Cancelled { by } => cancelled(by.as_ref(), job),
     }
+}
+
+fn preempted(asks_for_requeue: bool) -> Finding {
+    let finding = Finding::new("Preempted", "A job of higher priority took its resources.");
+    if asks_for_requeue {
+        return finding
+            .detail("A requeued job starts its script again from the top.")
+            .next("Save checkpoints and resume from them, or use a partition or QOS that is not preempted.");
+    }
+    finding.next("Save checkpoints and add --requeue, or use a partition or QOS that is not preempted.")
 }
 
 fn node_failure(node: Option<TextId>, what: &str, job: &JobView) -> Finding {

@@ -45,7 +45,8 @@ pub fn verdict(check: &ScriptCheck, redactor: Redactor) -> Option<ScriptVerdict>
             format!("The job had {} of memory, and ran out.", readable_size(bytes))
         }
         (Effect::OutOfMemory, _, None) => "The job ran out of memory.".into(),
-        (Effect::NoGpu, ..) => "The job had no GPU.".into(),
+        (Effect::NoGpu, ..) => "A job gets a GPU only by asking for one, even on a GPU partition.".into(),
+        (Effect::NoSlots, ..) => "mpirun has one slot for each task, so it could not start.".into(),
         (Effect::NoLog, ..) => "The job failed before the script started, and left no log.".into(),
         (Effect::NoEnvironment, ..) => "The job ran without its environment.".into(),
         (Effect::EndedEarly, ..) => "The job ended at once, and shows as COMPLETED.".into(),
@@ -173,8 +174,28 @@ pub fn describe(fault: &Fault, redactor: Redactor) -> Words {
                 The program runs once, and can use only the CPUs on the first node.",
                 counted(*tasks, "task")
             ),
-            "For threads, ask for --ntasks=1 and set --cpus-per-task. For MPI, start the program with srun.",
+            match &replacement {
+                Some(new) => format!(
+                    "Write {new}, and tell the program to use those CPUs: it kept only one busy. If it can't use more, \
+                    ask for one."
+                ),
+                None => {
+                    "For threads, ask for --ntasks=1 and set --cpus-per-task. For MPI, start the program with srun."
+                        .into()
+                }
+            },
         ),
+        FaultKind::CpusForTasks { count } => words(
+            format!("Your {quote} asks for one task with {count} CPUs, but mpirun needs {count} tasks."),
+            if fault.is_mended {
+                format!("Write {new} in place of {quote}.")
+            } else {
+                format!("Ask for --ntasks={count}, remove {quote}, and start mpirun with -np {count}.")
+            },
+        ),
+        FaultKind::NoGpuRequested => {
+            words("Your script asks for no GPU.", format!("Add this line to its other directives: #SBATCH {new}"))
+        }
         FaultKind::SharedLog => {
             words(format!("With {quote}, all tasks of the array overwrite one file."), write_or(""))
         }

@@ -39,7 +39,7 @@ pub const SIGNATURES: &[Signature] = &[
         severity: Severity::Fatal,
         message: Message::Here,
         meaning: "A job of higher priority took its resources.",
-        advice: "Save checkpoints and use --requeue, or choose a partition or QOS that is not preempted.",
+        advice: "Save checkpoints and resume from them, or choose a partition or QOS that is not preempted.",
         example: "slurmstepd: error: *** JOB 48 ON node3 CANCELLED AT 2026-05-02T09:40:00 DUE TO PREEMPTION ***",
     },
     Signature {
