@@ -11,7 +11,9 @@ use jobscope::query::usage::levels::Bins;
 use jobscope::query::usage::table::Groupings;
 use jobscope::session::files::StatusQuery;
 use jobscope::session::list::DashboardQuery;
-use jobscope::session::usage::{CapacityQuery, LeadsQuery, PeriodsQuery, Scope, UsageExportQuery, UsageTableQuery};
+use jobscope::session::usage::{
+    CapacityQuery, LeadsQuery, PeriodsQuery, Scope, UsageChartQuery, UsageExportQuery, UsageTableQuery,
+};
 use jobscope::slurm::time::Time;
 use jobscope::store::summary::{Label, Period};
 use jobscope::view::usage::table::{Options, Sort};
@@ -266,4 +268,19 @@ fn a_queue_says_who_had_the_partition_and_whether_it_was_full() {
     );
     let quiet = leads(&[Batch { count: 1, ..sweep }, waiting], "");
     assert!(quiet[0].starts_with(&format!("{start} 25% of their peak")) && quiet[0].contains("not full"), "{quiet:?}");
+}
+
+#[test]
+fn a_job_that_never_became_eligible_is_not_drawn_as_waiting() {
+    let is_drawn = |eligible: &str| {
+        let loaded = load(format!(
+            "JobID|State|Submit|Eligible|Start|End|ReqTRES\n\
+            1|COMPLETED|2026-05-02T09:00:00|2026-05-02T09:00:00|2026-05-02T09:00:00|2026-05-02T12:00:00|cpu=4\n\
+            2|CANCELLED|2026-05-02T09:00:00|{eligible}|None|2026-05-02T12:00:00|cpu=8\n"
+        ));
+        let chart = loaded.ask(UsageChartQuery { scope: Scope::default(), unit: None, width: 600 });
+        format!("{chart:?}").contains("Cores waited for")
+    };
+    assert!(is_drawn("2026-05-02T10:00:00"));
+    assert!(!is_drawn("Unknown"));
 }

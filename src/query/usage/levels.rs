@@ -3,6 +3,7 @@
 use crate::query::Jobs;
 use crate::query::keys::{Grouper, Grouping, Key};
 use crate::query::load::LoadUnit;
+use crate::slurm::field::Field;
 use crate::store::summary::{Period, SegmentRow};
 
 /// Adding a period takes the same few steps however many bins it covers.
@@ -50,6 +51,11 @@ pub fn queued(row: &SegmentRow) -> Option<Period> {
     Period::between(Some(row.eligible.time().map_or(waited.from, |time| time.max(waited.from))), Some(waited.to))
 }
 
+/// Whether it neither started nor was ever free to. A table with no Eligible column makes every waiting job look so.
+pub fn was_never_eligible(row: &SegmentRow) -> bool {
+    row.never_started && row.eligible.get().is_none()
+}
+
 pub struct Levels {
     /// One for each key that was asked for.
     pub groups: Vec<Vec<f64>>,
@@ -64,12 +70,13 @@ impl Levels {
         let (mut groups, mut allocated, mut waiting) = (vec![empty.clone(); keys.len()], empty.clone(), empty);
         let mut grouper = Grouper::new(jobs, keys.first().map_or(Grouping::None, |key| key.grouping()), None);
         let mut places = Vec::new();
+        let knows_eligible = jobs.store.interner.fields().any(|field| field == Field::Eligible);
         for index in selection {
             let job = jobs.get(*index);
             grouper.places_among(keys, *index, &mut places);
             for row in job.rows() {
                 let Some(amount) = unit.amount(row).filter(|amount| *amount > 0) else { continue };
-                if let Some(period) = queued(row) {
+                if let Some(period) = queued(row).filter(|_| !(knows_eligible && was_never_eligible(row))) {
                     waiting.add(period, amount as f64 * f64::from(job.job_count()));
                 }
                 let Some(ran) = row.ran() else { continue };

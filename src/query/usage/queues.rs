@@ -1,7 +1,7 @@
 //! The times when a partition's queue was long, and who had the partition meanwhile.
 
 use super::capacity::Capacity;
-use super::levels::{Bins, queued};
+use super::levels::{Bins, queued, was_never_eligible};
 use super::waste::Common;
 use crate::query::Jobs;
 use crate::query::load::LoadUnit;
@@ -56,7 +56,7 @@ impl Cause {
 
 /// Of the latest attempt. A job that never started and was never eligible was not kept waiting by the queue.
 fn long_wait(job: &Summary) -> Option<Period> {
-    if job.latest.never_started && job.latest.eligible.get().is_none() {
+    if was_never_eligible(&job.latest) {
         return None;
     }
     queued(&job.latest).filter(|wait| wait.seconds() > LONG_WAIT)

@@ -107,7 +107,8 @@ fn chain_note(store: &Store, pipeline: &Pipeline, chain: &[JobIndex]) -> String 
         return String::new();
     }
     let is_over = pipeline.jobs().all(|job| store.jobs[job].latest.end().is_some());
-    let what = if is_over { "The chain that decided when it finished" } else { "The chain that has run latest so far" };
+    let what =
+        if is_over { "The chain that decided when it finished" } else { "The chain that leads to the last job to run" };
     let mut ids: Vec<String> = chain.iter().map(|job| store.jobs[*job].written_id(store.pool())).collect();
     if ids.len() > 2 * NAMED_TERMS + 1 {
         ids.splice(NAMED_TERMS..ids.len() - NAMED_TERMS, ["…".to_owned()]);
