@@ -56,9 +56,10 @@ fn blocked(chain: &Chain, canceller: Canceller, job: &JobView) -> Finding {
 /// The whole chain has to be submitted again, since each job in it names the old id of the one before.
 fn start_again(finding: Finding, root: &RootJob, own: Option<JobIndex>, job: &JobView) -> Finding {
     let id = root.id;
+    let has_timed_out = root.index.is_some_and(|root| job.store.jobs[root].state == Some(State::Timeout));
     let mend = match root.cause {
         Some(CauseKind::Memory) => format!("First give {id} more memory, or it will run out again."),
-        Some(CauseKind::TimeLimit) => format!("First give {id} more time, unless it hung."),
+        Some(CauseKind::TimeLimit) if has_timed_out => format!("First give {id} more time, unless it hung."),
         Some(CauseKind::Cancelled) => format!("First check that {id} is still wanted."),
         Some(CauseKind::Cluster) => format!("{id} can run again as it is."),
         _ => format!("First fix what made {id} fail."),
