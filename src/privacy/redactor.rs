@@ -5,6 +5,7 @@ use super::spelling::is_bidi_control;
 use super::{Masker, filter};
 use crate::read::record::Slot;
 use crate::slurm::field::{Field, Kind};
+use crate::slurm::id::named_step;
 use crate::slurm::pool::Pool;
 use crate::slurm::value::Value;
 use crate::text::{TextId, UserText};
@@ -43,6 +44,11 @@ impl<'a> Redactor<'a> {
     pub fn text(self, id: TextId) -> Cow<'a, str> {
         let text = self.pool.raw(id);
         if self.masker.is_some_and(|masker| masker.is_uid_or_gid(text)) { text.into() } else { self.apply(text) }
+    }
+
+    /// What follows the dot in a step's id. Step 1000 is not uid 1000.
+    pub fn step(self, id: &str) -> Cow<'_, str> {
+        if is_number(id) || named_step(id).is_some() { id.into() } else { self.apply(id) }
     }
 
     /// A field's value as it was written.

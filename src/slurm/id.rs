@@ -150,6 +150,11 @@ pub fn task_count(ranges: &[TaskRange]) -> u64 {
     ranges.iter().map(|range| u64::from((range.last - range.first) / range.stride) + 1).sum()
 }
 
+/// Whether it has only the characters of a list of tasks, which may be cut off: `1,3,8-9%2`, `1,3,...` or `4-9+`.
+pub fn is_task_list(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit() || b",-:%.+".contains(&byte))
+}
+
 /// The ranges in a list of tasks, unexpanded. `None` if the list was cut off.
 pub fn task_ranges(tasks: &str) -> Option<Vec<TaskRange>> {
     let range = |text: &str| {

@@ -61,9 +61,10 @@ impl<'a> JobView<'a> {
 impl Step<'_> {
     /// `batch`, or `0 train`
     pub fn title(&self, redactor: Redactor) -> String {
+        let id = redactor.step(self.id);
         match self.records.with(Field::JobName) {
-            Some(record) if self.is_launched() => format!("{} {}", self.id, redactor.value(record.get(Field::JobName))),
-            _ => self.id.into(),
+            Some(record) if self.is_launched() => format!("{id} {}", redactor.value(record.get(Field::JobName))),
+            _ => id.into(),
         }
     }
 }

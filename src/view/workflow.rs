@@ -55,7 +55,8 @@ fn in_tool_terms(job: &Summary, next: &NextRequest, redactor: Redactor) -> Advic
             "Set these in the task. The names are those of Cromwell's example for Slurm, and your site's may differ.",
         ),
     };
-    advice.reasons.retain(|reason| !advice.notes.contains(reason));
+    // The notes on #SBATCH lines, with which the reasons end, don't apply.
+    advice.reasons.truncate(advice.reasons.len() - advice.notes.len());
     advice.notes = vec![match next.jobs {
         ..=1 => place.into(),
         jobs => format!("{place} It suits the {} of {rule} that ran.", counted(jobs as u64, "job")),

@@ -307,3 +307,10 @@ proptest::proptest! {
         assert_eq!(plain, hidden);
     }
 }
+
+#[test]
+fn a_name_in_a_step_s_id_or_an_array_s_brackets_is_hidden() {
+    let table = "JobID|User|State|ExitCode\n7|tquill|OUT_OF_MEMORY|0:125\n7.tquill||OUT_OF_MEMORY|0:125\n\
+        8_[tquill]|tquill|PENDING|0:0\n";
+    assert_lacks(load(table).hiding().everything(), "tquill");
+}

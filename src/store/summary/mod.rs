@@ -17,7 +17,7 @@ use crate::slurm::workflow::Tool;
 
 use crate::slurm::exit::Exit;
 use crate::slurm::field::Field;
-use crate::slurm::id::{JobId, Part};
+use crate::slurm::id::{JobId, Part, is_task_list};
 use crate::slurm::pool::Pool;
 use crate::slurm::state::{Stage, State};
 use crate::slurm::time::Time;
@@ -295,9 +295,10 @@ impl Summary {
         if self.owner == 0 { format!("{}{waiting}", self.id) } else { format!("{}{waiting}~{}", self.id, self.owner) }
     }
 
-    /// As `squeue` writes it.
+    /// As `squeue` writes it. It needs no `Redactor`, since any text but a list of tasks is left out.
     pub fn written_id(&self, pool: &Pool) -> String {
         match self.waiting_tasks(pool) {
+            Some(text) if !is_task_list(text) => format!("{}_[…]", self.id),
             Some(cut) if cut.ends_with('+') => format!("{}_[{cut}", self.id),
             Some(tasks) => format!("{}_[{tasks}]", self.id),
             None => self.id.to_string(),

@@ -150,7 +150,7 @@ pub fn align<'a>(columns: &[Vec<Located<'a>>], by_nodes: bool, redactor: Redacto
 
 fn empty_row<'a>(key: &Key, name: &str, columns: usize, redactor: Redactor) -> FieldRow<'a> {
     let aside = match (key.step, key.nodes) {
-        (Some(step), _) => format!("step {}", redactor.show(&step.into())),
+        (Some(step), _) => format!("step {}", redactor.step(step)),
         (None, Some(nodes)) if key.field != Field::Nodes => format!("on {}", redactor.value(nodes)),
         _ => String::new(),
     };

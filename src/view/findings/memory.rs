@@ -51,7 +51,7 @@ pub fn describe(fact: &MemoryFact, job: &JobView) -> Finding {
 }
 
 fn ran_out(step: Option<&str>, limit: MemoryLimit, is_certain: bool, job: &JobView) -> Finding {
-    let place = step.map(|step| format!(" in step {step}")).unwrap_or_default();
+    let place = step.map(|step| format!(" in step {}", job.redactor.step(step))).unwrap_or_default();
     let allocated = job.latest.resources.memory_bytes.map(|bytes| readable_size(bytes) + " ").unwrap_or_default();
     let mut finding = match limit {
         MemoryLimit::Job => {

@@ -52,15 +52,23 @@ fn figure(resource: Resource, amount: f64) -> String {
 
 /// `8 GPUs`, `1 core` or `64 GiB of memory`
 fn quantity(resource: Resource, amount: f64) -> String {
-    let figure = figure(resource, amount);
-    let noun = match resource {
-        Resource::Memory => return format!("{figure} of memory"),
+    let (figure, noun) = (figure(resource, amount), noun(resource));
+    match resource {
+        Resource::Memory => format!("{figure} of {noun}"),
+        // The figure has one decimal.
+        _ if (amount * 10.0).round() == 10.0 => format!("{figure} {noun}"),
+        _ => format!("{figure} {noun}s"),
+    }
+}
+
+fn noun(resource: Resource) -> &'static str {
+    match resource {
+        Resource::Memory => "memory",
         Resource::Gpus => "GPU",
         Resource::Cores => "core",
         Resource::Nodes => "node",
         Resource::Jobs => "job",
-    };
-    if figure == "1" { format!("1 {noun}") } else { format!("{figure} {noun}s") }
+    }
 }
 
 fn state_word(outage: &Outage) -> &'static str {
@@ -123,7 +131,7 @@ impl Wording<'_> {
         let whole = holders.capacity.map(|capacity| capacity as f64);
         let is_all = whole.is_some_and(|whole| figure(resource, whole) == figure(resource, total));
         let amount = match whole {
-            Some(1.0) if is_all => format!("the only {}", quantity(resource, 1.0).trim_start_matches("1 ")),
+            Some(1.0) if is_all => format!("the only {}", noun(resource)),
             Some(whole) if is_all => format!("all {}", quantity(resource, whole)),
             Some(whole) => format!("{at_least}{} of the {}", figure(resource, total), quantity(resource, whole)),
             None if resource == Resource::Jobs => format!("{at_least}{} running", quantity(resource, total)),

@@ -56,7 +56,8 @@ pub fn describe(fact: &UsageFact, job: &JobView) -> Finding {
 
 fn sampled_idle_gpus(idle: &[usize], seconds: i64, job: &JobView) -> Finding {
     let (sampled, count) = (job.own_gpus.len() as u64, idle.len() as u64);
-    let whose = if job.latest.resources.gpus == Some(sampled) { "its" } else { "the sampled" };
+    let are_all_sampled = job.latest.resources.gpus == Some(sampled);
+    let whose = if are_all_sampled { "its" } else { "the sampled" };
     let (verb, length) = (if count == 1 { "was" } else { "were" }, readable_duration(seconds));
     let mut finding = if count == sampled {
         let gpus = if count == 1 { "GPU".into() } else { counted(count, "GPU") };
@@ -64,7 +65,7 @@ fn sampled_idle_gpus(idle: &[usize], seconds: i64, job: &JobView) -> Finding {
             .next("Check that the program uses the GPU. If it needs none, ask for none.")
     } else {
         let names: Vec<_> = idle.iter().map(|place| job.gpu_name(&job.own_gpus[*place])).collect();
-        let among = if whose == "its" { format!("its {sampled} GPUs") } else { format!("the {sampled} GPUs sampled") };
+        let among = if are_all_sampled { format!("its {sampled} GPUs") } else { format!("the {sampled} GPUs sampled") };
         Finding::new("GPU", format!("{count} of {among} {verb} idle in all {length} of samples: {}.", listed(&names)))
             .next("Make the program use every GPU, or ask for fewer.")
     };

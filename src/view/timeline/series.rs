@@ -79,7 +79,7 @@ pub struct Line {
 
 impl Line {
     fn new(series: Series, what: &str, measure: Measure, redactor: Redactor) -> Self {
-        let step = series.step.map(|step| redactor.show(&step.into()));
+        let step = series.step.map(|step| redactor.step(step).into_owned());
         // Captures name no step, and their figures are for one task.
         let name = match (step, measure) {
             (Some(step), _) if step.starts_with(|c: char| c.is_ascii_digit()) => format!("step {step} {what}"),

@@ -38,7 +38,7 @@ impl StepBar {
             }
             None => (String::new(), "sampled".into()),
         };
-        let labels = [format!("{symbol}{title}"), format!("{symbol}{}", redactor.show(&step.id.into()))];
+        let labels = [format!("{symbol}{title}"), format!("{symbol}{}", redactor.step(step.id))];
         let tip = format!("Step {title}: {what}, from {} to {}", from.readable(), to.readable());
         Some(Self { labels, from, to, tone: step.state.map_or(Tone::Plain, State::tone), tip })
     }
