@@ -5,9 +5,9 @@ use super::spelling::is_bidi_control;
 use super::{Masker, filter};
 use crate::read::record::Slot;
 use crate::slurm::field::{Field, Kind};
-use crate::slurm::id::named_step;
+use crate::slurm::id::{named_step, step_name};
 use crate::slurm::pool::Pool;
-use crate::slurm::value::Value;
+use crate::slurm::value::{Unpacked, Value};
 use crate::text::{TextId, UserText};
 use std::borrow::Cow;
 
@@ -53,9 +53,13 @@ impl<'a> Redactor<'a> {
 
     /// A field's value as it was written.
     pub fn value(self, value: Value) -> Cow<'a, str> {
-        match value.any_text_id() {
-            Some(id) => self.apply(self.pool.raw(id)),
-            None => value.raw(self.pool),
+        match value.unpack() {
+            Unpacked::Text(id) | Unpacked::Cut(id) => self.apply(self.pool.raw(id)),
+            // A step's name or an array's bracket can hold any text.
+            Unpacked::Id(number, suffix) if has_words(self.pool.raw(suffix)) => {
+                format!("{number}{}", self.apply(self.pool.raw(suffix))).into()
+            }
+            _ => value.raw(self.pool),
         }
     }
 
@@ -105,4 +109,10 @@ impl<'a> Redactor<'a> {
         }
         text.replace(is_bidi_control, "").into()
     }
+}
+
+/// Whether what follows a job's number is more than figures and one of Slurm's own names for a step.
+fn has_words(suffix: &str) -> bool {
+    let is_slurm_s_step = step_name(suffix).and_then(named_step).is_some();
+    !is_slurm_s_step && suffix.contains(|c: char| c.is_alphabetic() || !c.is_ascii())
 }
