@@ -97,7 +97,7 @@ fn exit_codes_in_words() {
 fn telling_lines() {
     let job = Job { state: "FAILED", exit: (1, 0), ..Job::plain(1) };
     for (line, words) in [
-        ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2 GiB", "GPU ran out of memory"),
+        ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2 GiB", "more than the GPU had free"),
         ("run.sh: line 4: pyhton: command not found", "could not be found"),
         ("OSError: [Errno 122] Disk quota exceeded", "quota"),
     ] {

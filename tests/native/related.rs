@@ -245,7 +245,7 @@ mod properties {
         let mut rows: Vec<String> = (1..LENGTH).map(|id| format!("{id}|PENDING||-d afterok:{}", id + 1)).collect();
         rows.push(format!("{LENGTH}|TIMEOUT|10:05|"));
         let loaded = load(accounting(&rows.iter().map(String::as_str).collect::<Vec<_>>()));
-        assert_eq!(loaded.overview(1).verdict, "Will never start: 30000 (step) reached its time limit.");
+        assert_eq!(loaded.overview(1).verdict, "Will never start: 30000 (step) timed out.");
         assert_has(finding(&loaded, "30000", "Blocked").text, "29,999 jobs");
         assert_eq!(pipeline(&loaded, "500", &[]).stages.len(), 100);
         let csv = loaded.export_list(ListFormat::Csv, &filtered("id:1,29999"));

@@ -213,7 +213,10 @@ fn an_ignored_time_explains_a_timeout() {
     let redactor = Redactor::new(&pool, None);
     let verdict = verdict(&checked, redactor).unwrap();
     assert_eq!(verdict.headline, "Your --time=24:00:00 came after a command and was ignored.");
-    assert_eq!(verdict.consequence, "The job had a limit of 1 min, and ran out of time. --mem=64G was ignored too.");
+    assert_eq!(
+        verdict.consequence,
+        "The job had a limit of 1 min from --time=0:30, and ran out of time. --mem=64G was ignored too."
+    );
 
     let view = script_view(&checked, &checked.meant(), redactor);
     let time = &view.request[0];

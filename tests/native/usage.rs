@@ -279,7 +279,7 @@ fn a_job_that_never_became_eligible_is_not_drawn_as_waiting() {
             2|CANCELLED|2026-05-02T09:00:00|{eligible}|None|2026-05-02T12:00:00|cpu=8\n"
         ));
         let chart = loaded.ask(UsageChartQuery { scope: Scope::default(), unit: None, width: 600 });
-        format!("{chart:?}").contains("Cores waited for")
+        format!("{chart:?}").contains("\"queued\"")
     };
     assert!(is_drawn("2026-05-02T10:00:00"));
     assert!(!is_drawn("Unknown"));
