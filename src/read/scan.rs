@@ -23,7 +23,7 @@ pub struct Scanner {
     next: Next,
     is_mid_line: bool,
     has_words: bool,
-    /// The program output since a reader last took anything.
+    /// The lines that no reader has wanted, since one last took anything.
     output: PlainLines,
 }
 
@@ -103,12 +103,11 @@ impl Scanner {
             return input.whole_line().then(self.next);
         }
         self.has_words = true;
-        if !self.output.contains(&line.text) {
-            if let Some(taken) = self.offer(&input, context) {
-                self.output.clear();
-                return taken;
-            }
-            self.output.insert(&line.text);
+        if !self.output.contains(&line.text)
+            && let Some(taken) = self.offer(&input, context)
+        {
+            self.output.clear();
+            return taken;
         }
         let length = input.own_length();
         context.file.add_output(line.text[..length].trim_ascii_end(), self.line);
@@ -128,7 +127,12 @@ impl Scanner {
                 return Some(taken);
             }
         }
-        for (reader, mark) in cues.marks_in(&input.line.text) {
+        let marks = cues.marks_in(&input.line.text);
+        // A reader may note a line with its mark and yet not take it, so each such line must be offered.
+        if marks.is_empty() {
+            self.output.insert(&input.line.text);
+        }
+        for (reader, mark) in marks {
             if mark.at < input.own_length()
                 && let Some(taken) = self.readers[reader].read_mark(mark, input, context)
             {

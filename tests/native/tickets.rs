@@ -3,6 +3,7 @@
 use crate::loaded::{Loaded, load};
 use crate::{assert_has, assert_job, assert_lacks};
 use jobscope::session::export::ReplyQuery;
+use jobscope::session::job::JobInDetailQuery;
 use serde_json::{Value, json};
 
 const KEY_ERROR: &str = "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: 'rate'\n";
@@ -318,4 +319,28 @@ fn an_unknown_module_is_the_cause_wherever_it_is_pasted() {
     let failed = table("70|FAILED|127:0");
     assert_eq!(causes(&load(format!("{module}{library}{failed}"))), ["70 environment 1"]);
     assert_eq!(causes(&load(format!("{library}\nMy log starts with:\n{module}{failed}"))), ["70 environment 4"]);
+}
+
+#[test]
+fn the_recorded_tickets_get_replies_that_can_be_sent() {
+    let replies = ["ticket-1", "ticket-2"].map(|name| {
+        let loaded = load(crate::fixtures::text(&format!("pasted/{name}.txt")));
+        reply(&loaded, &loaded.ask(JobInDetailQuery).unwrap())
+    });
+    insta::assert_snapshot!(replies.join("\n-----\n"));
+}
+
+#[test]
+fn after_thousands_of_like_lines_each_command_and_error_is_still_seen() {
+    let progress: String = (1000..4000).map(|step| format!("step {step} of 4000, mean_error=0.{step}\n")).collect();
+    let submitted: String = (11..14)
+        .map(|id| format!("$ sbatch --dependency=afterok:{} next.sh\nSubmitted batch job {id}\n", id - 1))
+        .collect();
+    let loaded =
+        load(format!("{}{progress}{submitted}", table("10|FAILED|1:0\n11|PENDING|\n12|PENDING|\n13|PENDING|")));
+    assert_job!(loaded.jobs()[3], { "id": "13", "blocked_by": "10" });
+
+    let loaded =
+        Loaded::new(|_| 0).with("slurm-7.out", format!("{progress}step 4000 of 4000, Bus error (core dumped)\n"));
+    assert_eq!(causes(&loaded), ["7 crash 3001"]);
 }
