@@ -33,6 +33,8 @@ pub struct Status {
     pub problem_count: u32,
     pub is_partial: bool,
     pub only_job: Option<String>,
+    /// Whether the files describe nodes, partitions or priorities, with no job to use that for.
+    pub has_only_cluster: bool,
     /// The names of the fields that can be columns.
     pub fields: Vec<String>,
 }
@@ -133,6 +135,7 @@ impl State {
             problem_count: sources.iter().map(|source| source.problems().count() as u32).sum(),
             is_partial: sources.iter().any(|source| source.is_partial),
             only_job: if let [job] = &store.jobs[..] { Some(job.address()) } else { None },
+            has_only_cluster: store.jobs.is_empty() && sources.iter().any(|source| !source.cluster().is_empty()),
             fields: store
                 .interner
                 .fields()

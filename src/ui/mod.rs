@@ -81,6 +81,11 @@ fn App() -> impl IntoView {
     };
     view! {
         <files::Problems />
+        <Show when=move || client.status.read().has_only_cluster>
+            <p class="banner" role="note">
+                "These files describe the cluster, and hold no job. Add the output of sacct, squeue or scontrol show job."
+            </p>
+        </Show>
         {view}
         {documents}
     }

@@ -2,6 +2,7 @@
 
 use crate::loaded::load;
 use jobscope::read::LOOKAHEAD;
+use jobscope::session::files::StatusQuery;
 use jobscope::slurm::node_state::NodeState;
 use jobscope::slurm::time::Time;
 use jobscope::store::Store;
@@ -144,4 +145,11 @@ fn a_damaged_row_is_reported_and_leaves_the_capacity_unknown() {
     for text in [damaged, unknown_state] {
         assert_eq!((load(&text).problems().len(), capacity(&[&text])), (1, [None; 3]), "{text}");
     }
+}
+
+#[test]
+fn nodes_without_jobs_are_not_passed_over_in_silence() {
+    let loaded = crate::loaded::load(crate::fixtures::text("pasted/sinfo.txt"));
+    assert!(loaded.ask(StatusQuery).has_only_cluster);
+    assert!(!loaded.with("sacct.txt", "JobID|State\n7|FAILED\n").ask(StatusQuery).has_only_cluster);
 }
