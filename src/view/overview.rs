@@ -73,12 +73,12 @@ pub fn describe(job: &JobView) -> Overview {
 }
 
 /// For reports and replies, which name no other user.
-pub fn describe_for_sharing(case: &JobView) -> Overview {
-    let pool = case.job.pool();
-    let found = Findings::find_with_queue(case);
-    let next_request = found.next_request(case);
-    let verdict = Verdict::new(case, &found);
-    let mut steps: Vec<_> = Step::all(&case.latest).zip(0..).collect();
+pub fn describe_for_sharing(job: &JobView) -> Overview {
+    let pool = job.job.pool();
+    let found = Findings::find_with_queue(job);
+    let next_request = found.next_request(job);
+    let verdict = Verdict::new(job, &found);
+    let mut steps: Vec<_> = Step::all(&job.latest).zip(0..).collect();
     let step_count = steps.len() as u32;
     if steps.len() > LISTED_STEPS {
         steps.sort_by_key(|(step, _)| step.is_launched() && !step.state.is_some_and(|state| state.is_failure()));
@@ -86,7 +86,7 @@ pub fn describe_for_sharing(case: &JobView) -> Overview {
     }
     let step_row = |(step, index): &(Step, u32)| StepRow {
         index: *index,
-        title: step.title(case.redactor),
+        title: step.title(job.redactor),
         badge: Badge::new(step.state, step.exit),
         cells: [
             step.run.seconds.map(readable_duration),
@@ -95,31 +95,31 @@ pub fn describe_for_sharing(case: &JobView) -> Overview {
         ]
         .map(|cell| cell.unwrap_or_else(|| "–".into())),
     };
-    let id = match case.logs.first() {
-        Some(log) if !case.summary.id.is_known() => case.file_name(log.id),
-        _ => case.summary.written_id(pool),
+    let id = match job.logs.first() {
+        Some(log) if !job.summary.id.is_known() => job.file_name(log.id),
+        _ => job.summary.written_id(pool),
     };
-    let labelled = |(word, label)| Some(format!("{word} {}", case.shown(case.summary.label(label)?)));
+    let labelled = |(word, label)| Some(format!("{word} {}", job.shown(job.summary.label(label)?)));
     let context = [("user", Label::User), ("account", Label::Account), ("partition", Label::Partition)]
         .into_iter()
         .filter_map(labelled);
-    let cluster = case.field(Field::Cluster).map(|cluster| format!("cluster {cluster}"));
+    let cluster = job.field(Field::Cluster).map(|cluster| format!("cluster {cluster}"));
     Overview {
         id,
-        name: case.summary.label(Label::Title).map(|title| case.shown(title)).unwrap_or_default(),
-        badge: Badge::new(case.latest.state, case.latest.exit),
+        name: job.summary.label(Label::Title).map(|title| job.shown(title)).unwrap_or_default(),
+        badge: Badge::new(job.latest.state, job.latest.exit),
         verdict: verdict.headline,
         has_lead: verdict.lead.is_some(),
         context: context.chain(cluster).collect::<Vec<_>>().join(" · "),
-        figures: figures::list(case),
-        findings: found.iter().map(|finding| findings::describe(finding, case)).collect(),
-        advice: workflow::advice_for_job(case.store, case.summary, &next_request, case.redactor),
-        script: case.script.as_ref().map(|script| script_view(&script.check, &(&next_request).into(), case.redactor)),
+        figures: figures::list(job),
+        findings: found.iter().map(|finding| findings::describe(finding, job)).collect(),
+        advice: workflow::advice_for_job(job.store, job.summary, &next_request, job.redactor),
+        script: job.script.as_ref().map(|script| script_view(&script.check, &(&next_request).into(), job.redactor)),
         steps: steps.iter().map(step_row).collect(),
         step_count,
-        related_jobs: Pipeline::count_related(case.store, case.summary) as u32,
-        logs: case.logs.iter().map(|log| log.id).collect(),
-        has_fields: case.job.attempt_records().next().is_some(),
-        is_partial: case.job.is_partial(),
+        related_jobs: Pipeline::count_related(job.store, job.summary) as u32,
+        logs: job.logs.iter().map(|log| log.id).collect(),
+        has_fields: job.job.attempt_records().next().is_some(),
+        is_partial: job.job.is_partial(),
     }
 }

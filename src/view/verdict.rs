@@ -35,7 +35,7 @@ impl Verdict {
 }
 
 /// The verdict as text, for lists and exports.
-pub fn of(job: &JobView) -> String {
+pub fn in_words(job: &JobView) -> String {
     Verdict::new(job, &Findings::find(job)).sentences()
 }
 

@@ -45,7 +45,7 @@ pub fn compare(jobs: &[JobView], options: &Options, is_aligned_at_start: bool, w
     let describe = |job: &JobView| ComparedJob {
         id: job.summary.written_id(job.job.pool()),
         badge: Badge::new(job.latest.state, job.latest.exit),
-        verdict: verdict::of(job),
+        verdict: verdict::in_words(job),
     };
     Comparison {
         jobs: jobs.iter().map(describe).collect(),

@@ -192,7 +192,8 @@ fn job_row(jobs: Jobs, index: u32, properties: &[Property], has_verdict: bool, h
         address: job.address(),
         badge: Badge::new(job.state, job.exit),
         cells: cells.collect(),
-        verdict: has_verdict.then(|| verdict::of(&JobView::replay(jobs.store, index as usize, history, jobs.redactor))),
+        verdict: has_verdict
+            .then(|| verdict::in_words(&JobView::replay(jobs.store, index as usize, history, jobs.redactor))),
     }
 }
 
