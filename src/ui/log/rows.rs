@@ -23,10 +23,11 @@ pub fn key(row: &Row) -> Row {
     }
 }
 
-pub fn draw(row: Row, marks: Marks) -> AnyView {
+/// `before_fold` is called as a fold is opened or closed.
+pub fn draw(row: Row, marks: Marks, before_fold: impl Fn() + 'static) -> AnyView {
     match row {
         Row::Line { number, pieces, is_error } => line(number, pieces, is_error, marks),
-        Row::Fold { lines, label, .. } => fold(lines, label, marks.opened),
+        Row::Fold { lines, label, .. } => fold(lines, label, marks.opened, before_fold),
     }
 }
 
@@ -43,11 +44,12 @@ fn line(number: u32, pieces: Vec<Piece>, is_error: bool, marks: Marks) -> AnyVie
     .into_any()
 }
 
-fn fold(lines: Range<u32>, label: String, opened: RwSignal<Vec<u32>>) -> AnyView {
+fn fold(lines: Range<u32>, label: String, opened: RwSignal<Vec<u32>>, before_fold: impl Fn() + 'static) -> AnyView {
     let Range { start, end } = lines;
     let is_inside = move |line: &u32| (start..end).contains(line);
     let is_open = move || opened.read().iter().any(is_inside);
     let toggle = move |_| {
+        before_fold();
         if is_open() {
             opened.write().retain(|line| !is_inside(line));
         } else {

@@ -89,6 +89,11 @@ impl Log {
         }
     }
 
+    /// An opened fold pushes the lines below it away, and a window around one of those would leave the frame empty.
+    fn anchor_in_sight(self) {
+        self.anchor.set(Anchor::Row(self.scroller.rows_in_sight().start as u32));
+    }
+
     /// A search starts from the current line while that is in sight, and otherwise takes in all that is.
     fn starting_line(self, direction: Direction) -> u32 {
         let in_sight = self.scroller.lines_in_sight().unwrap_or(1..1);
@@ -211,7 +216,7 @@ fn lines(log: Log) -> impl IntoView {
                 <For
                     each=move || window.read().as_ref().map(|window| window.rows.clone()).unwrap_or_default()
                     key=rows::key
-                    children=move |row| rows::draw(row, log.marks)
+                    children=move |row| rows::draw(row, log.marks, move || log.anchor_in_sight())
                 />
             </div>
             <div class="log-space" style:height=move || format!("{}px", log.scroller.extent().space_below()) />
