@@ -1,7 +1,10 @@
 //! What is taken away: exports, reports and the offline copy.
 
-use crate::invent::Job;
+use crate::invent::{self, Job};
 use crate::page::{FILTER, Page, sample};
+use crate::site::dist;
+use flate2::{Compression, write::GzEncoder};
+use std::io::Write;
 
 const HOSTILE: &str = "<script>document.title='run'</script><img src=x>";
 
@@ -49,6 +52,27 @@ fn the_offline_copy_works_from_a_file_with_no_request() {
     page.open(&[sample("59010")], "2 jobs from 2 files");
     assert_eq!(page.exported_jobs().len(), 2);
     assert_eq!(page.site.requests.lock().unwrap().len(), asked);
+}
+
+/// In WebKit, the offline copy reads files in a way of its own.
+#[test]
+fn the_offline_copy_reads_large_files_and_archives() {
+    let page = Page::new();
+    page.driver.go(&format!("file://{}", dist().join("jobscope.html").display()));
+    page.expect_empty();
+    let table = |seed| invent::sacct(&invent::jobs(seed, 20_000).collect::<Vec<_>>());
+    page.open(&[page.file("jobs", table(1))], "20,000 jobs from 1 file");
+    page.run("location.hash = '#job=2019999'");
+    page.press("Source text");
+    page.expect("dialog .marked", "400002019999|");
+    page.press("Close");
+    page.press("Start over");
+    page.expect_empty();
+
+    // Uncompressed, so that it is too large to be read in one call.
+    let mut archive = GzEncoder::new(Vec::new(), Compression::none());
+    archive.write_all(table(2).as_bytes()).unwrap();
+    page.open(&[page.file("jobs.gz", archive.finish().unwrap())], "20,000 jobs from 1 file");
 }
 
 #[test]
