@@ -132,6 +132,25 @@ fn nothing_is_cut_off_and_a_print_says_that_it_is_partial() {
 }
 
 #[test]
+fn a_group_s_counts_stand_under_outcome_until_the_groups_go() {
+    let page = Page::with_sample("invented-sweep");
+    let outcome = "[...document.querySelectorAll('[role=columnheader]')].find((it) => it.textContent == 'Outcome')";
+    page.expect(".rows", "481200_0");
+    let ungrouped_width = page.run(&format!("return {outcome}.offsetWidth"));
+    page.press("Group: array");
+    page.expect(".group .counts", "275 completed");
+    for edge in ["left", "right"] {
+        let cell = format!("document.querySelector('.group .counts').getBoundingClientRect().{edge}");
+        page.expect_true(&format!("{cell} == {outcome}.getBoundingClientRect().{edge}"));
+    }
+    page.expect_true(
+        "[...document.querySelectorAll('.group > *, .group .name')].every((it) => it.scrollWidth <= it.clientWidth)",
+    );
+    page.click("//select[option[.='Group: array']]/option[1]");
+    page.expect_true(&format!("{outcome}.offsetWidth == {ungrouped_width}"));
+}
+
+#[test]
 fn a_drag_on_the_load_chooses_a_period_and_a_bar_a_range() {
     let page = Page::with_sample("invented-sweep");
     page.press("Show distributions");

@@ -138,7 +138,8 @@ fn rerun(line: ArrayLine) -> AnyView {
 
 fn option(line: &ArrayLine) -> AnyView {
     // A long line breaks after a comma, and never inside a number.
-    let pieces = line.option.split_inclusive(',').map(|piece| view! { {piece.to_owned()}<wbr /> }).collect_view();
+    let piece = |text: &str| view! { <span>{text.to_owned()}</span><wbr /> };
+    let pieces = line.option.split_inclusive(',').map(piece).collect_view();
     let is_long = line.option.len() > 200;
     view! {
         <span class="option">

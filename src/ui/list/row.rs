@@ -22,7 +22,7 @@ pub fn row(rows: Query<Rows>, keys: Memo<Vec<String>>, index: u32) -> AnyView {
     let cells = move || {
         content.get().map(|content| match content {
             Content::Job(job) => job_cells(index, job, &keys.read()),
-            Content::Group(group) => group_head(group),
+            Content::Group(group) => group_head(group, &keys.read()),
         })
     };
     let bar = |bar: Bar| {
@@ -94,13 +94,22 @@ fn job_link(index: u32, address: &str, text: String) -> AnyView {
     view! { <a href=href tabindex="-1" on:click=follow>{text}</a> }.into_any()
 }
 
-fn group_head(group: GroupRow) -> AnyView {
+/// The title takes the columns before Outcome, and the totals take those after it.
+fn group_head(group: GroupRow, keys: &[String]) -> AnyView {
     let (router, dialogs): (Router, Dialogs) = (expect_context(), expect_context());
     let count = |tally: Tally| {
         let terms = format!("{} {}", group.term, tally.term);
         view! { <button type="button" class="plain" on:click=move |_| show_only(router, &terms)>{badge(tally.badge)}</button> }
     };
     let outcomes = group.outcomes.into_iter().map(count).collect_view();
+    let outcome_place = keys.iter().position(|key| property(key) == Property::State);
+    let title_span = outcome_place.unwrap_or(keys.len());
+    let (in_own_column, with_totals) = match outcome_place {
+        Some(_) => (Some(view! { <div role="gridcell" class="counts">{outcomes}</div> }), None),
+        None => (None, Some(outcomes)),
+    };
+    // The bars have a column too.
+    let totals_span = (keys.len() - title_span).max(1);
     let (to_open, to_filter, to_advise) = (group.term.clone(), group.term.clone(), group.term);
     let suggest =
         move || dialogs.show(Shown::Advice(format!("{} {to_advise}", router.list.get().filter).trim().into()));
@@ -114,9 +123,12 @@ fn group_head(group: GroupRow) -> AnyView {
                 on:click=move |_| router.list.update(|list| toggle(&mut list.opened, &to_open))
             />
         </div>
-        <div role="gridcell" class="about">
-            {button("link name", group.title, move || show_only(router, &to_filter))}
-            {outcomes}
+        <div role="gridcell" aria-colspan=title_span style:grid-column=format!("span {title_span}") title=group.title.clone()>
+            {button("link name", group.title.clone(), move || show_only(router, &to_filter))}
+        </div>
+        {in_own_column}
+        <div role="gridcell" class="about" aria-colspan=totals_span style:grid-column-start=format!("span {totals_span}")>
+            {with_totals}
             <span class="quiet">{group.totals}</span>
             {group.rerun.map(|line| copy_button(format!("Copy --array ({})", line.count()), &line))}
             {button("link screen-only", "Suggested request", suggest)}

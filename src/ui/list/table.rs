@@ -150,11 +150,15 @@ pub fn JobTable(filter: FilterState, dashboard: Query<Dashboard>) -> impl IntoVi
     on_key(move |key, event| table.on_key(key, event));
 
     let columns = RwSignal::new(Vec::<Column>::new());
-    Effect::new(move || {
-        let wanted = rows.map(|rows| widened(&columns.read_untracked(), &rows.columns));
+    Effect::new(move |had_groups: Option<Option<bool>>| {
+        // Groups need wider columns than jobs do, so the widths start afresh when they come or go.
+        let has_groups = rows.map(|rows| rows.has_groups);
+        let old = if had_groups == Some(has_groups) { columns.get_untracked() } else { Vec::new() };
+        let wanted = rows.map(|rows| widened(&old, &rows.columns));
         if let Some(wanted) = wanted.filter(|wanted| *wanted != *columns.read_untracked()) {
             columns.set(wanted);
         }
+        has_groups
     });
     let keys = Memo::new(move |_| {
         rows.map(|rows| rows.columns.iter().map(|column| column.key.clone()).collect::<Vec<_>>()).unwrap_or_default()

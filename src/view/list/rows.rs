@@ -22,6 +22,8 @@ use serde::{Deserialize, Serialize};
 const MAX_ROWS: usize = 200;
 /// A longer name or path ends in an ellipsis. Ids and figures never do.
 pub const LONGEST_TEXT: u32 = 36;
+/// The width of a badge's symbol and padding, in characters.
+const BADGE_TRIM: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {
@@ -86,6 +88,7 @@ pub struct Rows {
     pub rows: Vec<Row>,
     /// Whether all rows are here, each with its verdict.
     pub is_few: bool,
+    pub has_groups: bool,
     /// `None` if no job has times.
     pub alignment: Option<Alignment>,
     pub axis: Drawing,
@@ -155,13 +158,17 @@ pub fn window(jobs: Jobs, listing: &Listing, window: &Window) -> Rows {
     }
     let column =
         |(place, key): (usize, &String)| Column { key: key.clone(), width: width(properties[place], place, &rows) };
+    let mut columns: Vec<_> = keys.iter().enumerate().map(column).collect();
+    let before_outcome = properties.iter().take_while(|property| **property != Property::State).count();
+    fit_group_titles(&mut columns[..before_outcome], &rows);
     Rows {
         filter: listing.selection.filter.clone(),
         total: listing.lines.len() as u32,
         first: first as u32,
-        columns: keys.iter().enumerate().map(column).collect(),
+        columns,
         rows,
         is_few,
+        has_groups: !listing.groups.is_empty(),
         alignment: extent.map(|_| alignment),
         axis: extent.map(|_| scale.draw(window.bar_width)).unwrap_or_default(),
         span: scale.axis.span,
@@ -169,15 +176,38 @@ pub fn window(jobs: Jobs, listing: &Listing, window: &Window) -> Rows {
     }
 }
 
+fn text_width(text: &str) -> u32 {
+    text.chars().map(|c| if c.is_ascii() { 1 } else { 2 }).sum()
+}
+
+/// A group's title lies across these columns, so the last grows by what they lack.
+fn fit_group_titles(columns: &mut [Column], rows: &[Row]) {
+    let title_width = |row: &Row| match &row.content {
+        // It is bold.
+        Content::Group(group) => text_width(&group.title).min(LONGEST_TEXT) + 2,
+        Content::Job(_) => 0,
+    };
+    let needed = rows.iter().map(title_width).max().unwrap_or(0);
+    let room = columns.iter().map(|column| column.width).sum();
+    if let Some(last) = columns.last_mut() {
+        last.width += needed.saturating_sub(room);
+    }
+}
+
 fn width(property: Property, place: usize, rows: &[Row]) -> u32 {
     let length = |row: &Row| match &row.content {
-        Content::Job(job) => job.cells[place].chars().map(|c| if c.is_ascii() { 1 } else { 2 }).sum(),
+        Content::Job(job) => text_width(&job.cells[place]),
+        Content::Group(group) if property == Property::State => group
+            .outcomes
+            .iter()
+            .map(|tally| text_width(&tally.badge.text) + BADGE_TRIM)
+            .sum::<u32>()
+            .saturating_sub(BADGE_TRIM),
         Content::Group(_) => 0,
     };
     let longest = rows.iter().map(length).max().unwrap_or(0);
     let cells = match property {
-        // A badge has a symbol and padding.
-        Property::State => longest + 3,
+        Property::State => longest + BADGE_TRIM,
         Property::Text(_) | Property::Field(_) => longest.min(LONGEST_TEXT),
         _ => longest,
     };
