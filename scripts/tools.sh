@@ -79,11 +79,19 @@ need_linter() {
 }
 
 need_browser() {
-  if [[ ${JOBSCOPE_BROWSER:-chromium} == firefox ]]; then
-    { has firefox && has geckodriver; } || from_conda firefox-157.0 firefox=157.0 geckodriver=0.37.1 ||
-      missing "firefox and geckodriver on PATH. Install them, or install micromamba."
-  else
-    has chromedriver || from_apt chromium chromium-driver fonts-dejavu-core ||
-      missing "Chromium and its driver. On Debian: sudo apt-get install chromium chromium-driver"
-  fi
+  case ${JOBSCOPE_BROWSER:-chromium} in
+    chromium)
+      has chromedriver || from_apt chromium chromium-driver fonts-dejavu-core ||
+        missing "Chromium and its driver. On Debian: sudo apt-get install chromium chromium-driver"
+      ;;
+    firefox)
+      { has firefox && has geckodriver; } || from_conda firefox-157.0 firefox=157.0 geckodriver=0.37.1 ||
+        missing "firefox and geckodriver on PATH. Install them, or install micromamba."
+      ;;
+    webkit)
+      { has WebKitWebDriver && has Xvfb; } || from_apt webkit2gtk-driver xvfb dbus-x11 fonts-dejavu-core ||
+        missing "WebKitGTK's driver and Xvfb. On Debian: sudo apt-get install webkit2gtk-driver xvfb dbus-x11"
+      ;;
+    *) missing "JOBSCOPE_BROWSER to be chromium, firefox or webkit." ;;
+  esac
 }

@@ -17,7 +17,7 @@ fn tour(page: &Page, check: impl Fn(&str)) {
         look(view, "dialog", awaited);
         page.press("Close");
     };
-    look("empty", "h1", "See what happened");
+    look("empty", ".empty h1", "See what happened");
     in_dialog("?", "Next failure");
     page.open(&[sample("recorded")], "1 job");
     look("job", ".fields", "JobState");
@@ -43,11 +43,14 @@ fn tour(page: &Page, check: impl Fn(&str)) {
     page.press("Compare");
     look("compare", ".fields", "Different");
     page.press("‹ All jobs");
+    page.expect(".rows", "Array 481200");
+    page.press("Usage");
+    look("usage", "main th", "Core-hours");
     page.press("Nodes");
     look("nodes", ".node-map", "gpu07");
 
     page.press("Start over");
-    page.expect("h1", "See what happened");
+    page.expect_empty();
     let log = page.file("slurm-14.out", "module: command not found\n");
     page.open(&[page.file("job", timed_out()), page.file("relax.sbatch", SCRIPT), log], "1 job from 3 files");
     page.press("Script");

@@ -80,7 +80,7 @@ fn files_and_pastes_that_come_before_the_webassembly_are_opened() {
     page.run("window.release()");
     page.expect("[role=status]", "2 jobs from 2 files");
     page.press("Start over");
-    page.expect(".empty h1", "See what happened");
+    page.expect_empty();
 }
 
 #[test]

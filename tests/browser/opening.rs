@@ -1,15 +1,14 @@
 //! The ways that files arrive and leave.
 
-use crate::driver::is_firefox;
+use crate::driver::Engine;
 use crate::invent::{self, Job};
-use crate::page::{FILTER, Page, preceded, sample};
+use crate::page::{ENTER, FILTER, Page, preceded, sample};
 use crate::site::{Site, dist};
 use serde_json::json;
 
 #[test]
 fn a_dropped_capture_opens_straight_onto_its_job() {
     let page = Page::new();
-    page.expect("h1", "See what happened");
     page.driver.run(
         "const dataTransfer = new DataTransfer();
          dataTransfer.items.add(new File([arguments[0]], 'capture'));
@@ -30,7 +29,7 @@ fn drop_from_disk(page: &Page, path: &std::path::Path) {
     }
 }
 
-/// Only Chromium's driver can drop a folder. In Firefox, the picker is given what it would give.
+/// Only Chromium's driver can drop a folder. In the others, the picker is given what it would give.
 #[test]
 fn a_folder_gives_every_file_under_it() {
     let page = Page::new();
@@ -38,8 +37,7 @@ fn a_folder_gives_every_file_under_it() {
         page.file(&format!("sweep/{}/{id}", id % 2), Job::plain(id).capture(Job::plain(id).end()));
     }
     let folder = page.file("sweep/.DS_Store", "\0").parent().unwrap().to_owned();
-    page.expect("h1", "See what happened");
-    if is_firefox() {
+    if Engine::chosen() != Engine::Chromium {
         let names = (1..=150).map(|id| format!("{}/{id}", id % 2)).chain([".DS_Store".into()]);
         let files = names.map(|name| (format!("sweep/{name}"), std::fs::read_to_string(folder.join(name)).unwrap()));
         page.driver.run(
@@ -60,7 +58,6 @@ fn a_folder_gives_every_file_under_it() {
 #[test]
 fn pasted_text_is_a_file() {
     let page = Page::new();
-    page.expect("h1", "See what happened");
     page.driver.run(
         "const box = document.body.appendChild(document.createElement('textarea'));
          box.value = arguments[0];
@@ -83,7 +80,7 @@ fn files_add_up_a_bad_one_is_named_and_each_can_be_removed() {
     page.click("[aria-label='Remove 59010.txt']");
     page.expect("h1", "190290");
     page.press("Remove all");
-    page.expect("h1", "See what happened");
+    page.expect_empty();
 }
 
 #[test]
@@ -101,7 +98,7 @@ fn text_in_the_paste_box_is_a_file_and_counts_once() {
     let page = Page::with_sample("59010");
     for _ in 0..2 {
         page.press("Paste");
-        page.type_in("dialog textarea", "JobID|State\n42|FAILED\n");
+        page.type_in("dialog textarea", &format!("JobID|State{ENTER}42|FAILED{ENTER}"));
         page.press("Read this text");
         page.wait("dialog", str::is_empty);
         page.expect("[role=status]", "2 jobs from 2 files");
@@ -117,7 +114,7 @@ fn a_sample_replaces_what_is_loaded_and_start_over_clears_it() {
     page.expect("[role=status]", "5 jobs from 5 files");
     assert_eq!(page.exported_jobs().len(), 5);
     page.press("Start over");
-    page.expect("h1", "See what happened");
+    page.expect_empty();
     page.wait("[role=status]", str::is_empty);
 }
 
@@ -130,20 +127,17 @@ fn a_file_opened_again_replaces_its_older_copy_but_not_a_namesake() {
     page.open(&[save("a/job.txt", "1|FAILED\n3|FAILED\n")], "3 jobs from 2 files");
     let again = [page.driver.folder.path().join("b/job.txt"), save("c.txt", "4|FAILED\n")];
     page.open(&again, "4 jobs from 3 files");
-    if !is_firefox() {
-        page.open(&[save("a/job.txt", "5|COMPLETED\n")], "3 jobs from 3 files");
-    }
+    page.open(&[save("a/job.txt", "5|COMPLETED\n")], "3 jobs from 3 files");
 }
 
-/// Only Chromium gives a handle for a dropped file.
+/// Only Chromium gives a handle for a dropped file, so the others can't follow one.
 #[test]
 fn a_dropped_file_is_followed_as_it_grows() {
-    if is_firefox() {
+    if Engine::chosen() != Engine::Chromium {
         return;
     }
     let (page, job) = (Page::new(), Job::plain(7));
     let running = job.poll(job.submit + 100);
-    page.expect("h1", "See what happened");
     drop_from_disk(&page, &page.file("job.txt", &running));
     page.expect(".title", "Running");
     page.type_in("input[type=search]", "JobState");
@@ -162,7 +156,7 @@ fn a_link_opens_a_file_from_the_page_s_own_origin_only() {
         )
     };
     let (page, other) = (Page::of(serve()), serve());
-    page.expect("h1", "See what happened");
+    page.expect_empty();
     page.run(&format!("location.hash = '#open={}job.txt'", other.url));
     page.expect("[role=alert]", "only from the site that serves it");
     page.run("location.hash = '#open=missing.txt'");
@@ -198,10 +192,11 @@ fn a_large_file_loads_without_the_reader_that_safari_lacks() {
 fn held_in_mid_read() -> Page {
     Page::of(preceded(
         "worker.js",
-        "{ const read = ReadableStreamBYOBReader.prototype.read, word = new BroadcastChannel('test');
+        "{ const { prototype } = globalThis.ReadableStreamBYOBReader ?? ReadableStreamDefaultReader;
+           const read = prototype.read, word = new BroadcastChannel('test');
            const allowed = new Promise((resolve) => (word.onmessage = ({ data }) => resolve(data)));
            let reads = 0;
-           ReadableStreamBYOBReader.prototype.read = async function (view) {
+           prototype.read = async function (view) {
              if (++reads === 2) {
                await new Promise((resolve) => setTimeout(resolve, 100));
              } else if (reads === 3 && (await allowed) === 'fail') {

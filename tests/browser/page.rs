@@ -31,7 +31,9 @@ pub fn preceded(name: &'static str, script: impl Into<Vec<u8>>) -> Site {
 
 impl Page {
     pub fn new() -> Self {
-        Self::of(Site::serve(dist(), |_, bytes| bytes))
+        let page = Self::of(Site::serve(dist(), |_, bytes| bytes));
+        page.expect_empty();
+        page
     }
 
     pub fn of(site: Site) -> Self {
@@ -81,6 +83,12 @@ impl Page {
     #[track_caller]
     pub fn expect(&self, selector: &str, part: &str) {
         self.wait(selector, |text| text.contains(part));
+    }
+
+    /// The heading alone would not do, since it is there before the page has started.
+    #[track_caller]
+    pub fn expect_empty(&self) {
+        self.expect(".empty h1", "See what happened");
     }
 
     /// Waits until a JavaScript expression is true.
