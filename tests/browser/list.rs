@@ -193,6 +193,8 @@ fn the_last_of_very_many_rows_can_be_reached() {
     let page = Page::new();
     let rows: String = (1..=600_000).map(|id| format!("{id}|COMPLETED|{}\n", invent::span(id))).collect();
     page.open(&[page.file("jobs", format!("JobID|State|Elapsed\n{rows}"))], "600,000 jobs");
+    // The table may still have only the rows that were shown during the load.
+    page.expect_true("document.querySelector('.jobs')?.ariaRowCount == 600001");
     let is_in_sight =
         "const [row, frame] = ['#row-599999', '.jobs'].map((it) => document.querySelector(it).getBoundingClientRect());
                        return row.top >= frame.top && row.bottom <= frame.bottom + 2";

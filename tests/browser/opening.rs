@@ -127,6 +127,8 @@ fn a_file_opened_again_replaces_its_older_copy_but_not_a_namesake() {
     page.open(&[save("a/job.txt", "1|FAILED\n3|FAILED\n")], "3 jobs from 2 files");
     let again = [page.driver.folder.path().join("b/job.txt"), save("c.txt", "4|FAILED\n")];
     page.open(&again, "4 jobs from 3 files");
+    // WebKit tells that a file has changed by its time, in whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(1));
     page.open(&[save("a/job.txt", "5|COMPLETED\n")], "3 jobs from 3 files");
 }
 
