@@ -23,7 +23,7 @@ fn from_a_sweep_to_the_line_that_runs_its_failures_again() {
         text.lines().filter(on_bad_node).map(|row| row[7..row.find('|').unwrap()].parse().unwrap()).collect();
 
     let page = Page::with_sample("invented-sweep");
-    page.expect(".failures", "All on gpu07: 16 of 42 failed this way");
+    page.expect(".failures", "All on gpu07: 16 of 42 like jobs failed this way");
     page.click(".failures .count");
     page.wait(".filters .tallies", |tallies| tallies.trim() == "✕ 16 failed");
     page.press("Group: array");

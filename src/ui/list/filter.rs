@@ -72,7 +72,7 @@ pub fn FilterBox(filter: Memo<String>) -> impl IntoView {
                 type="search"
                 role="combobox"
                 aria-label="Filter jobs"
-                placeholder="Filter jobs: text, or state:failed node:gpu07 mem>90%"
+                placeholder="Filter: text, or state:failed mem>90%"
                 autocomplete="off"
                 spellcheck="false"
                 aria-controls="suggestions"

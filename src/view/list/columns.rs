@@ -100,6 +100,8 @@ pub fn cell(jobs: Jobs, index: u32, property: Property, history: &mut History) -
 fn figure_cell(figure: Figure, job: &Summary) -> Option<String> {
     let is_peak = matches!(figure, Figure::MemoryShare | Figure::Of(Measure::PeakBytes));
     let text = match figure.share(job) {
+        // "Over 99%" would not line up with the other figures, and "≥ over 99%" would say it twice.
+        Some(share) if (0.995..1.0).contains(&share) => format!("{:.1}%", (share * 100.0).min(99.9)),
         Some(share) => percent(share),
         None => figure_text(figure.unit(), figure.read(job)?),
     };
@@ -109,10 +111,7 @@ fn figure_cell(figure: Figure, job: &Summary) -> Option<String> {
         _ => None,
     };
     Some(match (bound, figure.share(job)) {
-        // "≥ over 99%" would say it twice.
-        (Some(bound), Some(share)) if share < 0.005 || (0.995..1.0).contains(&share) => {
-            format!("{bound} {:.1}%", (share * 100.0).clamp(0.1, 99.9))
-        }
+        (Some(bound), Some(share)) if share < 0.005 => format!("{bound} {:.1}%", (share * 100.0).max(0.1)),
         (Some(bound), _) => format!("{bound} {text}"),
         (None, _) if figure == Figure::Wait && job.is_waiting() => format!("{text} so far"),
         (None, _) => text,

@@ -175,7 +175,7 @@ fn term(jobs: Jobs, group: &FailureGroup, has_errors: bool) -> String {
     terms.join(" ")
 }
 
-/// `All on gpu07: 16 of 42 failed this way, against 0 of 258 like jobs elsewhere.`
+/// `All on gpu07: 16 of 42 like jobs failed this way, against 0 of 258 elsewhere.`
 fn lead(jobs: Jobs, pattern: &Pattern, group_size: usize) -> Lead {
     let text = |text| jobs.redactor.text(text).into_owned();
     let (mut detail, mut remedy) = (String::new(), None);
@@ -205,10 +205,11 @@ fn lead(jobs: Jobs, pattern: &Pattern, group_size: usize) -> Lead {
         Shared::Cores(count) => ("with", counted(*count as u64, "core"), format!("cpus={count}")),
         Shared::Gpus(count) => ("with", counted(*count as u64, "GPU"), format!("gpus={count}")),
     };
-    let others = match pattern.shared {
-        Shared::User { .. } | Shared::Name(_) => "other jobs",
-        Shared::Nodes(_) | Shared::Partition(_) => "like jobs elsewhere",
-        _ => "other like jobs",
+    // Only like jobs are counted, so a node may have run more than these.
+    let (these, others) = match pattern.shared {
+        Shared::User { .. } | Shared::Name(_) => ("", "other jobs"),
+        Shared::Nodes(_) | Shared::Partition(_) => (" like jobs", "elsewhere"),
+        _ => (" like jobs", "others"),
     };
     let rate = |rate: Rate| format!("{} of {}", with_commas(rate.failed.into()), with_commas(rate.out_of.into()));
     let share =
@@ -216,7 +217,11 @@ fn lead(jobs: Jobs, pattern: &Pattern, group_size: usize) -> Lead {
     Lead {
         before: format!("{share} {preposition} "),
         subject,
-        after: format!("{detail}: {} failed this way, against {} {others}.", rate(pattern.with), rate(pattern.without)),
+        after: format!(
+            "{detail}: {}{these} failed this way, against {} {others}.",
+            rate(pattern.with),
+            rate(pattern.without)
+        ),
         term,
         remedy,
     }

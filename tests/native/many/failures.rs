@@ -32,7 +32,7 @@ fn table(runs: impl Iterator<Item = Run>) -> Loaded {
 fn the_sweep_s_bad_node_is_found_even_with_only_its_failures_in_sight() {
     let loaded = load(fixtures::sample("invented-sweep"));
     let lead = &failures(&loaded, "").groups[0].leads[0];
-    assert_eq!(lead.in_words(), "All on gpu07: 16 of 42 failed this way, against 0 of 258 like jobs elsewhere.");
+    assert_eq!(lead.in_words(), "All on gpu07: 16 of 42 like jobs failed this way, against 0 of 258 elsewhere.");
     assert_eq!(lead.remedy.as_deref(), Some("--exclude=gpu07"));
     assert_eq!(failures(&loaded, "state:failed exit:1").groups[0].leads[0].subject, "gpu07");
 }
