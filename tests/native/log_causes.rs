@@ -452,3 +452,62 @@ fn a_recurring_error_counts_if_the_log_ends_on_it() {
 fn a_devices_memory_is_not_the_nodes() {
     assert_eq!(kind(&["Error allocating 512 bytes of device memory (out of memory)\n"]), Some(CauseKind::GpuMemory));
 }
+
+#[test]
+fn a_memory_map_is_not_progress() {
+    let map: String =
+        (0..300).map(|page| format!("7f{page:04}000-7f{page:04}fff -w-s 00200000 00:05 71 /dev/net0\n")).collect();
+    let crash = "*** Error in `./heat': malloc(): memory corruption: 0x0000000000a1b2c0 ***\n";
+    assert_eq!(kind(&[crash, "======= Memory map: ========\n", &map, TASK_EXIT]), Some(CauseKind::Crash));
+}
+
+#[test]
+fn a_place_in_the_source_is_not_a_measurement() {
+    assert!(is_error_line("[n1:812] halo.c:77 FATAL"));
+    assert!(!is_error_line("reads failed:77"));
+}
+
+#[test]
+fn an_error_in_every_turn_of_a_loop_is_the_cause() {
+    let turns: String = (0..40).map(|turn| format!("sample {turn} loaded\nError while counting reads\n")).collect();
+    assert_eq!(told(&[&turns]), "probably program: Error while counting reads");
+    assert_eq!(told(&[&turns, &epochs(5)]), "none");
+    let death = "sample 40 loaded\nError: a child process ended in an error\nExecution halted\n";
+    assert_eq!(told(&[&turns, death]), "program: Error while counting reads");
+}
+
+#[test]
+fn a_killed_rank_explains_the_errors_of_its_peers() {
+    let killed = "srun: error: n2: task 9: Killed\n";
+    let peer = "Abort(15) on node 3 (rank 3 in comm 0): Fatal error in PMPI_Recv: Other MPI error\n";
+    assert_eq!(kind(&[killed, peer]), Some(CauseKind::Memory));
+    assert_eq!(kind(&[peer, killed]), Some(CauseKind::Communication));
+}
+
+#[test]
+fn matlab_marks_an_error_that_has_no_telling_word() {
+    let log = ">> >> {\u{8}Dot indexing is not supported for variables of this type.\n}\u{8} \n>> \n";
+    assert_eq!(told(&[log]), "program: Dot indexing is not supported for variables of this type.");
+}
+
+#[test]
+fn the_first_error_of_a_build_explains_the_rest() {
+    let driver = "ifort: error #10236: File not found:  'grid.f90'\n";
+    let compiler = "heat.f90(2): error #7002: Error in opening the compiled module file.   [GRID]\n";
+    assert_eq!(cause_given(&[driver, compiler], JobFacts::default()).map(|cause| cause.line), Some(1));
+
+    let javac = "Heat.java:3: error: cannot find symbol\n1 error\n";
+    let java = "Error: Could not find or load main class Heat\nCaused by: java.lang.ClassNotFoundException: Heat\n";
+    assert_eq!(told(&[javac, java]), "program: Heat.java:3: error: cannot find symbol");
+}
+
+#[test]
+fn a_failed_cuda_call_explains_the_next_command() {
+    let log = ["CUDA error = 9 at heat.cu:41\n", &traceback("ValueError: the image is empty")];
+    assert_eq!(told(&log), "program: CUDA error = 9 at heat.cu:41");
+}
+
+#[test]
+fn a_fatal_error_may_follow_its_place_in_brackets() {
+    assert!(is_error_line("awk: cmd. line:1: (FILENAME=- FNR=4) fatal: division by zero attempted"));
+}

@@ -70,9 +70,11 @@ impl<'a> Ending<'a> {
 
     fn is_standing(&self, block: &ErrorBlock, progress: u32, has_died: bool) -> bool {
         // An error that the job has lived with counts again if a death follows, or if the log ends on it and it is of
-        // a known kind, such as a missing file.
+        // a known kind, such as a missing file, or came in every turn of a loop.
         let is_known = block.severity >= Severity::Error && !block.signature.is_general();
-        let is_last = has_died && progress < TOUCHING || is_known && progress == 0;
+        let is_constant = block.severity >= Severity::Error && block.last_progress - block.progress >= NEAR;
+        let before_death = if is_constant { NEAR } else { TOUCHING };
+        let is_last = has_died && progress < before_death || (is_known || is_constant) && progress == 0;
         let is_routine = block.is_recurring && block.severity < Severity::Fatal && !is_last;
         !is_routine && progress < reach(block, has_died)
     }
@@ -138,6 +140,8 @@ impl<'a> Ending<'a> {
         let traces = self.traces(job.has_failed());
         let fallout = traces.clone().find(|block| block.role() == Role::Fallout);
         match self.root(has_died) {
+            // The ranks that are left fail to reach one that was killed.
+            Some(root) if let Some(killed) = fallout.filter(|fallout| is_lost_peer(fallout, root)) => Some(killed),
             Some(root) if root.role() == Role::Root && root.severity >= Severity::Error => Some(root),
             weak_root => fallout.or(weak_root).or_else(|| traces.clone().next()),
         }
@@ -165,6 +169,10 @@ impl<'a> Ending<'a> {
         }
         Some(root)
     }
+}
+
+fn is_lost_peer(fallout: &ErrorBlock, root: &ErrorBlock) -> bool {
+    fallout.kind() == CauseKind::Memory && root.kind() == CauseKind::Communication && fallout.line < root.line
 }
 
 /// Whether `later` is more likely a consequence of `earlier` than a failure of its own.

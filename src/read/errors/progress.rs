@@ -137,7 +137,20 @@ fn hash<'a>(words: impl IntoIterator<Item = &'a str>) -> u64 {
 
 /// A line of a stack trace or of a compiler's explanation, in any language.
 fn is_stack_frame(line: &str, message: &str) -> bool {
-    let openings = ["at ", "@ ", "frame #", "from /", "Calls: ", "Stacktrace:", "In file included", "... "];
+    let openings = [
+        "at ",
+        "@ ",
+        "frame #",
+        "from /",
+        "Calls: ",
+        "Stacktrace:",
+        "In file included",
+        "... ",
+        "======= Backtrace",
+        "======= Memory map",
+        "Signal code:",
+        "Failing at address",
+    ];
     let marks =
         ["+0x", " 0x0", " 0x7", "[0x", "Unknown  Unknown", " 00000000", ": in function", ": note: ", ".jl:", " at /"];
     // Julia numbers its frames: `[5] top-level scope`. R's `[1] "text"` and `[1] 0.5` are output.
@@ -146,8 +159,8 @@ fn is_stack_frame(line: &str, message: &str) -> bool {
             && (name.contains('(') || name.starts_with("top-level") || name.starts_with("macro"))
     });
     // glibc prints the process's memory map when it finds the heap corrupt.
-    let is_memory_map =
-        line.split(' ').nth(1).is_some_and(|rights| matches!(rights, "r-xp" | "rw-p" | "r--p" | "---p" | "rw-s"));
+    let is_rights = |word: &str| matches!(word.as_bytes(), [b'r' | b'-', b'w' | b'-', b'x' | b'-', b'p' | b's']);
+    let is_memory_map = line.split(' ').nth(1).is_some_and(is_rights);
     let is_listing = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with("|  ");
     is_numbered
         || is_memory_map

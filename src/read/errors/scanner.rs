@@ -3,7 +3,7 @@
 use super::blocks::Blocks;
 use super::classify::{self, Class};
 use super::progress::{self, Weigher};
-use super::signatures::{Message, R_HALT, general};
+use super::signatures::{MATLAB, Message, R_HALT, general};
 use super::signs::Signs;
 use super::traceback::{Link, Part, Traceback};
 use super::{ErrorBlock, LogErrors, Role, Severity, prefix, shape};
@@ -18,6 +18,8 @@ const LONGEST_QUOTE: usize = 400;
 const MOST_LINES_TO_MESSAGE: u32 = 16;
 /// MATLAB wraps at about 80 columns, so a shorter line is the end of its message.
 const SHORTEST_WRAPPED_LINE: usize = 60;
+/// MATLAB opens an error with a brace and a backspace.
+const MATLAB_ERROR_MARK: &str = "{\u{8}";
 
 /// An error whose message is still to come.
 struct Heading {
@@ -176,10 +178,10 @@ impl ErrorScanner {
 
     fn new_block(&self, text: &str, line: u32, class: Class) -> ErrorBlock {
         let time = text.split_once(" CANCELLED AT ").and_then(|(_, time)| time.split(' ').next());
+        let unmarked = text.split_once(MATLAB_ERROR_MARK).map_or(text, |(_, message)| message);
         ErrorBlock {
             line,
-            // MATLAB opens an error with a brace and a backspace.
-            quote: shortened(text.trim().trim_start_matches("{\u{8}"), LONGEST_QUOTE).into(),
+            quote: shortened(unmarked.trim(), LONGEST_QUOTE).into(),
             signature: class.signature,
             severity: class.severity,
             progress: self.progress,
@@ -270,11 +272,13 @@ impl ErrorScanner {
         }
         let is_exception =
             block.severity >= Severity::Exception || *block.signature == general::EXCEPTION || link.is_some();
+        // Java prints `Caused by:` under a launcher's error too, and that is no cause of the compiler's.
+        let is_compiler_error = *block.signature == general::COMPILER_ERROR;
         match link {
             Some(link) => self.blocks.push_chained(block, self.last_exception_line, link),
             None => self.blocks.push(block),
         }
-        if is_exception {
+        if is_exception && !is_compiler_error {
             self.last_exception_line = line;
         }
         self.watched_until = self.progress.saturating_add(WATCHED_PROGRESS);
@@ -296,7 +300,9 @@ impl ErrorScanner {
 
     /// Keeps the last line before a failure or the end of the log, if it reads like a reason.
     fn push_hint(&mut self) {
-        if shape::is_hint(&self.previous) && prefix::level(&self.previous).is_none() {
+        if self.previous.contains(MATLAB_ERROR_MARK) {
+            self.push_previous(Class { signature: &MATLAB, severity: MATLAB.severity });
+        } else if shape::is_hint(&self.previous) && prefix::level(&self.previous).is_none() {
             self.push_previous(Class { signature: &general::COMPLAINT, severity: Severity::Hint });
         }
     }

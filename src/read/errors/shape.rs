@@ -92,6 +92,10 @@ const LONGEST_REMARK_WORDS: usize = 6;
 /// A complaint is a short sentence. A longer line is data or prose.
 const LONGEST_COMPLAINT: usize = 300;
 
+const SOURCE_ENDINGS: &[&str] = &[".c", ".cc", ".cpp", ".cu", ".h", ".hpp", ".f", ".f90"];
+const COMPILERS: &[&str] =
+    &["gcc", "g++", "gfortran", "clang", "clang++", "icc", "icpc", "icx", "icpx", "ifort", "ifx"];
+
 pub struct Shape {
     pub signature: &'static Signature,
     pub severity: Severity,
@@ -185,15 +189,16 @@ fn exception_severity(message: &str) -> Option<Severity> {
     is_exception_name(name).then_some(Severity::Error)
 }
 
-/// `solve.c:41:6: error: …`, Intel's `solve.f90(41): error #6404: …`, and gfortran's `Error: … at (1)`.
+/// `solve.c:41:6: error: …`, `gcc: error: …`, Intel's `solve.f90(41): error #6404: …`,
+/// and gfortran's `Error: … at (1)`.
 fn is_compiler_error(lower: &str) -> bool {
     if lower.starts_with("error: ") && lower.contains(" at (1)") {
         return true;
     }
     let Some((place, after)) = lower.split_once(": ") else { return false };
     let is_place = place.contains('.') && place.contains([':', '(']) && !place.contains(' ');
-    is_place
-        && place.trim_end_matches(')').ends_with(|c: char| c.is_ascii_digit())
+    let has_line_number = place.trim_end_matches(')').ends_with(|c: char| c.is_ascii_digit());
+    (is_place && has_line_number || COMPILERS.contains(&place))
         && ["error", "fatal error", "catastrophic error"].iter().any(|word| after.starts_with(word))
 }
 
@@ -210,6 +215,10 @@ fn is_shell_error(lower: &str) -> bool {
 /// `Error of the fit = 0.03`, `Errors: 0`, `reads failed: 1752`, `Error: None`.
 fn is_measurement(lower: &str) -> bool {
     let Some((label, value)) = lower.rsplit_once([':', '=']) else { return false };
+    // `send.c:308` is a place in the source.
+    if value.starts_with(|c: char| c.is_ascii_digit()) && SOURCE_ENDINGS.iter().any(|ending| label.ends_with(ending)) {
+        return false;
+    }
     let value = value.split_whitespace().next().unwrap_or("").trim_end_matches(['%', ',', ')']);
     if matches!(value, "0" | "none" | "false" | "null" | "[]") {
         return !label.contains(": ") || label.ends_with("errors");
@@ -270,6 +279,7 @@ fn names_error(message: &str, lower: &str) -> bool {
         "with errors",
         "due to error",
         ": fatal",
+        ") fatal: ",
     ];
     phrases.iter().any(|phrase| lower.contains(phrase))
         || message.contains("Error: ")

@@ -54,6 +54,28 @@ pub const SIGNATURES: &[Signature] = &[
         example: "/var/spool/slurmd/job48/slurm_script: line 14: 4242 Segmentation fault (core dumped) ./solve",
     },
     Signature {
+        name: "bad_buffer",
+        patterns: &["readv error (", "writev error (", ": bad address$"],
+        kind: CauseKind::Crash,
+        role: Role::Root,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "The program handed the system a buffer that it does not own.",
+        advice: "Check the pointer and the count in each call that sends, receives, reads or writes.",
+        example: "mca_btl_tcp_frag_send: writev error (0x1c40, 4096)",
+    },
+    Signature {
+        name: "sanitizer",
+        patterns: &["error: addresssanitizer"],
+        kind: CauseKind::Crash,
+        role: Role::Root,
+        severity: Severity::Fatal,
+        message: Message::Here,
+        meaning: "AddressSanitizer caught a wrong use of memory.",
+        advice: "Go to the first frame under this line that is in your own code.",
+        example: "==812==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x6020",
+    },
+    Signature {
         name: "arithmetic",
         patterns: &[
             "floating point exception (core",

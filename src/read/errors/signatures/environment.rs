@@ -236,6 +236,17 @@ pub const SIGNATURES: &[Signature] = &[
         example: "RuntimeError: CUDA error: no kernel image is available for execution on the device",
     },
     Signature {
+        name: "overlay_in_use",
+        patterns: &["overlay…in use by another process"],
+        kind: CauseKind::Environment,
+        role: Role::Root,
+        severity: Severity::Exception,
+        message: Message::Here,
+        meaning: "Another process has the container's overlay open for writing.",
+        advice: "Mount the overlay read-only, with :ro, in every job and shell that shares it.",
+        example: "FATAL:   failed to open overlay image env.ext3: currently in use by another process",
+    },
+    Signature {
         name: "container",
         patterns: &[
             "container creation failed",
@@ -243,6 +254,7 @@ pub const SIGNATURES: &[Signature] = &[
             "while making image from",
             "failed to pull singularity",
             "pyxis: …failed",
+            "while loading overlay images",
         ],
         kind: CauseKind::Environment,
         role: Role::Root,
@@ -291,6 +303,17 @@ pub const SIGNATURES: &[Signature] = &[
         example: "urllib.error.URLError: <urlopen error [Errno 101] Network is unreachable>",
     },
     Signature {
+        name: "empty_number",
+        patterns: &["syntax error: operand expected"],
+        kind: CauseKind::Script,
+        role: Role::Root,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "The script did arithmetic on something that is not a number.",
+        advice: "Check that the variables on the line named are set. An earlier failure may have left one empty.",
+        example: "run.sh: line 7: ((: i<: syntax error: operand expected (error token is \"<\")",
+    },
+    Signature {
         name: "shell_syntax",
         patterns: &[
             "syntax error near unexpected",
@@ -309,11 +332,22 @@ pub const SIGNATURES: &[Signature] = &[
         example: "/var/spool/slurmd/job48/slurm_script: line 7: syntax error near unexpected token `('",
     },
     Signature {
+        name: "java_option",
+        patterns: &["invalid maximum heap size", "invalid initial heap size", "unrecognized vm option"],
+        kind: CauseKind::Script,
+        role: Role::Root,
+        severity: Severity::Exception,
+        message: Message::Here,
+        meaning: "Java refused one of its own options.",
+        advice: "Write sizes as in -Xmx4g, and check that the option exists in this version of Java.",
+        example: "Invalid maximum heap size: -Xmx4GB",
+    },
+    Signature {
         name: "argument",
         patterns: &[
             "unrecognized arguments",
             "arguments are required",
-            "error: argument",
+            "error: argument …:",
             "no such option",
             "unrecognized option",
             "unrecognised option",

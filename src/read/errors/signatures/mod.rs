@@ -17,6 +17,7 @@ use aho_corasick::AhoCorasick;
 pub use environment::UNREADABLE_FILE;
 pub(super) use launchers::R_HALT;
 pub use launchers::{WORKFLOW_END, WORKFLOW_STEP};
+pub(super) use programs::MATLAB;
 pub use resources::{ALLOCATION, KILLED, R_VECTOR};
 use std::sync::LazyLock;
 

@@ -133,6 +133,7 @@ pub const SIGNATURES: &[Signature] = &[
             "gds_ds21_lock",
             "help-mpi-btl-",
             "util/show_help.c",
+            "not found, will not be able to",
         ],
         kind: CauseKind::Program,
         role: Role::Noise,

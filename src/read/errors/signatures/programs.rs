@@ -2,6 +2,34 @@
 
 use super::{CauseKind, Message, Role, Severity, Signature};
 
+pub const MATLAB: Signature = Signature {
+    name: "matlab",
+    patterns: &[
+        "^undefined function",
+        "^unrecognized function or variable",
+        "^undefined variable",
+        "^index exceeds",
+        "^index in position",
+        "^not enough input arguments",
+        "^too many input arguments",
+        "^unable to perform assignment",
+        "^unrecognized field name",
+        "^reference to non-existent field",
+        "^array indices must be",
+        "^arrays have incompatible sizes",
+        "^subscript indices must",
+        "^unable to resolve the name",
+    ],
+    kind: CauseKind::Program,
+    role: Role::Root,
+    severity: Severity::Exception,
+    message: Message::Here,
+    meaning: "MATLAB stopped at an error in the code.",
+    advice: "Go to the first line named below the message. If a function is not found, add its folder with \
+             addpath.",
+    example: "Unrecognized function or variable 'wing'.",
+};
+
 pub const SIGNATURES: &[Signature] = &[
     Signature {
         name: "port_in_use",
@@ -36,6 +64,17 @@ pub const SIGNATURES: &[Signature] = &[
         example: "[node3:04410] OPAL ERROR: Not initialized in file pmix3x_client.c at line 113",
     },
     Signature {
+        name: "mpi_network",
+        patterns: &["failed an ofi libfabric"],
+        kind: CauseKind::Communication,
+        role: Role::Root,
+        severity: Severity::Error,
+        message: Message::Here,
+        meaning: "MPI could not use the cluster's fast network.",
+        advice: "Load the MPI that the site recommends. If that fails too, try other nodes with --exclude.",
+        example: "Open MPI failed an OFI Libfabric library call (fi_domain).  This is highly",
+    },
+    Signature {
         name: "mpi_call",
         patterns: &["error occurred in mpi_", "fatal error in …mpi_", "mpi_err_"],
         kind: CauseKind::Communication,
@@ -45,6 +84,17 @@ pub const SIGNATURES: &[Signature] = &[
         meaning: "An MPI call failed.",
         advice: "Check that ranks agree on counts and partners, and that the number of ranks suits the input.",
         example: "*** An error occurred in MPI_Recv",
+    },
+    Signature {
+        name: "cuda_call",
+        patterns: &["^cuda error", "^gpuassert:"],
+        kind: CauseKind::Program,
+        role: Role::Root,
+        severity: Severity::Exception,
+        message: Message::Here,
+        meaning: "A call to CUDA failed.",
+        advice: "Look up the error in the CUDA manual. If a kernel may have caused it, run under compute-sanitizer.",
+        example: "CUDA error = 9 at solve.cu:41",
     },
     Signature {
         name: "nccl",
@@ -187,33 +237,7 @@ pub const SIGNATURES: &[Signature] = &[
         advice: "Go to the first line of your own code that is named below the message.",
         example: "Error using reshape",
     },
-    Signature {
-        name: "matlab",
-        patterns: &[
-            "^undefined function",
-            "^unrecognized function or variable",
-            "^undefined variable",
-            "^index exceeds",
-            "^index in position",
-            "^not enough input arguments",
-            "^too many input arguments",
-            "^unable to perform assignment",
-            "^unrecognized field name",
-            "^reference to non-existent field",
-            "^array indices must be",
-            "^arrays have incompatible sizes",
-            "^subscript indices must",
-            "^unable to resolve the name",
-        ],
-        kind: CauseKind::Program,
-        role: Role::Root,
-        severity: Severity::Exception,
-        message: Message::Here,
-        meaning: "MATLAB stopped at an error in the code.",
-        advice: "Go to the first line named below the message. If a function is not found, add its folder with \
-                 addpath.",
-        example: "Unrecognized function or variable 'wing'.",
-    },
+    MATLAB,
     Signature {
         name: "frame_under_message",
         patterns: &["^error in … (line …)$", "^stack traceback:$"],
@@ -268,6 +292,8 @@ pub const SIGNATURES: &[Signature] = &[
             "multiple definition of",
             "no rule to make target",
             "no targets specified and no makefile",
+            "^nvfortran-s-",
+            "^nvfortran-f-",
         ],
         kind: CauseKind::Program,
         role: Role::Root,
@@ -380,6 +406,17 @@ pub const SIGNATURES: &[Signature] = &[
         meaning: "A file is cut short, or is not in the format expected.",
         advice: "Check its size and checksum, and copy or make it again.",
         example: "gzip: reads.fq.gz: unexpected end of file",
+    },
+    Signature {
+        name: "unpaired_reads",
+        patterns: &["paired reads have different names", "fewer reads in file specified with"],
+        kind: CauseKind::Program,
+        role: Role::Root,
+        severity: Severity::Exception,
+        message: Message::Here,
+        meaning: "The two files of paired reads do not match.",
+        advice: "Trim and filter both files together, in paired mode, and check that neither is cut short.",
+        example: "[mem_sam_pe] paired reads have different names: \"r1\", \"r2\"",
     },
     Signature {
         name: "perl",
