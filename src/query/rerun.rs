@@ -3,7 +3,7 @@
 //! A later array of the same user and name is taken for the same sweep, run again.
 
 use crate::query::Jobs;
-use crate::slurm::id::Part;
+use crate::slurm::id::{Part, task_ranges};
 use crate::slurm::state::{Stage, State};
 use crate::store::summary::{Label, Summary};
 use crate::text::TextId;
@@ -17,6 +17,8 @@ pub struct Rerun {
     /// Ascending.
     pub tasks: Vec<u32>,
     pub completed_later: RunLater,
+    /// Waiting or running in a later array.
+    pub queued_later: RunLater,
     /// These are in the later array's line.
     pub failed_later: RunLater,
     /// Failed tasks that were not among those asked about.
@@ -57,32 +59,42 @@ impl SweepTask {
     }
 }
 
-/// The jobs in which a task last completed and last failed.
+/// The jobs in which a task last completed, last failed, and is running or waiting.
 #[derive(Clone, Copy, Default)]
 struct LastRuns {
     completed: Option<u32>,
     failed: Option<u32>,
+    queued: Option<u32>,
 }
 
 /// What became of each task that failed in any loaded array, whatever the filter.
-pub struct Sweeps(HashMap<SweepTask, LastRuns>);
+pub struct Sweeps {
+    tasks: HashMap<SweepTask, LastRuns>,
+    /// Each sweep's waiting ranges, by user and name.
+    ranges: HashMap<(Option<TextId>, Option<TextId>), Vec<u32>>,
+}
 
 impl Sweeps {
     pub fn new(jobs: Jobs) -> Self {
         let failed = jobs.store.jobs.iter().filter(|job| job.has_failed()).filter_map(SweepTask::new);
         let mut tasks: HashMap<_, _> = failed.map(|task| (task, LastRuns::default())).collect();
+        let mut ranges: HashMap<_, Vec<u32>> = HashMap::default();
         for (job, index) in jobs.store.jobs.iter().zip(0..) {
+            if job.id.part == Part::Waiting && job.is_waiting() && job.label(Label::Title).is_some() {
+                ranges.entry((job.label(Label::User), job.label(Label::Title))).or_default().push(index);
+            }
             let Some(runs) = SweepTask::new(job).and_then(|task| tasks.get_mut(&task)) else { continue };
             let last = match job.state {
                 Some(State::Completed) => &mut runs.completed,
                 _ if job.has_failed() => &mut runs.failed,
+                Some(state) if matches!(state.stage(), Stage::Waiting | Stage::Live) => &mut runs.queued,
                 _ => continue,
             };
             if last.is_none_or(|last| is_later(job, jobs.get(last))) {
                 *last = Some(index);
             }
         }
-        Self(tasks)
+        Self { tasks, ranges }
     }
 
     /// One for each array that has a task among `failed`, which is in order of id.
@@ -93,11 +105,21 @@ impl Sweeps {
 
     fn rerun(&self, jobs: Jobs, failed: &[&Summary]) -> Rerun {
         let mut rerun = Rerun { array: failed[0].id.number, name: failed[0].label(Label::Title), ..Rerun::default() };
+        let ranges = self.ranges.get(&(failed[0].label(Label::User), rerun.name)).map_or(&[][..], Vec::as_slice);
+        let ranges: Vec<_> = (jobs.each(ranges).filter(|range| is_later(range, failed[0])))
+            .filter_map(|range| Some((range, task_ranges(range.waiting_tasks(jobs.store.pool())?)?)))
+            .collect();
+        let waiting_range = |job: &Summary| {
+            let Part::Task(task) = job.id.part else { return None };
+            ranges.iter().find(|(_, tasks)| tasks.iter().any(|tasks| tasks.contains(task))).map(|(range, _)| *range)
+        };
         for job in failed {
-            let runs = SweepTask::new(job).and_then(|task| self.0.get(&task)).copied().unwrap_or_default();
+            let runs = SweepTask::new(job).and_then(|task| self.tasks.get(&task)).copied().unwrap_or_default();
             let if_later = |index: Option<u32>| index.map(|index| jobs.get(index)).filter(|other| is_later(other, job));
             if let Some(later) = if_later(runs.completed) {
                 rerun.completed_later.add(later);
+            } else if let Some(later) = if_later(runs.queued).or_else(|| waiting_range(job)) {
+                rerun.queued_later.add(later);
             } else if let Some(later) = if_later(runs.failed) {
                 rerun.failed_later.add(later);
             } else if let Part::Task(task) = job.id.part {

@@ -46,6 +46,7 @@ fn left_out(rerun: &Rerun) -> Option<String> {
     let later = |what: &str, later: &RunLater| (later.tasks, format!("that {what} in {}", arrays(&later.arrays)));
     let kinds = [
         later("completed", &rerun.completed_later),
+        later("went back into the queue", &rerun.queued_later),
         later("failed again", &rerun.failed_later),
         (rerun.failed_unasked, "failed that the filter hides".into()),
         (rerun.running, "running".into()),

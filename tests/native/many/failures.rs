@@ -134,6 +134,25 @@ fn the_array_line_leaves_out_what_the_same_sweep_has_run_again() {
 }
 
 #[test]
+fn the_array_line_leaves_out_what_is_already_in_the_queue_again() {
+    let loaded = load(
+        "JobID|JobName|User|State
+10_1|fold|ada|FAILED
+10_2|fold|ada|FAILED
+10_3|fold|ada|FAILED
+10_4|fold|ada|FAILED
+20_1|fold|ada|RUNNING
+20_[2,4%1]|fold|ada|PENDING
+30_[3]|fold|bo|PENDING
+",
+    );
+    assert_eq!(
+        array_lines(&failures(&loaded, "")),
+        ["--array=3 1 task Leaves out 3 that went back into the queue in array 20."]
+    );
+}
+
+#[test]
 fn the_array_line_says_which_other_tasks_are_unfinished() {
     assert_eq!(
         array_lines(&failures(&load(WAITING_RANGE), "")),
