@@ -111,16 +111,26 @@ fn from_log_path(path: &str) -> Option<Task> {
 }
 
 /// `nf-RNA_ALIGN_(s1)`. People call the job that runs Nextflow itself `nf-rnaseq` too, so a name without a tag must
-/// be in capitals, as processes are by custom, or have Nextflow's script.
+/// have Nextflow's script or a task's folder. Where no script is named, capitals will do, which processes have by custom.
 fn nextflow(marks: Marks) -> Option<Task> {
     let rest = marks.name.strip_prefix("nf-")?;
     let (process, tag) = rest.split_once("_(").unwrap_or((rest, ""));
     let has_script = marks.command.ends_with(".command.run") || marks.submit_line.ends_with(".command.run");
-    let is_sure = has_script || !tag.is_empty() || !process.contains(char::is_lowercase);
+    let has_folder = is_nextflow_folder(marks.work_dir) || marks.std_out.ends_with("/.command.log");
+    let names_no_script = marks.command.is_empty() && marks.submit_line.is_empty();
+    let is_by_custom = names_no_script && !process.contains(char::is_lowercase);
+    let is_sure = has_script || has_folder || !tag.is_empty() || is_by_custom;
     if !is_sure || !is_identifier(process) {
         return None;
     }
     Task::new(Tool::Nextflow, process, tag.strip_suffix(')').unwrap_or(tag))
+}
+
+/// `work/3f/9a8b7c6d5e4f3a2b1c0d9e8f7a6b5c`
+fn is_nextflow_folder(path: &str) -> bool {
+    let is_hash = |folder: &str, length| folder.len() == length && folder.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut folders = path.rsplit('/');
+    folders.next().is_some_and(|folder| is_hash(folder, 30)) && folders.next().is_some_and(|folder| is_hash(folder, 2))
 }
 
 /// `cromwell_1a2b3c4d_align`, which runs in `…/call-align/shard-3`.
@@ -184,6 +194,8 @@ mod tests {
     fn other_tools_are_known_by_their_names() {
         assert_eq!(label(named("nf-RNA_ALIGN_(s1_(rep_2))")).unwrap(), "RNA_ALIGN s1_(rep_2)");
         assert_eq!(label(Marks { command: "/w/ab/cd/.command.run", ..named("nf-multiqc") }).unwrap(), "multiqc");
+        let work_dir = "/w/3f/9a8b7c6d5e4f3a2b1c0d9e8f7a6b5c";
+        assert_eq!(label(Marks { work_dir, ..named("nf-splitLetters") }).unwrap(), "splitLetters");
         let work_dir = "/w/cromwell-executions/wgs/1a2b/call-map_reads/shard-3";
         assert_eq!(label(Marks { work_dir, ..named("cromwell_1a2b3c4d_map_reads") }).unwrap(), "map_reads shard 3");
         let std_out = "/w/lr-sweep/.submitit/41_2/41_2_0_log.out";
@@ -195,6 +207,7 @@ mod tests {
         for name in ["nf-core-rnaseq", "nf-rnaseq", "cromwell_server_prod", RUN, ""] {
             assert_eq!(label(named(name)), None, "{name}");
         }
+        assert_eq!(label(Marks { submit_line: "sbatch run_pipeline.sh", ..named("nf-RNASEQ") }), None);
         assert_eq!(label(Marks { comment: "rule_of_thumb", ..named("train") }), None);
     }
 }
