@@ -39,7 +39,7 @@ const ROLES: [(Role, &str); 6] = [
         Role::Shared,
         "work works workspace workspaces workdir nobackup ptmp proj projs project projects projappl projectnb \
          projectdirs group groups grp lab labs holylabs pi cfs cdirs lustre lus gpfs gpfswork gpfsstore beegfs ceph \
-         cephfs nfs panfs vast weka mmfs fsx blue orange oak depot xdisk flash eagle grand campaign gws dss",
+         cephfs nfs panfs vast weka mmfs fsx blue orange oak depot xdisk flash eagle grand campaign gws dss slate",
     ),
     (
         Role::SharedAtTop,
