@@ -3,10 +3,14 @@
 use super::Finding;
 use crate::analysis::advice::Timeout;
 use crate::analysis::findings::ending::{Canceller, Ending};
+use crate::slurm::time::MINUTE;
 use crate::text::TextId;
 use crate::view::format::readable_duration;
 use crate::view::job::JobView;
 use crate::view::words::{after, command_id};
+
+/// Slurm checks time limits twice a minute, and then gives a job a little while to stop.
+const LONGEST_LATE_CHECK: i64 = 5 * MINUTE;
 
 pub fn describe(ending: &Ending, job: &JobView) -> Finding {
     match ending {
@@ -55,6 +59,11 @@ fn cancelled(by: Option<&Canceller>, job: &JobView) -> Finding {
             Finding::new("Cancelled", "Root is an administrator, or Slurm itself.")
                 .next("The cluster's own logs have the reason."),
         ),
+        // A stand-in such as `uid1` can't be looked up.
+        Some(Canceller::Uid(uid)) if !job.redactor.show(uid).starts_with(|c: char| c.is_ascii_digit()) => (
+            format!(" by {}", job.redactor.show(uid)),
+            Finding::new("Cancelled", "Someone ran scancel.").next("If that was not its owner, ask them why."),
+        ),
         Some(Canceller::Uid(uid)) => {
             let uid = job.redactor.show(uid);
             let finding = Finding::new("Cancelled", "Someone ran scancel.")
@@ -101,6 +110,8 @@ fn timed_out(why: Timeout, overrun_seconds: Option<i64>, job: &JobView) -> Findi
         }
     };
     match overrun_seconds {
+        Some(seconds) if seconds > LONGEST_LATE_CHECK => finding
+            .detail(format!("It ran {} over, which a site can allow (OverTimeLimit).", readable_duration(seconds))),
         Some(seconds) => finding.detail(format!(
             "It ran {} over, since Slurm checks limits only now and then.",
             readable_duration(seconds)
