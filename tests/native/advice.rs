@@ -1,5 +1,6 @@
 //! The next request, and each guard that withholds it.
 
+mod bounds;
 mod safety;
 
 use crate::assert_has;

@@ -1,11 +1,12 @@
 //! How a job asked for what it got, from its command line, its script and Slurm's records.
 
 use super::types::Evidence;
+use crate::analysis::node_count::NodeCount;
 use crate::analysis::steps::Step;
 use crate::slurm::amount::{Per, parse_request};
 use crate::slurm::field::Field;
 use crate::slurm::sbatch::request::MemoryRequest;
-use crate::slurm::sbatch::values::TimeLimit;
+use crate::slurm::sbatch::values::{self, TimeLimit};
 use crate::slurm::sbatch::{Request, SubmitLine};
 use crate::slurm::tres::Resources;
 use crate::store::attempt::Attempt;
@@ -22,6 +23,7 @@ pub struct Asked<'a, 'b> {
     pub options: Request,
     /// All that the job has on its first node, which is what the batch step is given.
     pub first_node: Resources,
+    pub node_count: Option<NodeCount>,
     /// The tasks of its widest step.
     pub most_tasks: u64,
     /// Whether the same script runs as other loaded tasks, which the advice does not look at.
@@ -40,7 +42,21 @@ impl<'a, 'b> Asked<'a, 'b> {
         let first_node = batch.map(|step| tres(step.records, Field::AllocTres)).unwrap_or_default();
         let most_tasks =
             steps.iter().filter_map(|step| positive_count(step.records, Field::NumTasks)).max().unwrap_or(1);
-        Self { attempt, evidence, steps, command_line, options, first_node, most_tasks, has_other_tasks: false }
+        let node_count = match NodeCount::of(attempt) {
+            Some(NodeCount::Known(count)) => Some(NodeCount::Known(count)),
+            guess => options.nodes().map(NodeCount::Known).or(guess),
+        };
+        Self {
+            attempt,
+            evidence,
+            steps,
+            command_line,
+            options,
+            first_node,
+            node_count,
+            most_tasks,
+            has_other_tasks: false,
+        }
     }
 
     pub fn run_seconds(&self) -> Option<u64> {
@@ -58,7 +74,25 @@ impl<'a, 'b> Asked<'a, 'b> {
     }
 
     pub fn nodes(&self) -> u64 {
-        self.attempt.resources.nodes.or(self.options.nodes()).unwrap_or(1).max(1)
+        self.node_count.map_or(1, NodeCount::get).max(1)
+    }
+
+    pub fn is_node_count_guessed(&self) -> bool {
+        matches!(self.node_count, Some(NodeCount::Guessed(_)))
+    }
+
+    /// `--time-min`, down to which Slurm may shorten the limit. Accounting has it only in SubmitLine.
+    pub fn time_min_seconds(&self) -> Option<i64> {
+        let recorded = self.attempt.records.latest(|record| record.seconds(Field::TimeMin));
+        recorded.or_else(|| match values::time_limit(self.options.text("time-min")?)? {
+            TimeLimit::Seconds(seconds) => Some(seconds),
+            TimeLimit::Unlimited => None,
+        })
+    }
+
+    /// How long before its limit the job is signalled: 1800 for `--signal=B:USR1@1800`.
+    pub fn signal_lead_seconds(&self) -> Option<u64> {
+        values::count(self.options.text("signal")?.split_once('@')?.1)
     }
 
     /// Whether the request itself set the number of nodes. With `-n 40` alone, Slurm chooses it.

@@ -3,13 +3,14 @@
 use super::asked::Asked;
 use super::memory_use::Allowance;
 use super::observe::{memory_need, time_need};
+use super::partition;
 use super::sizing::{Decision, MEMORY, Need, TIME};
 use super::types::{Evidence, NextRequest, Obstacle};
 use crate::slurm::amount::Per;
 use crate::slurm::sbatch::request::MemoryRequest;
 use crate::store::Store;
 use crate::store::history::History;
-use crate::store::summary::Label;
+use crate::store::summary::{Label, Measure};
 
 struct MemoryNeed {
     need: Need,
@@ -43,6 +44,13 @@ pub fn for_group(store: &Store, jobs: &[u32]) -> NextRequest {
     }
     set_time(&times, &mut next);
     set_memory(&memories, &mut next);
+
+    let summaries = || jobs.iter().map(|index| &store.jobs[*index as usize]);
+    let is_one_partition = shared(summaries().map(|job| job.latest.partition)).is_some();
+    if let Some(longest) = summaries().max_by_key(|job| job.get(Measure::LimitSeconds)).filter(|_| is_one_partition) {
+        partition::limit_time(store, longest, &mut next);
+        partition::limit_memory(store, longest, &mut next);
+    }
     next
 }
 

@@ -4,6 +4,7 @@ use super::asked::Asked;
 use super::devices;
 use super::memory_use::{Allowance, units};
 use super::observe::{memory_need, time_need};
+use super::partition;
 use super::shortage::{self, Timeout};
 use super::sizing::{Decision, MEMORY, TIME};
 use super::types::{Evidence, LogMemory, NextRequest, Obstacle, OldRequest, Resource, Why};
@@ -35,7 +36,9 @@ pub fn for_job(detail: &JobDetail, evidence: Evidence) -> NextRequest {
     if let Some(time) = decide_time(&job, next.cpus_per_task) {
         (next.time_seconds, next.why.time) = (time.amount, Some(time.why));
     }
+    partition::limit_time(detail.store, detail.summary, &mut next);
     set_memory(&job, &mut next);
+    partition::limit_memory(detail.store, detail.summary, &mut next);
     note_overrides(&job, &mut next);
     next
 }

@@ -49,7 +49,8 @@ impl Allowance {
             Some(first) => first == total_bytes / nodes && (!has_average_first_node(job) || has_even_cpus(job)),
             None => job.attempt.resources.cpus.is_none_or(|cpus| cpus.is_multiple_of(nodes)),
         };
-        Some(Self { per: Per::Node, bytes: total_bytes / nodes, total_bytes, is_spread_unknown: nodes > 1 && !is_even })
+        let is_spread_unknown = job.is_node_count_guessed() || (nodes > 1 && !is_even);
+        Some(Self { per: Per::Node, bytes: total_bytes / nodes, total_bytes, is_spread_unknown })
     }
 
     /// The same allowance as one amount, for a job on one node.

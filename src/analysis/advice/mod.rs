@@ -7,6 +7,7 @@ mod group;
 mod job;
 mod memory_use;
 mod observe;
+mod partition;
 mod shortage;
 mod sizing;
 pub mod thresholds;

@@ -9,7 +9,10 @@ use super::types::{LogMemory, Obstacle};
 use crate::analysis::steps::Step;
 use crate::slurm::amount::Per;
 use crate::slurm::field::Field;
+use crate::slurm::id::Part;
+use crate::slurm::sbatch::values::TimeLimit;
 use crate::slurm::state::State;
+use crate::slurm::time::MINUTE;
 use crate::store::usage::Basis;
 
 /// Why this run may not show all that the job needs, of any resource.
@@ -53,6 +56,7 @@ pub fn time_need(job: &Asked) -> Option<Need> {
     let (limit, run) = (job.limit_seconds()?, job.run_seconds());
     let mut need = Need { at_least: run.unwrap_or(0), at_most: run, ..blank_need(job, limit) };
     need.ending = match shortage::timeout(job.attempt) {
+        Some(Timeout::OwnLimit) if may_have_been_shortened(job, limit) => Ending::Blocked(Obstacle::ShortenedLimit),
         Some(Timeout::OwnLimit) => Ending::RanOut { is_presumed: false },
         Some(Timeout::Early) => Ending::Blocked(Obstacle::EarlyTimeout),
         Some(Timeout::Idle) => Ending::Blocked(Obstacle::IdleTimeout),
@@ -61,11 +65,30 @@ pub fn time_need(job: &Asked) -> Option<Need> {
         }
         None => need.ending,
     };
-    let time_min = job.attempt.records.latest(|record| record.seconds(Field::TimeMin));
-    if time_min.is_some_and(|least| least.max(0) as u64 > TIME.with_headroom(need.at_least)) {
-        need.doubt = need.doubt.or(Some(Obstacle::TimeMin));
-    }
+    need.doubt = need.doubt.or_else(|| doubt_about_time(job, need.at_least));
     Some(need)
+}
+
+/// Whether Slurm may have given less than was asked for. A line worked out from that would lower the request.
+fn may_have_been_shortened(job: &Asked, limit: u64) -> bool {
+    let is_as_typed = matches!(job.options.time_limit(), Some(TimeLimit::Seconds(typed)) if typed as u64 <= limit);
+    job.time_min_seconds() > Some(0) && !is_as_typed
+}
+
+/// Why a limit that fits the run might not do.
+fn doubt_about_time(job: &Asked, run: u64) -> Option<Obstacle> {
+    let shorter = TIME.with_headroom(run);
+    // Slurm may send the signal up to a minute early.
+    let is_signalled = |lead: u64| run.saturating_add(lead).saturating_add(MINUTE as u64) > shorter;
+    if job.time_min_seconds().is_some_and(|least| least.max(0) as u64 > shorter) {
+        Some(Obstacle::TimeMin)
+    } else if job.signal_lead_seconds().is_some_and(is_signalled) {
+        Some(Obstacle::EarlySignal)
+    } else if matches!(job.attempt.all.job.history.id.part, Part::Component(_)) {
+        Some(Obstacle::OneComponent)
+    } else {
+        None
+    }
 }
 
 pub fn memory_need(job: &Asked, allowance: Allowance) -> Need {
@@ -116,6 +139,8 @@ fn doubt_about_memory(job: &Asked, allowance: Allowance) -> Option<Obstacle> {
         Obstacle::OneTaskMeasured
     } else if is_spread && job.launched_steps().all(|step| step.usage.peak.is_none()) {
         Obstacle::FirstNodeMeasured
+    } else if job.is_node_count_guessed() {
+        Obstacle::NoNodeCount
     } else if job.run_seconds().is_none() {
         Obstacle::NoRunTime
     } else if attempt.sampled_seconds().is_none() {

@@ -109,6 +109,8 @@ pub enum Why {
     AboveLimit(Measured),
     /// More: it completed with little time to spare.
     NearLimit(Measured),
+    /// More: it ran out, and this is all that its partition allows.
+    PartitionMaximum,
     /// Less.
     Oversized(Measured),
     /// Fewer CPUs, of which each task kept this many busy on average.
@@ -167,7 +169,23 @@ pub enum Obstacle {
     },
     /// sbatch refuses a time limit below `--time-min`.
     TimeMin,
+    /// With `--time-min`, the limit that it ran out of may be less than it asked for.
+    ShortenedLimit,
+    /// Under a shorter limit, its `--signal` would come before the work is done.
+    EarlySignal,
+    /// The other components of a heterogeneous job may run for longer.
+    OneComponent,
+    /// It needs more time than its partition allows.
+    PartitionTime {
+        seconds: u64,
+    },
 
+    /// The memory that it should ask for is more than its partition's largest node has.
+    LargestNode {
+        bytes: u64,
+    },
+    /// It had several nodes, and the files don't say how many.
+    NoNodeCount,
     NoPeak,
     OneTaskMeasured,
     FirstNodeMeasured,

@@ -37,6 +37,7 @@ impl Wording<'_> {
     fn reason(&self, why: Why) -> String {
         match why {
             Why::RanOut(ran_out) => self.ran_out(ran_out),
+            Why::PartitionMaximum => "the old limit was too short, and this is all that the partition allows".into(),
             Why::Meant => "this is what the script meant to ask for".into(),
             Why::AboveLimit(measured) if self.is_group() => {
                 format!("{}, and was not stopped. This fits every job", self.used(measured))
@@ -143,7 +144,25 @@ fn obstacle_in_words(obstacle: Obstacle) -> String {
             );
         }
         Obstacle::TimeMin => "sbatch refuses a limit below its --time-min",
+        Obstacle::ShortenedLimit => {
+            "with --time-min, Slurm may have given it less than it asked for. Raise --time-min, or remove it"
+        }
+        Obstacle::EarlySignal => "under a shorter limit, its --signal would come before it had finished",
+        Obstacle::OneComponent => "the other components of its job may need longer",
+        Obstacle::PartitionTime { seconds } => {
+            return format!(
+                "its partition allows at most {}. Use another partition, or save checkpoints and resume from them",
+                readable_duration(seconds as i64)
+            );
+        }
 
+        Obstacle::LargestNode { bytes } => {
+            return format!(
+                "the largest node in its partition has {}. Use a larger node, or spread it over more nodes",
+                readable_size(bytes)
+            );
+        }
+        Obstacle::NoNodeCount => "it had several nodes, and these files don't say how many. Add NNodes",
         Obstacle::NoPeak => "peak memory is not in these files",
         Obstacle::OneTaskMeasured => "the peak is for one task of what may be several",
         Obstacle::FirstNodeMeasured => "only the first of its nodes was measured",

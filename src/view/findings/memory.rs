@@ -3,6 +3,7 @@
 use super::Finding;
 use crate::analysis::advice::MemoryLimit;
 use crate::analysis::findings::memory::MemoryFact;
+use crate::analysis::node_count::NodeCount;
 use crate::analysis::thresholds::AT_LIMIT_SHARE;
 use crate::read::errors::CauseKind;
 use crate::slurm::state::State;
@@ -69,8 +70,12 @@ fn ran_out(step: Option<&str>, limit: MemoryLimit, is_certain: bool, job: &JobVi
         )
         .next("Use a larger node or more nodes, or hold less data at once."),
     };
+    let has_several_nodes = NodeCount::of(&job.latest).is_some_and(|nodes| nodes.get() > 1);
     match job.latest.usage.peak.map(|peak| readable_size(peak.bytes)) {
         Some(peak) if !is_certain => finding = finding.detail(format!("It died of SIGKILL with {peak} in use.")),
+        _ if limit == MemoryLimit::Job && has_several_nodes && !allocated.is_empty() => {
+            finding = finding.detail("That is over all its nodes. A job is killed when one node fills its share.");
+        }
         Some(peak) if limit == MemoryLimit::Job && job.memory_share().is_some_and(|share| share < AT_LIMIT_SHARE) => {
             finding = finding.detail(format!("The highest sample is {peak}, but samples often miss the last spike."));
         }
