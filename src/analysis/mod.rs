@@ -4,7 +4,6 @@ pub mod advice;
 pub mod detail;
 pub mod findings;
 pub mod log_cause;
-pub mod node_count;
 pub mod pipeline;
 pub mod queue;
 pub mod script;

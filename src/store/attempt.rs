@@ -5,6 +5,7 @@ pub use super::run::Run;
 use super::attempt_usage::{self, gives_totals};
 use super::history::Role;
 use super::job::{Job, Records};
+use super::node_count::NodeCount;
 use super::record::Record;
 use super::resources;
 use super::run::seconds_between;
@@ -196,6 +197,11 @@ impl<'a> Attempt<'a> {
     /// Whether accounting's record of its end is loaded, or `seff`'s summary of that.
     pub fn is_accounted(&self) -> bool {
         self.records.since_stage(Stage::Finishing).entries.iter().any(|entry| gives_totals(entry.format))
+    }
+
+    /// Unlike `resources.nodes`, it may rest on the node list or the batch step.
+    pub fn node_count(&self) -> Option<NodeCount> {
+        NodeCount::find(self.all, &self.resources)
     }
 
     pub fn tasks(&self) -> Option<u64> {

@@ -2,6 +2,7 @@
 
 use super::history::Role;
 use super::job::Records;
+use super::node_count::NodeCount;
 use super::overlap::{Span, busiest};
 use super::run::Run;
 use super::usage::{BATCH_STEP, Basis, EXTERN_STEP, Peak, SHELL_BYTES, Usage};
@@ -119,7 +120,7 @@ fn of_steps<'a>(attempt: Records<'a>, run: Run, held: &Resources) -> Usage<'a> {
     if addable_steps > 1 {
         add_overlapping(&mut all, attempt, run, held);
     }
-    let is_of_first_node = !has_launched && held.nodes > Some(1);
+    let is_of_first_node = !has_launched && NodeCount::find(attempt, held).is_some_and(|nodes| nodes.get() > 1);
     if is_of_first_node && let Some(peak) = &mut all.peak {
         peak.basis = Basis::FirstNode;
     }

@@ -12,7 +12,7 @@
 //! | `values`, `clock`, `history` | Hold one job's records, and read their values and times |
 //! | `order`, `split`, `reuse`, `owners` | Sort the records into segments, attempts and jobs |
 //! | `record`, `job` | Give access to a history's records |
-//! | `run`, `resources`, `segment`, `usage`, `overlap`, `attempt_usage`, `attempt` | Say what happened: docs/meaning.md |
+//! | `run`, `resources`, `node_count`, `segment`, `usage`, `overlap`, `attempt_usage`, `attempt` | Say what happened: docs/meaning.md |
 //! | `links`, `replay`, `address` | Make the history of each job that has an id, and keep its address |
 //! | `summary`, `index` | Make every job's summary |
 //! | `dependencies` | Say which jobs wait for which. `index` gathers what it needs |
@@ -37,6 +37,7 @@ mod log_candidate;
 mod log_finder;
 pub mod log_name;
 pub mod logs;
+pub mod node_count;
 mod order;
 mod overlap;
 mod owners;

@@ -1,7 +1,6 @@
 //! How a job asked for what it got, from its command line, its script and Slurm's records.
 
 use super::types::Evidence;
-use crate::analysis::node_count::NodeCount;
 use crate::analysis::steps::Step;
 use crate::slurm::amount::{Per, parse_request};
 use crate::slurm::field::Field;
@@ -11,6 +10,7 @@ use crate::slurm::sbatch::{Request, SubmitLine};
 use crate::slurm::tres::Resources;
 use crate::store::attempt::Attempt;
 use crate::store::job::Records;
+use crate::store::node_count::NodeCount;
 use crate::store::resources::memory_request;
 
 /// An attempt, with what every rule needs of it worked out once.
@@ -42,7 +42,7 @@ impl<'a, 'b> Asked<'a, 'b> {
         let first_node = batch.map(|step| tres(step.records, Field::AllocTres)).unwrap_or_default();
         let most_tasks =
             steps.iter().filter_map(|step| positive_count(step.records, Field::NumTasks)).max().unwrap_or(1);
-        let node_count = match NodeCount::of(attempt) {
+        let node_count = match attempt.node_count() {
             Some(NodeCount::Known(count)) => Some(NodeCount::Known(count)),
             guess => options.nodes().map(NodeCount::Known).or(guess),
         };

@@ -4,7 +4,6 @@ use super::asked::{Asked, srun_options, step_nodes, tres};
 use super::memory_use::{Allowance, MemoryUse, has_memory_by_cpus};
 use super::thresholds::*;
 use super::types::{Evidence, LogMemory};
-use crate::analysis::node_count::is_first_node_only;
 use crate::analysis::steps::Step;
 use crate::slurm::exit::{Exit, OUT_OF_MEMORY_MARKER, SHELL_SIGNAL_BASE};
 use crate::slurm::field::Field;
@@ -196,7 +195,7 @@ fn idleness(attempt: &Attempt) -> Option<Timeout> {
     let was_working =
         cores >= IDLE_CORES || moved / run > IDLE_BYTES_PER_SECOND || usage.gpu_percent > Some(IDLE_GPU_PERCENT);
     // Without srun, the work may have been on nodes that Slurm did not measure.
-    let is_partly_seen = is_first_node_only(attempt);
+    let is_partly_seen = attempt.usage.is_cpu_of_first_node;
     let is_seen_late = usage.is_cpu_final || is_sampled_late(attempt);
     if was_working || is_partly_seen || !is_seen_late {
         return None;

@@ -5,7 +5,6 @@ use super::script;
 use super::{Fact, Finding, Findings, Weight};
 use crate::analysis::advice::{self, MemoryLimit, MemorySign};
 use crate::analysis::detail::JobDetail;
-use crate::analysis::node_count::is_first_node_only;
 use crate::analysis::script::Effect;
 use crate::analysis::thresholds::{AT_LIMIT_SHARE, SHARE_WORTH_CUTTING, SHORTEST_RUN_TO_CUT};
 use crate::read::errors::CauseKind;
@@ -65,7 +64,7 @@ pub(super) fn find_use<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         job.is(State::Completed) && !findings.has_cause() && job.latest.run_seconds > Some(SHORTEST_RUN_TO_CUT as i64);
     let (weight, fact) = match peak.basis {
         Basis::FirstNode => (Weight::Note, MemoryFact::FirstNodeOnly),
-        _ if job.latest.resources.nodes.is_none() && is_first_node_only(&job.latest) => {
+        _ if job.latest.resources.nodes.is_none() && job.latest.usage.is_cpu_of_first_node => {
             (Weight::Note, MemoryFact::FirstNodeOnly)
         }
         Basis::UpperEstimate if share >= AT_LIMIT_SHARE => (Weight::Note, MemoryFact::EstimateAtLimit),

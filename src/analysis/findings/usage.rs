@@ -3,7 +3,6 @@
 use super::health::Health;
 use super::{Fact, Findings, TIME_FIELDS, Weight};
 use crate::analysis::detail::JobDetail;
-use crate::analysis::node_count::is_first_node_only;
 use crate::analysis::thresholds::*;
 use crate::slurm::field::Field;
 use crate::slurm::state::State;
@@ -82,7 +81,7 @@ fn find_idle_cores<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
     let attempt = &job.latest;
     // The CPU time of killed processes is often missed, so only these two states give a figure to go by.
     let is_measured = job.is(State::Completed) || job.is(State::Running);
-    if !is_measured || is_first_node_only(attempt) || job.cpu_seconds_covered() <= Some(SHORTEST_RUN_TO_JUDGE) {
+    if !is_measured || attempt.usage.is_cpu_of_first_node || job.cpu_seconds_covered() <= Some(SHORTEST_RUN_TO_JUDGE) {
         return;
     }
     let (Some(busy), Some(cpus)) = (job.busy_cores(), attempt.resources.cpus) else { return };

@@ -3,7 +3,6 @@
 use super::Finding;
 use crate::analysis::advice::MemoryLimit;
 use crate::analysis::findings::memory::MemoryFact;
-use crate::analysis::node_count::NodeCount;
 use crate::analysis::thresholds::AT_LIMIT_SHARE;
 use crate::read::errors::CauseKind;
 use crate::slurm::state::State;
@@ -70,7 +69,7 @@ fn ran_out(step: Option<&str>, limit: MemoryLimit, is_certain: bool, job: &JobVi
         )
         .next("Use a larger node or more nodes, or hold less data at once."),
     };
-    let has_several_nodes = NodeCount::of(&job.latest).is_some_and(|nodes| nodes.get() > 1);
+    let has_several_nodes = job.latest.node_count().is_some_and(|nodes| nodes.get() > 1);
     match job.latest.usage.peak.map(|peak| readable_size(peak.bytes)) {
         Some(peak) if !is_certain => finding = finding.detail(format!("It died of SIGKILL with {peak} in use.")),
         _ if limit == MemoryLimit::Job && has_several_nodes && !allocated.is_empty() => {

@@ -37,6 +37,7 @@ fn the_first_node_s_cpu_time_does_not_make_a_job_idle() {
         load(format!("{header}\n{rows}\n")).overview(1)
     };
     assert_lacks(overview("COMPLETED").findings, "cores busy");
+    assert_has(overview("COMPLETED").figures, "first node");
     assert_eq!(overview("TIMEOUT").advice.lines, ["#SBATCH --time=02:30:00"]);
 }
 

@@ -1,9 +1,12 @@
 //! How many nodes a job had, also where no column gives the number. Memory is limited on each node, so a job on four
 //! must not be taken for a job on one.
 
+use super::history::Role;
+use super::job::Records;
+use super::resources::node_list;
 use crate::slurm::field::Field;
 use crate::slurm::hosts::{self, MAX_HOSTS};
-use crate::store::attempt::Attempt;
+use crate::slurm::tres::Resources;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeCount {
@@ -13,10 +16,11 @@ pub enum NodeCount {
 }
 
 impl NodeCount {
-    pub fn of(attempt: &Attempt) -> Option<Self> {
-        match attempt.resources.nodes.or_else(|| in_node_list(attempt)) {
+    /// `attempt` is all of one attempt's records.
+    pub(super) fn find(attempt: Records, held: &Resources) -> Option<Self> {
+        match held.nodes.or_else(|| in_node_list(attempt)) {
             Some(count) => Some(Self::Known(count)),
-            None => by_batch_step(attempt).map(Self::Guessed),
+            None => by_batch_step(attempt, held).map(Self::Guessed),
         }
     }
 
@@ -26,18 +30,8 @@ impl NodeCount {
     }
 }
 
-/// Whether it had several nodes and no srun step, so that Slurm measured only the first.
-pub fn is_first_node_only(attempt: &Attempt) -> bool {
-    if attempt.resources.nodes.is_some() {
-        return attempt.usage.is_cpu_of_first_node;
-    }
-    NodeCount::of(attempt).is_some_and(|nodes| nodes.get() > 1)
-        && attempt.all.steps().next().is_some()
-        && !attempt.all.steps().any(|step| step.is_launched())
-}
-
-fn in_node_list(attempt: &Attempt) -> Option<u64> {
-    let list = attempt.all.job.pool().raw(attempt.node_list?);
+fn in_node_list(attempt: Records) -> Option<u64> {
+    let list = attempt.job.pool().raw(node_list(attempt.with_role(Role::Job))?);
     // A column may have cut it off, as in `cn[001-004,0+`.
     if list.ends_with('+') {
         return None;
@@ -46,10 +40,10 @@ fn in_node_list(attempt: &Attempt) -> Option<u64> {
 }
 
 /// The batch step is given all that the job has on its first node.
-fn by_batch_step(attempt: &Attempt) -> Option<u64> {
-    let batch = attempt.all.steps().find(|step| step.latest(|record| record.step()) == Some("batch"))?;
+fn by_batch_step(attempt: Records, held: &Resources) -> Option<u64> {
+    let batch = attempt.steps().find(|step| step.latest(|record| record.step()) == Some("batch"))?;
     let first = batch.latest(|record| record.count(Field::AllocCpus).or(record.count(Field::NumCpus)))?;
-    let all = attempt.resources.cpus?;
+    let all = held.cpus?;
     // Old releases give every batch step one CPU.
     if first > 1 && first < all { Some(all.div_ceil(first)) } else { None }
 }
