@@ -10,7 +10,7 @@ use super::problem::{ProblemKind, Problems, quote};
 use super::reader::{Context, Input, Reader, Taken};
 use super::record::{Interner, Slot, is_sound};
 use super::scontrol::{is_headless, key_at, record_within};
-use crate::slurm::date;
+use crate::slurm::date::{self, DateReader};
 use crate::slurm::field::{Field, Group, Kind};
 use crate::slurm::id::JobId;
 use crate::slurm::value::Value;
@@ -74,6 +74,7 @@ pub struct Capture {
     before_header: String,
     /// The usage keys that the file's captures have had.
     keys: Vec<(String, Field)>,
+    dates: DateReader,
 }
 
 impl Capture {
@@ -157,7 +158,7 @@ impl Reader for CaptureReader {
             context.file.problems.end_run();
             // A capture that was flowed into one paragraph has its record on the same line.
             let record = if text.len() > LONGEST_HEAD_LINE { record_within(input) } else { None };
-            return Some(record.unwrap_or(input.whole_line()));
+            return Some(record.unwrap_or_else(|| read_rest_of_head(input, context)));
         }
         if is_before_record(input) && date::looks_like_date(text) {
             context.file.problems.once(line, ProblemKind::UnknownDate(quote(text)));
@@ -173,6 +174,27 @@ impl Reader for CaptureReader {
     }
 }
 
+/// Takes the head's further lines at once. A head is most of the lines of a poll, so this saves asking each reader.
+fn read_rest_of_head(input: &Input, context: &mut Context) -> Taken {
+    let mut taken = input.whole_line();
+    if context.file.capture.job.is_none() {
+        return taken;
+    }
+    for next in input.lines_after(taken) {
+        let (text, line) = (next.text.trim_ascii(), input.number.saturating_add(taken.lines));
+        let is_of_head = next.has_end
+            && text.len() <= LONGEST_HEAD_LINE
+            && (text.is_empty()
+                || read_usage(text, line, context)
+                || (text.starts_with("captured ") && read_time(text, line, context)));
+        if !is_of_head {
+            break;
+        }
+        taken = taken.and(&next);
+    }
+    taken
+}
+
 /// Whether `JobId=` or a table's `JobID` comes next.
 fn is_before_record(input: &Input) -> bool {
     let next = input.view.as_bytes()[input.line.length..].trim_ascii_start();
@@ -183,7 +205,7 @@ fn is_before_record(input: &Input) -> bool {
 fn read_header(input: &Input, context: &mut Context) -> bool {
     let Some(at) = find_header(input.text) else { return false };
     let (before, rest) = (&input.text[..at], input.text[at + HEADER.len()..].trim_ascii_start());
-    if at >= input.own_length() || before.contains("JobId=") {
+    if at >= input.own_length() || (before.contains('=') && before.contains("JobId=")) {
         return false;
     }
     let id_length = rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"_+".contains(byte)).count();
@@ -220,7 +242,7 @@ fn read_time(text: &str, line: u32, context: &mut Context) -> bool {
         written = date;
     }
     let capture = &mut context.file.capture;
-    let Some(date) = date::parse(written) else {
+    let Some(date) = capture.dates.parse(written) else {
         let is_of_capture = labelled.is_some() && capture.job.is_some();
         if is_of_capture {
             context.file.problems.once(line, ProblemKind::UnknownDate(quote(written)));

@@ -3,9 +3,10 @@
 //! The words may come in any order: a weekday, a day, a month, a year, a clock time, `AM` or `PM`, and a zone. Only
 //! the weekday must come before the month.
 
-use super::time::{Time, in_half_day, parse_clock, parse_date};
+use super::time::{HOUR, MINUTE, Time, in_half_day, parse_clock, parse_date};
 use super::{small_number, split_digits};
-use std::ops::RangeInclusive;
+use crate::text::bytes::are_same;
+use std::ops::{Range, RangeInclusive};
 
 /// From `2025-07-29 00:39:01` to the longest spelling, Japanese, with room to spare.
 const LENGTHS: RangeInclusive<usize> = 19..=64;
@@ -59,6 +60,63 @@ struct Parts<'a> {
     last_name: Option<&'a str>,
     names: usize,
     is_in_figures: bool,
+}
+
+/// Reads a series of dates. A poll's next one mostly differs only in its minutes and seconds, and parsing each in full
+/// takes a tenth of the time that a file of captures does.
+#[derive(Default)]
+pub struct DateReader {
+    last: Option<LastDate>,
+}
+
+struct LastDate {
+    line: String,
+    /// Where its `:MM:SS` starts.
+    minutes_at: usize,
+    hour: Time,
+    zone: Option<Range<usize>>,
+}
+
+/// From `:39:01`.
+fn seconds_into_hour(text: &[u8]) -> Option<i64> {
+    let [b':', m10 @ b'0'..=b'5', m1 @ b'0'..=b'9', b':', s10 @ b'0'..=b'5', s1 @ b'0'..=b'9'] = *text.first_chunk()?
+    else {
+        return None;
+    };
+    let number = |tens: u8, ones: u8| i64::from((tens - b'0') * 10 + ones - b'0');
+    Some(number(m10, m1) * MINUTE + number(s10, s1))
+}
+
+impl DateReader {
+    /// As `parse`.
+    pub fn parse<'a>(&mut self, line: &'a str) -> Option<Date<'a>> {
+        if let Some(date) = self.last.as_ref().and_then(|last| last.in_same_hour(line)) {
+            return Some(date);
+        }
+        let date = parse(line)?;
+        self.last = LastDate::new(line, date);
+        Some(date)
+    }
+}
+
+impl LastDate {
+    fn new(line: &str, date: Date) -> Option<Self> {
+        let minutes_at = line.find(':')?;
+        let seconds =
+            seconds_into_hour(&line.as_bytes()[minutes_at..]).filter(|seconds| *seconds == date.time.0 % HOUR)?;
+        let zone = date.zone.and_then(|zone| line.rfind(zone).map(|start| start..start + zone.len()));
+        Some(Self { line: line.into(), minutes_at, hour: date.time.plus(-seconds), zone })
+    }
+
+    fn in_same_hour<'a>(&self, line: &'a str) -> Option<Date<'a>> {
+        let (old, new) = (self.line.as_bytes(), line.as_bytes());
+        let (start, end) = (self.minutes_at, self.minutes_at + ":39:01".len());
+        if old.len() != new.len() || !are_same(&old[..start], &new[..start]) || !are_same(&old[end..], &new[end..]) {
+            return None;
+        }
+        let time = self.hour.plus(seconds_into_hour(&new[start..])?);
+        Some(Date { time, zone: self.zone.clone().and_then(|zone| line.get(zone)) })
+    }
 }
 
 /// Reads a line that holds a date and nothing else.
@@ -176,6 +234,19 @@ mod tests {
 
     fn time(line: &str) -> Option<String> {
         parse(line).map(|date| date.time.to_string())
+    }
+
+    #[test]
+    fn a_series_reads_as_each_date_does_alone() {
+        for line in ["Tue Jul 29 12:39:01 AM SAST 2025", "2025-07-29T12:39:01+02:00", "Di 29. Jul 12:39:01 CEST 2025"] {
+            let mut series = DateReader::default();
+            for (from, to) in
+                [("", ""), ("39:01", "59:58"), ("39:01", "60:00"), ("12:39", "01:39"), ("", ""), ("29", "28")]
+            {
+                let line = line.replace(from, to);
+                assert_eq!(series.parse(&line), parse(&line), "{line}");
+            }
+        }
     }
 
     #[test]

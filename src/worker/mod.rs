@@ -28,7 +28,7 @@ const READ_AHEAD: usize = 32;
 /// A load that is over sooner than this shows nothing until its end.
 const PROGRESS_MILLIS: f64 = 80.0;
 /// Later in a file, showing a part would hold up the whole by more than it is worth.
-const LAST_SHARE_SHOWN_EARLY: f64 = 0.3;
+const LAST_SHARE_SHOWN_EARLY: f64 = 0.2;
 
 /// What must happen in order, since each changes the store.
 enum Task<F> {

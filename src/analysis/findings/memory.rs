@@ -64,9 +64,6 @@ pub(super) fn find_use<'a>(job: &JobDetail<'a>, findings: &mut Findings<'a>) {
         job.is(State::Completed) && !findings.has_cause() && job.latest.run_seconds > Some(SHORTEST_RUN_TO_CUT as i64);
     let (weight, fact) = match peak.basis {
         Basis::FirstNode => (Weight::Note, MemoryFact::FirstNodeOnly),
-        _ if job.latest.resources.nodes.is_none() && job.latest.usage.is_cpu_of_first_node => {
-            (Weight::Note, MemoryFact::FirstNodeOnly)
-        }
         Basis::UpperEstimate if share >= AT_LIMIT_SHARE => (Weight::Note, MemoryFact::EstimateAtLimit),
 
         Basis::LargestTask => (Weight::Note, MemoryFact::LargestTaskOnly),
