@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 /// Grouping by array gives every array's line.
 const MAX_GROUPS: usize = 40;
 const MAX_ARRAY_LINES: usize = 40;
-/// Patterns and `--array` lines take about a second for a million jobs, which every change of the filter would cost.
-const MOST_JOBS_EXAMINED_UNASKED: usize = 100_000;
+/// Patterns and `--array` lines take a tenth of a second for this many jobs, at every change of the filter.
+const MOST_JOBS_EXAMINED_UNASKED: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Depth {
