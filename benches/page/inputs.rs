@@ -259,5 +259,5 @@ pub fn log(seed: u64, lines: usize) -> (Files, usize) {
             rng.f32()
         ),
     };
-    one((0..lines).map(line).collect::<String>(), 1)
+    (vec![("slurm-1.out".into(), (0..lines).map(line).collect::<String>().into())], 1)
 }

@@ -2,6 +2,7 @@
 
 use super::protocol::{Answer, Request};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToWorker {
@@ -20,7 +21,8 @@ pub enum ToWorker {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromWorker {
     Ready,
-    Answer(u32, Answer<Vec<u8>>),
+    /// A plain `Vec<u8>` would be written and read a byte at a time, which is a quarter of the time of an export.
+    Answer(u32, Answer<ByteBuf>),
     /// How many files the worker has read, with the share of the one that it is reading.
     Progress(f64),
     /// The file that is being read, should the worker die of it.

@@ -104,7 +104,7 @@ impl Worker {
         match message {
             ToWorker::Ask(id, request) => spawn_local(async move {
                 let answer = self.session.answer_from_files(*request, &OpenedFiles::new(&self.files)).await;
-                post(&FromWorker::Answer(id, answer));
+                post(&FromWorker::Answer(id, answer.map(Into::into)));
             }),
             ToWorker::Open(files) => {
                 self.has_had_files.set(true);

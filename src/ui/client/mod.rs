@@ -18,6 +18,7 @@ use futures::channel::oneshot;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use link::Link;
+use serde_bytes::ByteBuf;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use web_sys::File;
@@ -280,7 +281,7 @@ impl Client {
             FromWorker::Ready => _ = self.with(|state| state.link.as_mut().map(Link::flush)),
             FromWorker::Answer(id, answer) => {
                 if let Some(sender) = self.with(|state| state.asked.remove(&id)) {
-                    _ = sender.send(answer);
+                    _ = sender.send(answer.map(ByteBuf::into_vec));
                 }
             }
             FromWorker::Reading(number) => self.with(|state| {
