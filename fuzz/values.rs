@@ -20,5 +20,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (list, host) = text.split_once(' ').unwrap_or((text, "a1"));
     black_box((hosts::contains(list, host), hosts::ranges(list, hosts::MAX_HOSTS), date::parse(text)));
     black_box((id::task_ranges(text), id::step_name(text), id::Owner::parse(text), tres::gres_gpus(text)));
-    black_box((tres::Resources::parse(text), tres::Used::parse(text), crate::view::format::readable_tres(text, 1)));
+    black_box((tres::Resources::parse(text), tres::Used::parse(text), jobscope::view::format::readable_tres(text, 1)));
 });
