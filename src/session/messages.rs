@@ -21,7 +21,7 @@ pub enum ToWorker {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromWorker {
     Ready,
-    /// A plain `Vec<u8>` would be written and read a byte at a time, which is a quarter of the time of an export.
+    /// A plain `Vec<u8>` would be written and read a byte at a time, which is a sixth of the time of an export.
     Answer(u32, Answer<ByteBuf>),
     /// How many files the worker has read, with the share of the one that it is reading.
     Progress(f64),
